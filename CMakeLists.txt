@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(voxelize VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "An exact mesh voxelizer for GPUs and CPUs")
+
+option(VOXELIZE_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(VOXELIZE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Cuda.cmake)
+include(cmake/Components.cmake)
+
+add_subdirectory(src/core)
+add_subdirectory(src/engine)
+add_subdirectory(src/cpu)
+add_subdirectory(kernels)
+add_subdirectory(src/read)
+add_subdirectory(src/write)
+add_subdirectory(src/batch)
+add_subdirectory(src/cli)
+
+if(VOXELIZE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

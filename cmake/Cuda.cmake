@@ -1,0 +1,32 @@
+# Enables CUDA where it can be built, and sets VOXELIZE_HAS_CUDA.
+set(VOXELIZE_HAS_CUDA OFF)
+if(VOXELIZE_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+
+if(VOXELIZE_CUDA AND CMAKE_CUDA_COMPILER)
+  if(DEFINED CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
+    set(architectures_are_given ON)
+  endif()
+  enable_language(CUDA)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    set(VOXELIZE_HAS_CUDA ON)
+  endif()
+endif()
+
+if(NOT VOXELIZE_HAS_CUDA)
+  message(STATUS "voxelize: building the CPU back end alone (CUDA is off, or there is no nvcc 12 or later)")
+  return()
+endif()
+
+find_package(CUDAToolkit REQUIRED)
+if(NOT architectures_are_given)
+  # Code for x.0 runs on every x.y, and the PTX on GPUs newer than these.
+  set(architectures 75-real 80-real 90)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND architectures 100-real 120-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPUs to build for" FORCE)
+endif()
+message(STATUS "voxelize: building the CUDA back end for ${CMAKE_CUDA_ARCHITECTURES}")

@@ -1,0 +1,106 @@
+// The sparse result: bricks of 8x8x8 voxels where something changes, and full boxes between them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+#include <voxelize/options.hpp>
+#include <voxelize/types.hpp>
+
+namespace voxelize {
+
+using Normal = std::array<float, 3>;
+using Color = std::array<std::uint8_t, 3>;  ///< sRGB.
+
+/// One bit a voxel in OpenVDB's leaf order: word x, bit 8y + z.
+using BrickMask = std::array<std::uint64_t, 8>;
+
+struct Brick {
+    Index3 origin{};     ///< Its lowest voxel, a multiple of 8.
+    BrickMask set{};     ///< The voxels that are set, or active. None lies past the grid's dims.
+    BrickMask inside{};  ///< In `sdf`, the voxels that are negative, active or not.
+    /// Where its set voxels start in `Grid::values()` and the channels. They follow in bit order.
+    std::uint64_t first = 0;
+};
+
+/// A column of whole bricks along z, clipped to the grid. Its voxels are set, with a fraction of 1,
+/// a zero normal and white. In `sdf` they are not active, and hold minus the background.
+struct FullBox {
+    Box box{};
+    std::uint16_t label = 0;
+    bool operator==(const FullBox&) const = default;
+};
+
+/// Everything that a grid knows of one voxel. A channel is zero where it is absent or unset.
+struct Voxel {
+    bool set = false;
+    float value = 0;  ///< The distance or fraction; otherwise 1 if set.
+    std::uint32_t count = 0;
+    Normal normal{};
+    Color color{};
+    std::uint16_t label = 0;
+    bool operator==(const Voxel&) const = default;
+};
+
+enum class Order : std::uint8_t { x_fastest, z_fastest };
+
+struct GridData;
+
+/// Immutable, cheap to copy, and safe to read from many threads.
+class Grid {
+public:
+    /// For the library's own use: callers get a grid from a `Voxelizer`.
+    explicit Grid(std::shared_ptr<const GridData> data);
+
+    [[nodiscard]] const Placement& placement() const;
+    [[nodiscard]] const Vec3& origin() const { return placement().origin; }
+    [[nodiscard]] const Vec3& voxel_size() const { return placement().voxel_size; }
+    [[nodiscard]] const Index3& dims() const { return placement().dims; }
+    [[nodiscard]] Box box() const { return {{}, dims()}; }
+    [[nodiscard]] Mode mode() const;
+    [[nodiscard]] Channels channels() const;
+
+    /// The magnitude of a distance outside the band (with `full_band`, the largest one); else 0.
+    [[nodiscard]] float background() const;
+
+    /// The back end's own counters: voxels set or active, and triangles taken up.
+    [[nodiscard]] std::uint64_t voxel_count() const;
+    [[nodiscard]] std::uint64_t triangles_processed() const;
+
+    [[nodiscard]] const std::vector<Warning>& warnings() const;
+
+    /// With the `label` channel, the name of label i + 1.
+    [[nodiscard]] const std::vector<std::string>& label_names() const;
+
+    /// One voxel. Outside the grid it is unset.
+    [[nodiscard]] Voxel at(const Index3& index) const;
+
+    /// Both are sorted by x, then y, then z, and nothing overlaps.
+    [[nodiscard]] std::span<const Brick> bricks() const;
+    [[nodiscard]] std::span<const FullBox> full_boxes() const;
+
+    /// One element for each set voxel of `bricks()`; empty where the grid has no such data.
+    [[nodiscard]] std::span<const float> values() const;
+    [[nodiscard]] std::span<const std::uint32_t> counts() const;
+    [[nodiscard]] std::span<const Normal> normals() const;
+    [[nodiscard]] std::span<const Color> colors() const;
+    [[nodiscard]] std::span<const std::uint16_t> labels() const;
+
+    /// Each fills `out`, of `box.volume()` elements, with what `at` gives for the voxels of `box`.
+    void copy_occupancy(const Box& box, std::span<std::uint8_t> out, Order order) const;
+    void copy_values(const Box& box, std::span<float> out, Order order) const;
+    void copy_counts(const Box& box, std::span<std::uint32_t> out, Order order) const;
+    void copy_normals(const Box& box, std::span<Normal> out, Order order) const;
+    void copy_colors(const Box& box, std::span<Color> out, Order order) const;
+    void copy_labels(const Box& box, std::span<std::uint16_t> out, Order order) const;
+
+    /// Fills `out`, of `voxel_count()` elements, with the indices of the set voxels: those of
+    /// `bricks()` in the order of their values, then those of `full_boxes()`, z fastest.
+    void copy_coordinates(std::span<Index3> out) const;
+
+private:
+    std::shared_ptr<const GridData> data_;
+};
+
+}  // namespace voxelize

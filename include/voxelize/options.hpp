@@ -1,0 +1,101 @@
+// What to compute, and on which grid. docs/geometry.md has the rules.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <voxelize/types.hpp>
+
+namespace voxelize {
+
+enum class Mode : std::uint8_t {
+    surface,
+    conservative,
+    thin,
+    solid,
+    filled,
+    enclosed,
+    sdf,
+    udf,
+    fraction
+};
+
+/// What counts as inside. `automatic` is spelled "auto" in text.
+enum class Inside : std::uint8_t { automatic, winding, parity };
+
+/// Voxels per side: one number, or one for each axis.
+struct Resolution {
+    Index3 voxels;
+    bool per_axis;  ///< With `bounds`, three numbers stretch the voxels and one keeps them cubic.
+
+    constexpr Resolution(std::int32_t n) : voxels{n, n, n}, per_axis(false) {}
+    constexpr Resolution(std::int32_t x, std::int32_t y, std::int32_t z)
+        : voxels{x, y, z}, per_axis(true) {}
+};
+
+/// A voxel's sides in the mesh's units: one number, or one for each axis.
+struct VoxelSize {
+    Vec3 sides;
+
+    constexpr VoxelSize(double h) : sides{h, h, h} {}
+    constexpr VoxelSize(double x, double y, double z) : sides{x, y, z} {}
+};
+
+/// Extra values for each set voxel.
+struct Channels {
+    bool count = false;
+    bool normal = false;
+    bool color = false;
+    bool label = false;
+
+    bool operator==(const Channels&) const = default;
+    [[nodiscard]] constexpr bool any() const { return count || normal || color || label; }
+};
+
+inline constexpr std::int32_t default_resolution = 256;
+
+/// The `band` that clamps no distance.
+inline constexpr double full_band = std::numeric_limits<double>::infinity();
+
+struct Options {
+    std::optional<Resolution> resolution{};  ///< `default_resolution` if no size is given either.
+    std::optional<VoxelSize> voxel_size{};   ///< Excludes `resolution`.
+    std::optional<Bounds> bounds{};          ///< Fixes the region. Excludes `pad` and `tight`.
+    std::optional<std::int32_t> pad{};       ///< Empty layers on each side: 0, or the band.
+    bool tight = false;                      ///< Drops the layers that only make the grid a cube.
+    Mode mode = Mode::surface;
+    Inside inside = Inside::automatic;
+    double band = 3;  ///< Half-width of a distance band, in voxels.
+    Channels channels{};
+    std::optional<Placement> placement{};  ///< Exactly this grid; the first five fields are unused.
+    Progress progress{};
+};
+
+/// Throws `OptionError` if the options are wrong for every mesh.
+void check_options(const Options& options);
+
+/// The grid that `options` give a mesh with these bounds.
+[[nodiscard]] Placement place_grid(const Bounds& mesh, const Options& options);
+
+/// Whether the mode gives a float for each voxel, not just set or unset.
+[[nodiscard]] constexpr bool has_values(Mode mode) {
+    return mode == Mode::sdf || mode == Mode::udf || mode == Mode::fraction;
+}
+
+[[nodiscard]] constexpr bool is_distance(Mode mode) {
+    return mode == Mode::sdf || mode == Mode::udf;
+}
+
+[[nodiscard]] constexpr bool is_surface(Mode mode) {
+    return mode == Mode::surface || mode == Mode::conservative || mode == Mode::thin;
+}
+
+// The command line's spellings. A parser throws `OptionError` with the valid names.
+[[nodiscard]] std::string_view to_string(Mode mode);
+[[nodiscard]] std::string_view to_string(Inside inside);
+[[nodiscard]] Mode parse_mode(std::string_view name);
+[[nodiscard]] Inside parse_inside(std::string_view name);
+[[nodiscard]] Channels parse_channels(std::string_view comma_separated);
+[[nodiscard]] std::uint64_t parse_memory_size(std::string_view size);  ///< Such as "512M" or "2G".
+
+}  // namespace voxelize

@@ -1,0 +1,63 @@
+// Small value types that the rest of the API is written in.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace voxelize {
+
+/// A position or a size in the mesh's own axes and units.
+using Vec3 = std::array<double, 3>;
+
+/// A voxel's index, or a count of voxels on each axis.
+using Index3 = std::array<std::int32_t, 3>;
+
+inline constexpr std::int32_t max_voxels_per_axis = 65'536;
+inline constexpr std::uint64_t max_mesh_elements = 0x7FFF'FFFF;  ///< Triangles, or vertices.
+inline constexpr std::uint32_t max_parts = 65'535;
+
+/// A region of the world.
+struct Bounds {
+    Vec3 min{};
+    Vec3 max{};
+    bool operator==(const Bounds&) const = default;
+};
+
+/// The voxels from `begin` up to, but not including, `end`.
+struct Box {
+    Index3 begin{};
+    Index3 end{};
+    bool operator==(const Box&) const = default;
+
+    [[nodiscard]] constexpr std::uint64_t volume() const {
+        std::uint64_t voxels = 1;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const std::int64_t side = std::int64_t{end[axis]} - begin[axis];
+            voxels *= side > 0 ? static_cast<std::uint64_t>(side) : 0;
+        }
+        return voxels;
+    }
+};
+
+/// Where a grid lies. The centre of voxel i is `origin + (i + 0.5) * voxel_size`.
+struct Placement {
+    Vec3 origin{};
+    Vec3 voxel_size{};
+    Index3 dims{};
+    bool operator==(const Placement&) const = default;
+};
+
+/// Something the user should know about a call that succeeded.
+struct Warning {
+    std::string code;     ///< Stable, for programs, such as "open_mesh".
+    std::string message;  ///< For people: what happened and what to try.
+    bool operator==(const Warning&) const = default;
+};
+
+/// Called on the calling thread with the share of the work done, from 0 to 1.
+/// Returning false stops the call, which then throws `Cancelled`.
+using Progress = std::function<bool(double)>;
+
+}  // namespace voxelize

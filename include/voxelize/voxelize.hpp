@@ -1,0 +1,11 @@
+// The whole API but for the opt-in headers, device.hpp and openvdb.hpp.
+#pragma once
+
+#include <voxelize/error.hpp>
+#include <voxelize/grid.hpp>
+#include <voxelize/mesh.hpp>
+#include <voxelize/options.hpp>
+#include <voxelize/read.hpp>
+#include <voxelize/types.hpp>
+#include <voxelize/voxelizer.hpp>
+#include <voxelize/write.hpp>

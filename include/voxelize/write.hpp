@@ -1,0 +1,64 @@
+// Writes grids. docs/output-formats.md gives each format's layout.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <voxelize/grid.hpp>
+
+namespace voxelize {
+
+enum class Format : std::uint8_t { vdb, raw, npy, nrrd, vti, binvox, vox, nvdb, ply, obj, png };
+
+/// The value type of an occupancy grid, spelled "float" or "bool" in text.
+enum class VdbType : std::uint8_t { float32, boolean };
+
+enum class UpAxis : std::uint8_t { y, z };
+
+struct WriteOptions {
+    std::optional<Format> format{};  ///< By default from the extension, else `vdb`.
+    VdbType vdb_type = VdbType::float32;
+    UpAxis up = UpAxis::y;  ///< The mesh's up axis, for `vox` and previews.
+    bool preview = false;   ///< Also writes a shaded picture, `<output>.png`.
+    int threads = 0;        ///< 0 is all that the process may use.
+    Progress progress{};
+};
+
+struct Written {
+    std::filesystem::path output{};                   ///< The main file; for `png`, the sidecar.
+    std::vector<std::filesystem::path> companions{};  ///< The other files written.
+    std::vector<Warning> warnings{};
+};
+
+/// Writes every file whole or not at all, and makes missing folders. After a failure or a
+/// cancellation, earlier files are as they were and no temporary file is left.
+Written write_grid(const Grid& grid, const std::filesystem::path& output,
+                   const WriteOptions& options = {});
+
+/// Throws `OptionError` if the format cannot hold the mode, channels or voxel shape.
+void check_format(Format format, const Options& options);
+
+/// Throws `LimitError` if a grid placed so is known not to fit the format or the output's disk.
+void check_output_fits(const std::filesystem::path& output, Format format,
+                       const Placement& placement, const Options& options);
+
+/// The file that is renamed last, whose presence means that the whole output is there.
+[[nodiscard]] std::filesystem::path main_file(const std::filesystem::path& output, Format format);
+
+/// A shaded picture of the voxels as the bytes of a PNG file, with a slice for the volume modes.
+[[nodiscard]] std::vector<std::uint8_t> render_preview(const Grid& grid, UpAxis up = UpAxis::y);
+
+/// `z` for STL and 3MF, else `y`.
+[[nodiscard]] UpAxis default_up_axis(const std::filesystem::path& mesh_file);
+
+/// The format that the extension names, in any letter case.
+[[nodiscard]] std::optional<Format> format_of(const std::filesystem::path& output);
+
+[[nodiscard]] std::string_view to_string(Format format);  ///< Also its extension, without the dot.
+[[nodiscard]] Format parse_format(std::string_view name);
+[[nodiscard]] VdbType parse_vdb_type(std::string_view name);
+[[nodiscard]] UpAxis parse_up_axis(std::string_view name);
+
+[[nodiscard]] std::string openvdb_version();
+
+}  // namespace voxelize

@@ -1,0 +1,23 @@
+// Looks up the spelling of an enumerator, with one error message for all of them.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <span>
+#include <string_view>
+#include <voxelize/error.hpp>
+
+namespace voxelize {
+
+/// The enumerator whose position in `names` holds `name`. `what` is such as "mode".
+template <class Enum>
+Enum parse_name(std::string_view what, std::span<const std::string_view> names,
+                std::string_view name) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        if (names[i] == name) return static_cast<Enum>(i);
+    }
+    throw OptionError(
+        fmt::format("unknown {} '{}'; use one of: {}", what, name, fmt::join(names, ", ")));
+}
+
+}  // namespace voxelize
