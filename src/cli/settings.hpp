@@ -1,0 +1,31 @@
+// From the words of a command line to what they ask for. Nothing here prints or touches a file.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+#include <voxelize/batch.hpp>
+
+namespace voxelize::cli {
+
+enum class Action : std::uint8_t { run, help, version };
+
+struct Settings {
+    Action action = Action::run;
+    std::vector<std::string> inputs{};
+    BatchOptions batch{};
+    DeviceOptions device{};
+    bool json = false;
+    bool quiet = false;
+};
+
+/// `arguments` excludes the program's name. Throws `OptionError`, with one line.
+Settings parse_arguments(std::span<const std::string> arguments);
+
+/// The options in their groups, for a program that has its own usage line and examples.
+std::string options_help();
+
+/// What `voxelize --help` prints.
+std::string help_text();
+
+}  // namespace voxelize::cli
