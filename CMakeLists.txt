@@ -3,12 +3,16 @@ project(voxelize VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "An exact mesh voxelizer for GPUs and CPUs")
 
 option(VOXELIZE_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(VOXELIZE_INSTALL "Make install rules and the CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(VOXELIZE_PYTHON "Build the Python module" OFF)
 option(VOXELIZE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Nothing here is a C++ module, and scanning for them doubles the preprocessing.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/Cuda.cmake)
 include(cmake/Components.cmake)
@@ -21,6 +25,14 @@ add_subdirectory(src/read)
 add_subdirectory(src/write)
 add_subdirectory(src/batch)
 add_subdirectory(src/cli)
+
+if(VOXELIZE_PYTHON)
+  add_subdirectory(src/python)
+endif()
+
+if(VOXELIZE_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(VOXELIZE_TESTS)
   enable_testing()

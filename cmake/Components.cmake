@@ -6,6 +6,33 @@ add_library(voxelize)
 add_library(voxelize::voxelize ALIAS voxelize)
 target_include_directories(voxelize PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(voxelize PUBLIC cxx_std_20)
+set_target_properties(voxelize PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# What the components link. The installed package finds the files in LIBRARY_FILES instead.
+add_library(voxelize_dependencies INTERFACE)
+target_link_libraries(voxelize PRIVATE $<BUILD_INTERFACE:voxelize_dependencies>)
+
+# Adds the library files behind these targets or paths to voxelize_dependencies' LIBRARY_FILES.
+# An imported target can be read only in the folder that found it, so each component does this.
+function(voxelize_note_library_files)
+  foreach(library IN LISTS ARGN)
+    set(file ${library})
+    if(TARGET ${library})
+      get_target_property(type ${library} TYPE)
+      get_target_property(imported ${library} IMPORTED)
+      if(type STREQUAL INTERFACE_LIBRARY OR NOT imported)
+        get_property(parts TARGET ${library} PROPERTY INTERFACE_LINK_LIBRARIES)
+        voxelize_note_library_files(${parts})
+        continue()
+      endif()
+      get_target_property(file ${library} LOCATION)
+    endif()
+    if(IS_ABSOLUTE "${file}")
+      set_property(TARGET voxelize_dependencies APPEND PROPERTY LIBRARY_FILES ${file})
+    endif()
+  endforeach()
+endfunction()
 
 # Compiles `target` as all of our own code is compiled.
 function(voxelize_configure_target target)
@@ -27,5 +54,6 @@ function(voxelize_add_component name)
   voxelize_configure_target(voxelize_${name})
   target_link_libraries(voxelize_${name} PRIVATE ${arg_LIBRARIES})
   target_sources(voxelize PRIVATE $<TARGET_OBJECTS:voxelize_${name}>)
-  target_link_libraries(voxelize PRIVATE ${arg_LIBRARIES} TBB::tbb fmt::fmt)
+  target_link_libraries(voxelize_dependencies INTERFACE ${arg_LIBRARIES} TBB::tbb fmt::fmt)
+  voxelize_note_library_files(${arg_LIBRARIES} TBB::tbb fmt::fmt)
 endfunction()

@@ -1,0 +1,79 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on C++ and CUDA sources, with the flags that a build folder gives them."""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+# The last flag is for OpenVDB 10's headers.
+CLANG_TIDY = [
+    "clang-tidy-19",
+    "--quiet",
+    "--extra-arg=-Wno-unknown-warning-option",
+    "--extra-arg=-Wno-enum-constexpr-conversion",
+]
+
+
+def cuda_flags(nvcc_command: str, stand_ins: Path) -> list[str]:
+    """Turns an nvcc command into the flags with which clang reads the same file."""
+    nvcc, *words = shlex.split(nvcc_command)
+    toolkit = Path(nvcc).resolve().parents[1]
+    flags = ["-xcuda", "--cuda-host-only", "-nocudalib", "-std=c++20", f"--cuda-path={toolkit}"]
+    flags += ["-Wno-unknown-cuda-version", f"-isystem{stand_ins}"]
+    flags += [f"-isystem{toolkit}/include/cccl"]
+    for word, following in zip(words, words[1:], strict=False):
+        if word == "-isystem":
+            flags += [word, following]
+        elif word.startswith("-isystem="):
+            flags += word.split("=", 1)
+        elif word.startswith(("-I", "-D")):
+            flags.append(word)
+    return flags
+
+
+def passes(command: list[str]) -> bool:
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout + result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("sources", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    entries = json.loads((arguments.build / "compile_commands.json").read_text())
+    compiled = {Path(entry["file"]).resolve(): entry for entry in entries}
+
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        # clang's own CUDA headers include this one, which CUDA 13 no longer has.
+        (scratch / "texture_fetch_functions.h").touch()
+        # A source that the build lacks borrows a neighbour's flags, which must not be nvcc's.
+        host_entries = [entry for file, entry in compiled.items() if file.suffix != ".cu"]
+        (scratch / "compile_commands.json").write_text(json.dumps(host_entries))
+
+        commands = []
+        for source in arguments.sources:
+            if source.suffix != ".cu":
+                commands.append([*CLANG_TIDY, "-p", folder, str(source)])
+            elif entry := compiled.get(source.resolve()):
+                flags = cuda_flags(entry["command"], scratch)
+                commands.append([*CLANG_TIDY, str(source), "--", *flags])
+            else:
+                print(f"skipped {source}: this build has no CUDA")
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            results = list(pool.map(passes, commands))
+    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
