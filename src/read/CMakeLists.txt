@@ -1,0 +1,44 @@
+# Distributions disagree on these libraries' CMake packages, and some ship broken ones, so each is
+# found by its header and its library.
+set(libraries)
+set(includes)
+set(definitions)
+
+# find_reader_library(<name> <header> <library, or "" for none> [REQUIRED])
+macro(find_reader_library name header library)
+  find_path(VOXELIZE_${name}_INCLUDE ${header} PATH_SUFFIXES stb ${ARGN})
+  if(NOT "${library}" STREQUAL "")
+    find_library(VOXELIZE_${name}_LIBRARY ${library} ${ARGN})
+  endif()
+  if(VOXELIZE_${name}_INCLUDE AND (VOXELIZE_${name}_LIBRARY OR "${library}" STREQUAL ""))
+    list(APPEND includes ${VOXELIZE_${name}_INCLUDE})
+    list(APPEND libraries ${VOXELIZE_${name}_LIBRARY})
+    list(APPEND definitions VOXELIZE_HAS_${name})
+  else()
+    message(STATUS "Textures that need lib${library} will not be read: it was not found")
+  endif()
+endmacro()
+
+find_reader_library(FAST_FLOAT fast_float/fast_float.h "" REQUIRED)
+find_reader_library(JSON nlohmann/json.hpp "" REQUIRED)
+find_reader_library(TINYOBJ tiny_obj_loader.h tinyobjloader REQUIRED)
+find_reader_library(DRACO draco/compression/decode.h draco REQUIRED)
+find_reader_library(MESHOPT meshoptimizer.h meshoptimizer REQUIRED)
+find_reader_library(ZIP zip.h zip REQUIRED)
+find_reader_library(PUGIXML pugixml.hpp pugixml REQUIRED)
+find_reader_library(PNG png.h png REQUIRED)
+find_reader_library(JPEG jpeglib.h jpeg REQUIRED)
+find_reader_library(STB stb_image.h stb)
+find_reader_library(WEBP webp/decode.h webp)
+
+voxelize_add_component(read
+  SOURCES
+    read_mesh.cpp formats.cpp foreign.cpp source.cpp bytes.cpp side_files.cpp finish.cpp
+    encoding.cpp scanner.cpp records.cpp
+    polygons.cpp ear_clipper.cpp corner_tree.cpp
+    colors.cpp images.cpp textures.cpp
+    obj.cpp obj_chunk.cpp mtl.cpp
+    off.cpp stl.cpp
+  LIBRARIES ${libraries})
+target_include_directories(voxelize_read SYSTEM PRIVATE ${includes})
+target_compile_definitions(voxelize_read PRIVATE ${definitions})

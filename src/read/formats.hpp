@@ -1,0 +1,52 @@
+// The readable formats. A new one is a reader and a row of the table in formats.cpp.
+#pragma once
+
+#include "read/source.hpp"
+
+namespace voxelize::reading {
+
+/// The start of a file, from which its format is told.
+struct Opening {
+    std::string_view bytes;  ///< The whole file.
+    std::string extension;   ///< In lower case, with its dot.
+    std::string text;        ///< The first few thousand characters, in UTF-8 and lower case.
+    std::string first_word;  ///< Of `text`, after any comments.
+};
+
+struct Format {
+    std::string_view extension;
+    bool is_text;  ///< Whether `read` wants its contents decoded.
+    bool (*recognises)(const Opening&);
+    Mesh (*read)(Source&);
+};
+
+/// Goes by the contents, and by the extension only if they leave it open.
+/// Fails with the name of whatever else the file is.
+const Format& format_of(const Source& source);
+
+/// Reads and checks `source.contents`, in whichever format it is.
+Mesh read_contents(Source& source);
+
+/// Why the file cannot be read, if it is a kind of file that is often taken for a readable mesh.
+std::optional<std::string> foreign_by_contents(const Opening& opening);
+std::optional<std::string> foreign_by_extension(std::string_view extension);
+
+bool is_3mf(const Opening& opening);
+bool is_binary_stl(const Opening& opening);
+bool is_glb(const Opening& opening);
+bool is_gltf(const Opening& opening);
+bool is_obj(const Opening& opening);
+bool is_off(const Opening& opening);
+bool is_ply(const Opening& opening);
+bool is_text_stl(const Opening& opening);
+
+Mesh read_3mf(Source& source);
+Mesh read_binary_stl(Source& source);
+Mesh read_glb(Source& source);
+Mesh read_gltf(Source& source);
+Mesh read_obj(Source& source);
+Mesh read_off(Source& source);
+Mesh read_ply(Source& source);
+Mesh read_text_stl(Source& source);
+
+}  // namespace voxelize::reading
