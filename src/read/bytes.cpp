@@ -56,8 +56,8 @@ public:
 private:
     [[noreturn]] void fail(std::string_view verb) const {
         const std::string reason = std::generic_category().message(errno);
-        source_.fail(fmt::format("cannot {} the file: {}; check its path and permissions", verb,
-                                 reason));
+        source_.fail(
+            fmt::format("cannot {} the file: {}; check its path and permissions", verb, reason));
     }
 
     const Source& source_;

@@ -6,7 +6,8 @@ namespace voxelize::reading {
 
 void linear_from_unscaled_srgb(std::span<float> values) {
     const bool bytes = std::ranges::any_of(values, [](float value) { return value >= 2; });
-    for (float& value : values) value = value < 0 ? 1 : linear_from_srgb(value / (bytes ? 255 : 1.0));
+    for (float& value : values)
+        value = value < 0 ? 1 : linear_from_srgb(value / (bytes ? 255 : 1.0));
 }
 
 std::vector<float> at_corners(std::span<const float> vertex_values, std::size_t width,

@@ -46,7 +46,7 @@ private:
     /// Node i has the children 2i and 2i + 1, which halve its entries.
     struct Node {
         Real2 centre;  ///< Measured along the box's sides.
-        Real2 along;  ///< The unit direction of the box's first side.
+        Real2 along;   ///< The unit direction of the box's first side.
         Real2 half_size;
         std::uint32_t begin;
         std::uint32_t end;

@@ -99,10 +99,9 @@ void decode_contents(Source& source, std::string& storage) {
     if (unit > 1) source.require_memory(size / unit, "the text");
     const std::string_view text = source.contents = decode_text(source.contents, storage);
     if (size % unit != 0) {
-        source.fail_at_line(
-            text.data() + text.size(),
-            fmt::format("the file is cut short inside a UTF-{} character; {}", 8 * unit,
-                        advice_if_cut));
+        source.fail_at_line(text.data() + text.size(),
+                            fmt::format("the file is cut short inside a UTF-{} character; {}",
+                                        8 * unit, advice_if_cut));
     }
 }
 

@@ -60,9 +60,9 @@ void finish_parts(const Source& source, Parts& parts, std::size_t triangles) {
         part = numbers[part];
     }
     if (names.size() > max_parts) {
-        source.refuse(fmt::format(
-            "the mesh has {} parts, and labels stop at 65,535; try another --label-by",
-            names.size()));
+        source.refuse(
+            fmt::format("the mesh has {} parts, and labels stop at 65,535; try another --label-by",
+                        names.size()));
     }
     parts.names = std::move(names);
 }

@@ -38,7 +38,8 @@ constexpr std::array foreign_files{
             {"#usda ", "pxr-usdc"}},
     Foreign{"a STEP file, which is not supported", convert, ".step .stp", {"iso-10303-21"}},
     Foreign{"an IGES file, which is not supported", convert, ".iges .igs", {}},
-    Foreign{"a Blender file, which is not supported", convert, ".blend", {"blender-v", "blender_v"}},
+    Foreign{
+        "a Blender file, which is not supported", convert, ".blend", {"blender-v", "blender_v"}},
     Foreign{"an AMF file, which is not supported", convert, ".amf", {}, "<amf"},
     Foreign{"a gzip archive", unpack, ".gz", {"\x1F\x8B\x08"}},
     Foreign{"a compressed archive",

@@ -11,12 +11,12 @@ namespace {
 
 /// The first row that recognises a file reads it, so the surer signs come first.
 constexpr std::array formats{
-    //GLB Format{".glb", false, is_glb, read_glb},
-    //GLB Format{".3mf", false, is_3mf, read_3mf},
-    //PLY Format{".ply", true, is_ply, read_ply},
+    // GLB Format{".glb", false, is_glb, read_glb},
+    // GLB Format{".3mf", false, is_3mf, read_3mf},
+    // PLY Format{".ply", true, is_ply, read_ply},
     Format{".stl", false, is_binary_stl, read_binary_stl},
     Format{".stl", true, is_text_stl, read_text_stl},
-    //GLB Format{".gltf", true, is_gltf, read_gltf},
+    // GLB Format{".gltf", true, is_gltf, read_gltf},
     Format{".off", true, is_off, read_off},
     Format{".obj", true, is_obj, read_obj},
 };
@@ -28,8 +28,10 @@ std::string extension_of(const std::filesystem::path& file) {
 Opening opening_of(const Source& source) {
     constexpr std::size_t length = 8192;
     std::string storage;
-    Opening opening{source.contents, extension_of(source.file()),
-                    lower(decode_text(source.contents.substr(0, length), storage)), {}};
+    Opening opening{source.contents,
+                    extension_of(source.file()),
+                    lower(decode_text(source.contents.substr(0, length), storage)),
+                    {}};
     Scanner scanner(source, opening.text);
     scanner.next_word();
     opening.first_word = scanner.word();

@@ -121,9 +121,10 @@ bool decode_other([[maybe_unused]] Source& source, [[maybe_unused]] std::string_
 
 std::optional<Image> decode_image(Source& source, std::string_view bytes) {
     Image image;
-    const bool decoded = bytes.starts_with("\x89PNG")    ? decode_png(source, bytes, image)
-                         : bytes.starts_with("\xFF\xD8") ? JpegDecoder().decode(source, bytes, image)
-                                                         : decode_other(source, bytes, image);
+    const bool decoded = bytes.starts_with("\x89PNG") ? decode_png(source, bytes, image)
+                         : bytes.starts_with("\xFF\xD8")
+                             ? JpegDecoder().decode(source, bytes, image)
+                             : decode_other(source, bytes, image);
     return decoded ? std::optional(std::move(image)) : std::nullopt;
 }
 

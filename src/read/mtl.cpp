@@ -50,9 +50,10 @@ std::vector<fs::path> find_libraries(Source& source, std::span<const std::string
             if (const auto file = find_side_file(source, name)) {
                 files.push_back(*file);
             } else {
-                source.warn("missing_material",
-                            fmt::format("the material library {} is missing; put it beside the mesh",
-                                        quote(name)));
+                source.warn(
+                    "missing_material",
+                    fmt::format("the material library {} is missing; put it beside the mesh",
+                                quote(name)));
             }
         }
     }
@@ -134,8 +135,8 @@ void read_library(Source& source, const fs::path& file, std::map<std::string, De
     decode_contents(library, decoded);
     std::istringstream text(tidy_library(library));
     for (const Warning& warning : library.take_warnings()) {
-        source.warn(warning.code, fmt::format("in {}, {}", quote(file.filename().string()),
-                                              warning.message));
+        source.warn(warning.code,
+                    fmt::format("in {}, {}", quote(file.filename().string()), warning.message));
     }
 
     std::map<std::string, int> numbers;

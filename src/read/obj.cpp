@@ -120,7 +120,8 @@ private:
         const Parts used = parts(&ObjChunk::materials);
         Appearance& appearance = mesh_.appearance;
         uv_maps_ = load_mtl(source_, libraries, used.names, appearance);
-        appearance.triangle_materials.assign(used.triangle_parts.begin(), used.triangle_parts.end());
+        appearance.triangle_materials.assign(used.triangle_parts.begin(),
+                                             used.triangle_parts.end());
         if (!appearance.textures.empty()) appearance.corner_uvs.assign(6 * total_.triangles, no_uv);
     }
 
@@ -165,7 +166,8 @@ private:
         Appearance& appearance = mesh_.appearance;
         const UvMap& map = uv_maps_[appearance.triangle_materials[corner / 3]];
         appearance.corner_uvs[2 * corner] = map.offset[0] + map.scale[0] * uvs_[2 * uv];
-        appearance.corner_uvs[2 * corner + 1] = 1 - (map.offset[1] + map.scale[1] * uvs_[2 * uv + 1]);
+        appearance.corner_uvs[2 * corner + 1] =
+            1 - (map.offset[1] + map.scale[1] * uvs_[2 * uv + 1]);
     }
 
     [[noreturn]] void fail_index(const ObjChunk::Run& run, std::size_t face, std::int32_t given,

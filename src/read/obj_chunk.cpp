@@ -87,7 +87,8 @@ private:
         *out_++ = '\n';
 
         const bool unfinished = corners < 3 || last_fields < first_fields;
-        if (unfinished && scanner_.position() == source_.contents.data() + source_.contents.size()) {
+        if (unfinished &&
+            scanner_.position() == source_.contents.data() + source_.contents.size()) {
             scanner_.fail_cut_short("the last face is not complete");
         }
         if (corners < 3) {
@@ -97,7 +98,8 @@ private:
             return;
         }
         if (!in_run_) {
-            chunk_.runs.push_back({start, faces_, chunk_.positions.size() / 3, chunk_.uvs.size() / 2});
+            chunk_.runs.push_back(
+                {start, faces_, chunk_.positions.size() / 3, chunk_.uvs.size() / 2});
         }
         in_run_ = true;
         ++faces_;

@@ -100,7 +100,8 @@ private:
     }
 
     void vertex() {
-        Vec3 position{scanner_.value().coordinate(), scanner_.value().coordinate(), scanner_.value().coordinate()};
+        Vec3 position{scanner_.value().coordinate(), scanner_.value().coordinate(),
+                      scanner_.value().coordinate()};
         if (keyword_.has_weights) {
             const double weight = scanner_.value().coordinate();
             for (double& coordinate : position) coordinate /= weight;
@@ -121,7 +122,8 @@ private:
         const std::int64_t size = scanner_.integer("a face's number of corners");
         if (size < 0) scanner_.fail("a face's number of corners is negative");
         corners_.clear();
-        for (std::int64_t i = 0; i < size; ++i) corners_.push_back(scanner_.value().vertex_index(vertices_));
+        for (std::int64_t i = 0; i < size; ++i)
+            corners_.push_back(scanner_.value().vertex_index(vertices_));
         const std::span<const float> color = extras();
         has_lines_ |= size < 3;
         const std::size_t first_triangle = mesh_.triangle_count();
@@ -168,9 +170,9 @@ private:
 
 bool is_off(const Opening& opening) {
     const std::string& word = opening.first_word;
-    const bool counts_first = !word.empty() && std::ranges::all_of(word, is_digit) &&
-                              opening.text.find_first_not_of("0123456789+-.e \t\r\n") ==
-                                  std::string::npos;
+    const bool counts_first =
+        !word.empty() && std::ranges::all_of(word, is_digit) &&
+        opening.text.find_first_not_of("0123456789+-.e \t\r\n") == std::string::npos;
     return counts_first || keyword_of(word);
 }
 

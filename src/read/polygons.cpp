@@ -67,7 +67,8 @@ private:
         if (normal[axis] < 0) std::swap(u, v);
 
         double largest = 0;
-        for (const Vec3& p : corners_) largest = std::max({largest, std::abs(p[u]), std::abs(p[v])});
+        for (const Vec3& p : corners_)
+            largest = std::max({largest, std::abs(p[u]), std::abs(p[v])});
         int exponent = 0;
         std::frexp(largest, &exponent);
         const auto fixed = [&](double x) {

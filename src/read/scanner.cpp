@@ -120,8 +120,8 @@ std::string Scanner::name() {
     for (const char* at = rest.data(); at < at_;) {
         if (*at == '#') {
             const char next = at + 1 < at_ ? at[1] : ' ';
-            const bool comment = text.empty() ? kind_of(next) == blank
-                                              : text.back() == ' ' && !is_digit(next);
+            const bool comment =
+                text.empty() ? kind_of(next) == blank : text.back() == ' ' && !is_digit(next);
             if (comment) break;
         }
         const std::size_t rare_length = kind_of(*at) == rare ? rare_blank(at) : 0;
@@ -171,7 +171,8 @@ std::int64_t Scanner::integer(std::string_view what) {
     has_word();
     const char* const begin = at_;
     std::int64_t value = 0;
-    for (; at_ != end_ && is_digit(*at_) && at_ - begin < 18; ++at_) value = 10 * value + *at_ - '0';
+    for (; at_ != end_ && is_digit(*at_) && at_ - begin < 18; ++at_)
+        value = 10 * value + *at_ - '0';
     if (at_ != begin && ends_word(at_)) return value;
 
     // Signs, and the "3.0" of programs that print everything as a real number.

@@ -208,8 +208,9 @@ Mesh read_binary_stl(Source& source) {
             }
             if (!finite) {
                 source.fail_at_byte(
-                    corners, fmt::format("triangle {} has a coordinate that is not a finite number; {}",
-                                         t + 1, advice_if_wrong));
+                    corners,
+                    fmt::format("triangle {} has a coordinate that is not a finite number; {}",
+                                t + 1, advice_if_wrong));
             }
             for (std::size_t i = 3 * t; i < 3 * t + 3; ++i) {
                 mesh.indices[i] = static_cast<std::uint32_t>(i);
