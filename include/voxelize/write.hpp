@@ -45,6 +45,15 @@ void check_output_fits(const std::filesystem::path& output, Format format,
 /// The file that is renamed last, whose presence means that the whole output is there.
 [[nodiscard]] std::filesystem::path main_file(const std::filesystem::path& output, Format format);
 
+/// Every file that `write_grid` would write, the main one first, but for the layers of `png`.
+[[nodiscard]] std::vector<std::filesystem::path> output_files(const std::filesystem::path& output,
+                                                              Format format, Channels channels,
+                                                              bool preview);
+
+/// Removes the temporary files that killed processes left in the output's folder, as `write_grid`
+/// does. Those of running processes stay. It never fails.
+void remove_leftovers(const std::filesystem::path& output);
+
 /// A shaded picture of the voxels as the bytes of a PNG file, with a slice for the volume modes.
 [[nodiscard]] std::vector<std::uint8_t> render_preview(const Grid& grid, UpAxis up = UpAxis::y);
 
@@ -59,6 +68,7 @@ void check_output_fits(const std::filesystem::path& output, Format format,
 [[nodiscard]] VdbType parse_vdb_type(std::string_view name);
 [[nodiscard]] UpAxis parse_up_axis(std::string_view name);
 
+/// The OpenVDB release whose file format `vdb` has.
 [[nodiscard]] std::string openvdb_version();
 
 }  // namespace voxelize

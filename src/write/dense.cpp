@@ -1,0 +1,116 @@
+#include "write/dense.hpp"
+
+#include <algorithm>
+
+namespace voxelize::writing {
+namespace {
+
+constexpr Scalar uint8{1, "uint8", "|u1", "uint8", "UInt8"};
+constexpr Scalar uint16{2, "uint16", "<u2", "uint16", "UInt16"};
+constexpr Scalar uint32{4, "uint32", "<u4", "uint32", "UInt32"};
+constexpr Scalar float32{4, "float32", "<f4", "float", "Float32"};
+
+constexpr std::uint64_t smallest_piece = 1 << 18;
+constexpr std::uint64_t largest_piece = 1 << 22;
+
+template <class T, void (Grid::*Copy)(const Box&, std::span<T>, Order) const>
+void copy(const Grid& grid, const Box& box, char* out, Order order) {
+    (grid.*Copy)(box, {reinterpret_cast<T*>(out), box.volume()}, order);
+}
+
+constexpr std::array<DenseArray, 4> channel_arrays{{
+    {"count", &Channels::count, uint32, 1, copy<std::uint32_t, &Grid::copy_counts>},
+    {"normal", &Channels::normal, float32, 3, copy<Normal, &Grid::copy_normals>},
+    {"color", &Channels::color, uint8, 3, copy<Color, &Grid::copy_colors>},
+    {"label", &Channels::label, uint16, 1, copy<std::uint16_t, &Grid::copy_labels>},
+}};
+
+DenseArray main_array(Mode mode) {
+    if (!has_values(mode)) {
+        return {"occupancy", nullptr, uint8, 1, copy<std::uint8_t, &Grid::copy_occupancy>};
+    }
+    return {is_distance(mode) ? "distance" : "fraction", nullptr, float32, 1,
+            copy<float, &Grid::copy_values>};
+}
+
+}  // namespace
+
+std::vector<DenseArray> dense_arrays(Mode mode, Channels channels) {
+    std::vector<DenseArray> arrays{main_array(mode)};
+    for (const DenseArray& array : channel_arrays) {
+        if (channels.*array.flag) arrays.push_back(array);
+    }
+    return arrays;
+}
+
+DensePieces::DensePieces(const Grid& grid, const DenseArray& array, Order order)
+    : grid_(grid), array_(array), order_(order), slow_axis_(order == Order::x_fastest ? 2 : 0) {
+    const Index3& dims = grid.dims();
+    const auto slice_rows = static_cast<std::uint64_t>(dims[1]);
+    row_bytes_ = array.voxel_bytes() * dims[2 - slow_axis_];
+    rows_ = slice_rows * dims[slow_axis_];
+
+    // A layer of bricks is the cheapest to fill, since each brick is then visited once.
+    const std::uint64_t layer_bytes = 8 * slice_rows * row_bytes_;
+    piece_rows_ = 8 * slice_rows * divide_up(smallest_piece, layer_bytes);
+    while (piece_rows_ > 1 && piece_bytes() > largest_piece) piece_rows_ /= 2;
+    piece_rows_ = std::min(piece_rows_, rows_);
+
+    used_rows_.assign(divide_up(dims[slow_axis_], 8), {dims[1], 0});
+    const auto mark = [&](std::int32_t slice, std::int32_t y) {
+        auto& [begin, end] = used_rows_[slice / 8];
+        begin = std::min(begin, y);
+        end = std::max(end, y + 8);
+    };
+    for (const Brick& brick : grid.bricks()) mark(brick.origin[slow_axis_], brick.origin[1]);
+    for (const FullBox& full : grid.full_boxes()) {
+        for (auto at = full.box.begin[slow_axis_]; at < full.box.end[slow_axis_]; at += 8) {
+            mark(at, full.box.begin[1]);
+        }
+    }
+}
+
+std::vector<Box> DensePieces::boxes_of(std::size_t piece) const {
+    const auto slice_rows = static_cast<std::uint64_t>(grid_.dims()[1]);
+    const std::uint64_t end = std::min(rows_, (piece + 1) * piece_rows_);
+    std::vector<Box> boxes;
+    for (std::uint64_t row = piece * piece_rows_; row < end;) {
+        const std::uint64_t y = row % slice_rows;
+        const std::uint64_t rows = std::min(slice_rows - y, end - row);
+        const std::uint64_t slices = rows == slice_rows ? (end - row) / slice_rows : 1;
+        Box& box = boxes.emplace_back(grid_.box());
+        box.begin[1] = static_cast<std::int32_t>(y);
+        box.end[1] = static_cast<std::int32_t>(y + rows);
+        box.begin[slow_axis_] = static_cast<std::int32_t>(row / slice_rows);
+        box.end[slow_axis_] = static_cast<std::int32_t>(row / slice_rows + slices);
+        row += rows * slices;
+    }
+    return boxes;
+}
+
+bool DensePieces::is_blank(std::size_t piece) const {
+    if ((piece + 1) * piece_rows_ > rows_) return false;
+    for (const Box& box : boxes_of(piece)) {
+        for (auto layer = box.begin[slow_axis_] / 8; layer * 8 < box.end[slow_axis_]; ++layer) {
+            const auto [begin, end] = used_rows_[layer];
+            if (begin < box.end[1] && box.begin[1] < end) return false;
+        }
+    }
+    return true;
+}
+
+bool DensePieces::background_is_zero() const {
+    return array_.flag != nullptr || grid_.background() == 0;
+}
+
+Bytes DensePieces::read(std::size_t piece) const {
+    Bytes bytes(std::min(piece_bytes(), total_bytes() - piece * piece_bytes()), 0);
+    char* next = bytes.data();
+    for (const Box& box : boxes_of(piece)) {
+        array_.copy(grid_, box, next, order_);
+        next += box.volume() * array_.voxel_bytes();
+    }
+    return bytes;
+}
+
+}  // namespace voxelize::writing

@@ -1,0 +1,179 @@
+#include "write/formats.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/memory.hpp"
+#include "core/names.hpp"
+#include "core/placement.hpp"
+#include "write/dense.hpp"
+
+namespace voxelize {
+namespace fs = std::filesystem;
+using namespace writing;
+namespace {
+
+constexpr std::uint64_t best_deflate_ratio = 1032;
+
+std::uint64_t plain_size(const Index3& dims, std::uint64_t bytes_per_voxel) {
+    return Box{{}, dims}.volume() * bytes_per_voxel;
+}
+
+std::uint64_t deflated_size(const Index3& dims, std::uint64_t bytes_per_voxel) {
+    return plain_size(dims, bytes_per_voxel) / best_deflate_ratio;
+}
+
+/// Two bytes for a run of at most 255, over the whole cube.
+std::uint64_t binvox_size(const Index3& dims, std::uint64_t /*bytes_per_voxel*/) {
+    const std::int32_t side = std::ranges::max(dims);
+    return plain_size({side, side, side}, 2) / 255;
+}
+
+constexpr Channels all_channels{true, true, true, true};
+constexpr Channels paint{.color = true, .label = true};
+
+// In the order of `Format`.
+constexpr std::array<FormatRow, 11> formats{{
+    {"vdb", write_vdb, Holds::distances, all_channels},
+    {"raw", write_raw, Holds::distances, all_channels, plain_size, true, true},
+    {"npy", write_npy, Holds::distances, all_channels, plain_size, true, true},
+    {"nrrd", write_nrrd, Holds::distances, all_channels, deflated_size, false, true},
+    {"vti", write_vti, Holds::distances, all_channels, deflated_size},
+    {"binvox", write_binvox, Holds::occupancy, {}, binvox_size},
+    {"vox", write_vox, Holds::occupancy, paint},
+    {"nvdb", write_nvdb, Holds::distances, all_channels},
+    {"ply", write_ply, Holds::distances, all_channels},
+    {"obj", write_obj, Holds::occupancy, {}},
+    {"png", write_png, Holds::fractions, paint, deflated_size, true},
+}};
+
+template <class Accept>
+std::vector<std::string_view> names_where(Accept accept) {
+    std::vector<std::string_view> names;
+    for (const FormatRow& row : formats) {
+        if (accept(row)) names.push_back(row.name);
+    }
+    return names;
+}
+
+template <class Accept>
+void require_support(const FormatRow& row, const std::string& what, Accept accept) {
+    if (accept(row)) return;
+    throw OptionError(fmt::format("{} cannot hold {}; use one of: {}", row.name, what,
+                                  fmt::join(names_where(accept), ", ")));
+}
+
+bool has_cubic_voxels(const Options& options) {
+    Vec3 sides{1, 1, 1};
+    if (options.placement) {
+        sides = options.placement->voxel_size;
+    } else if (options.bounds) {
+        check_options(options);
+        sides = place_in_bounds(*options.bounds, options).voxel_size;
+    } else if (options.voxel_size) {
+        sides = options.voxel_size->sides;
+    }
+    return std::ranges::max(sides) <= std::ranges::min(sides) * (1 + 1e-9);
+}
+
+std::string lower_case_extension(const fs::path& file) {
+    std::string extension = file.extension();
+    for (char& letter : extension) letter = static_cast<char>(std::tolower(letter & 0xFF));
+    return extension.erase(0, 1);
+}
+
+/// The longest side of the largest grid of the same proportions that fits, or 0.
+template <class Fits>
+std::int32_t longest_side_that_fits(const Index3& dims, Fits fits) {
+    const std::int32_t longest = std::ranges::max(dims);
+    std::int32_t side = 0;
+    for (std::int32_t step = max_voxels_per_axis; step > 0; step /= 2) {
+        Index3 scaled = dims;
+        for (std::int32_t& n : scaled) {
+            n = static_cast<std::int32_t>(divide_up(std::int64_t{n} * (side + step), longest));
+        }
+        if (side + step < longest && fits(scaled)) side += step;
+    }
+    return side;
+}
+
+}  // namespace
+
+const FormatRow& writing::row_of(Format format) {
+    return formats.at(static_cast<std::size_t>(format));
+}
+
+void check_format(Format format, const Options& options) {
+    const FormatRow& row = row_of(format);
+    const Holds needed = is_distance(options.mode)  ? Holds::distances
+                         : has_values(options.mode) ? Holds::fractions
+                                                    : Holds::occupancy;
+    require_support(row, fmt::format("the values of --mode {}", to_string(options.mode)),
+                    [needed](const FormatRow& other) { return other.holds >= needed; });
+    for (const DenseArray& array : dense_arrays(options.mode, options.channels)) {
+        if (array.flag == nullptr) continue;
+        require_support(row, fmt::format("the {} channel", array.name),
+                        [&](const FormatRow& other) { return other.channels.*array.flag; });
+    }
+    if (format == Format::vox && options.channels == paint) {
+        throw OptionError("vox has one palette; ask for the color or the label channel, not both");
+    }
+    if (format == Format::binvox && !has_cubic_voxels(options)) {
+        throw OptionError("binvox needs cubic voxels; give one number to --voxel-size or --res");
+    }
+}
+
+void check_output_fits(const fs::path& output, Format format, const Placement& placement,
+                       const Options& options) {
+    const FormatRow& row = row_of(format);
+    if (row.size_floor == nullptr) return;
+    std::uint64_t bytes_per_voxel = 0;
+    for (const DenseArray& array : dense_arrays(options.mode, options.channels)) {
+        bytes_per_voxel += array.voxel_bytes();
+    }
+    const Index3& dims = placement.dims;
+    const std::uint64_t space = free_disk_space(output);
+    const auto fits = [&](const Index3& n) { return row.size_floor(n, bytes_per_voxel) <= space; };
+    if (fits(dims)) return;
+    const std::int32_t side = longest_side_that_fits(dims, fits);
+    const bool exact = row.size_floor == plain_size;
+    throw LimitError(fmt::format(
+        "{}: {} x {} x {} voxels as {} need {}{}, but the disk has {} free; {}", output.native(),
+        dims[0], dims[1], dims[2], row.name, exact ? "" : "at least ",
+        format_bytes(row.size_floor(dims, bytes_per_voxel)), format_bytes(space),
+        side == 0 ? "free some space"
+                  : fmt::format("{}--res {} would fit, or use --format vdb, which is sparse",
+                                exact ? "" : "at most ", side)));
+}
+
+std::optional<Format> format_of(const fs::path& output) {
+    const auto row = std::ranges::find(formats, lower_case_extension(output), &FormatRow::name);
+    if (row == formats.end()) return std::nullopt;
+    return static_cast<Format>(row - formats.begin());
+}
+
+UpAxis default_up_axis(const fs::path& mesh_file) {
+    const std::string extension = lower_case_extension(mesh_file);
+    return extension == "stl" || extension == "3mf" ? UpAxis::z : UpAxis::y;
+}
+
+std::string_view to_string(Format format) { return row_of(format).name; }
+
+Format parse_format(std::string_view name) {
+    return parse_name<Format>("format", names_where([](const FormatRow&) { return true; }), name);
+}
+
+VdbType parse_vdb_type(std::string_view name) {
+    constexpr std::array<std::string_view, 2> names{"float", "bool"};
+    return parse_name<VdbType>("VDB type", names, name);
+}
+
+UpAxis parse_up_axis(std::string_view name) {
+    constexpr std::array<std::string_view, 2> names{"y", "z"};
+    return parse_name<UpAxis>("up axis", names, name);
+}
+
+}  // namespace voxelize

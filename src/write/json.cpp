@@ -1,0 +1,50 @@
+#include "write/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "write/dense.hpp"
+
+namespace voxelize::writing {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string text_of(const Json& value, Alphabet alphabet, int indent = -1) {
+    return value.dump(indent, ' ', alphabet == Alphabet::ascii, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+void add_sidecar(Job& job, Order order, std::string_view dtype) {
+    const Grid& grid = job.grid;
+    Json sidecar;
+    sidecar["format_version"] = format_version;
+    sidecar["dims"] = grid.dims();
+    sidecar["origin"] = grid.origin();
+    sidecar["voxel_size"] = grid.voxel_size();
+    sidecar["dtype"] = dtype;
+    sidecar["order"] = order == Order::x_fastest ? "x-fastest" : "z-fastest";
+    sidecar["mode"] = to_string(grid.mode());
+    for (const DenseArray& array : dense_arrays(grid.mode(), grid.channels())) {
+        if (array.flag == nullptr) continue;
+        Json& channel = sidecar["channels"][std::string(array.name)];
+        channel["dtype"] = array.scalar.numpy;
+        channel["components"] = array.components;
+    }
+    if (grid.channels().label) sidecar["labels"] = grid.label_names();
+    job.files.add(sidecar_file(job.output), text_of(sidecar, Alphabet::utf8, 2) + '\n');
+}
+
+std::string json_list(const std::vector<std::string>& names, Alphabet alphabet) {
+    return text_of(names, alphabet);
+}
+
+std::string json_string(const std::string& name, Alphabet alphabet) {
+    return text_of(name, alphabet);
+}
+
+std::string valid_utf8(const std::string& name) {
+    return Json::parse(json_string(name, Alphabet::utf8)).get<std::string>();
+}
+
+}  // namespace voxelize::writing

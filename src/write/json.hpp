@@ -1,0 +1,19 @@
+// The JSON that outputs carry: sidecars, and the names of parts.
+#pragma once
+
+#include "write/writers.hpp"
+
+namespace voxelize::writing {
+
+/// Adds `<output>.json`. `dtype` is that of the main values.
+void add_sidecar(Job& job, Order order, std::string_view dtype);
+
+/// `ascii` escapes all else, for headers whose readers expect no more.
+enum class Alphabet : std::uint8_t { ascii, utf8 };
+
+// Each replaces bytes that are not UTF-8 with U+FFFD.
+std::string json_list(const std::vector<std::string>& names, Alphabet alphabet);
+std::string json_string(const std::string& name, Alphabet alphabet);
+std::string valid_utf8(const std::string& name);
+
+}  // namespace voxelize::writing

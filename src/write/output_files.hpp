@@ -1,0 +1,68 @@
+// Files that appear whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "write/bytes.hpp"
+#include "write/staging.hpp"
+
+namespace voxelize::writing {
+
+/// An open temporary file. A failure is an `OutputError` under the name that the user gave.
+class OutputFile final : public Sink {
+public:
+    OutputFile(const std::filesystem::path& temporary, std::filesystem::path name);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile() override;
+
+    /// Many threads may call it at once.
+    void write_at(std::uint64_t offset, std::string_view bytes) override;
+    void append(std::string_view bytes) override;
+    [[nodiscard]] std::uint64_t size() const override { return size_; }
+
+    /// Appends zeros without writing them.
+    void append_zeros(std::uint64_t count);
+
+    /// Network file systems may report a failed write only here.
+    void close();
+
+private:
+    void check_size_limit(std::uint64_t end) const;
+
+    std::filesystem::path name_;
+    int descriptor_ = -1;
+    std::uint64_t size_ = 0;
+    std::uint64_t size_limit_ = 0;
+};
+
+/// The files of one output. Without `commit`, none of them appears.
+class OutputFiles {
+public:
+    void add(const std::filesystem::path& name, const std::function<void(OutputFile&)>& fill);
+    void add(const std::filesystem::path& name, std::string_view bytes);
+
+    /// Renames them all, `main` last, and returns the names of the others.
+    std::vector<std::filesystem::path> commit(const std::filesystem::path& main);
+
+private:
+    struct Staged {
+        std::filesystem::path name;
+        std::filesystem::path target;  ///< Where `name` leads, if it is a link.
+        std::filesystem::path temporary;
+    };
+
+    std::map<std::filesystem::path, Staging> staging_by_folder_;
+    std::vector<Staged> staged_;
+};
+
+/// Throws `OutputError` if the name is too long, or belongs to something other than a file.
+void check_target(const std::filesystem::path& name);
+
+/// The bytes that an ordinary user can still write where `file` would lie.
+std::uint64_t free_disk_space(const std::filesystem::path& file);
+
+}  // namespace voxelize::writing

@@ -1,0 +1,71 @@
+// Making a file's pieces in parallel and taking them in order, with progress and cancelling.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <utility>
+#include <vector>
+#include <voxelize/error.hpp>
+#include <voxelize/types.hpp>
+
+#include "write/bytes.hpp"
+
+namespace voxelize::writing {
+
+/// A share of a write's progress.
+class Meter {
+public:
+    Meter() = default;
+    explicit Meter(const Progress& callback) : callback_(callback ? &callback : nullptr) {}
+
+    /// Share `index` of `count` equal ones.
+    [[nodiscard]] Meter part(std::size_t index, std::size_t count) const {
+        Meter part = *this;
+        part.span_ = span_ / static_cast<double>(count);
+        part.start_ = start_ + part.span_ * static_cast<double>(index);
+        return part;
+    }
+
+    /// Throws `Cancelled` if the caller asks to stop. Only the calling thread may use it.
+    void report(double done) const {
+        if (callback_ != nullptr && !(*callback_)(start_ + span_ * done)) throw Cancelled();
+    }
+
+private:
+    const Progress* callback_ = nullptr;
+    double start_ = 0;
+    double span_ = 1;
+};
+
+/// Runs `work` on the calling thread, with at most `threads` sharing its parallel loops.
+void with_threads(int threads, const std::function<void()>& work);
+
+/// How many pieces each thread takes between two reports of progress.
+enum class PieceSize : std::uint8_t { large = 2, small = 32 };
+
+/// The most pieces that are made and not yet taken.
+std::size_t pieces_in_flight(PieceSize size);
+
+using PieceStep = std::function<void(std::size_t)>;
+
+/// Calls `make` for 0 to `count` on any thread, and `take`, if given, in order on the calling one.
+void for_each_piece(std::size_t count, PieceSize size, const Meter& meter, const PieceStep& make,
+                    const PieceStep& take = {});
+
+/// The same, handing `take` what `make` returned.
+template <class Make, class Take>
+void make_in_order(std::size_t count, PieceSize size, const Meter& meter, Make make, Take take) {
+    using Piece = std::invoke_result_t<Make, std::size_t>;
+    std::vector<Piece> slots(pieces_in_flight(size));
+    for_each_piece(
+        count, size, meter, [&](std::size_t i) { slots[i % slots.size()] = make(i); },
+        [&](std::size_t i) { take(Piece(std::move(slots[i % slots.size()]))); });
+}
+
+/// The same for pieces that are the next bytes of a file.
+inline void append_in_order(Sink& sink, std::size_t count, PieceSize size, const Meter& meter,
+                            const std::function<Bytes(std::size_t)>& make) {
+    make_in_order(count, size, meter, make, [&](const Bytes& piece) { sink.append(piece); });
+}
+
+}  // namespace voxelize::writing

@@ -1,0 +1,96 @@
+// png: one image for each z layer, seen from above, so that x points right and y up.
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "write/colors.hpp"
+#include "write/dense.hpp"
+#include "write/json.hpp"
+#include "write/png_image.hpp"
+#include "write/sparse.hpp"
+
+namespace voxelize::writing {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path layer_file(const fs::path& output, std::string_view channel, std::int32_t z) {
+    return output.parent_path() / fmt::format("{}{}{}_{:04}.png", output.stem().native(),
+                                              channel.empty() ? "" : ".", channel, z);
+}
+
+Pixel pixel_of(const DenseArray& array) {
+    return array.flag == nullptr ? Pixel::grey8 : static_cast<Pixel>(array.voxel_bytes());
+}
+
+/// Turns the array's values into pixels, in place. A set voxel, or a fraction of 1, is white.
+void to_pixels(Bytes& values, const DenseArray& array) {
+    const std::size_t size = values.size();
+    char* const bytes = values.data();
+    if (pixel_of(array) == Pixel::grey16) {
+        for (std::size_t at = 0; at < size; at += 2) std::swap(bytes[at], bytes[at + 1]);
+    } else if (array.voxel_bytes() == 1) {
+        for (std::size_t at = 0; at < size; ++at) bytes[at] = static_cast<char>(-bytes[at]);
+    } else if (array.flag == nullptr) {
+        for (std::size_t pixel = 0; pixel < size / sizeof(float); ++pixel) {
+            float share = 0;
+            std::memcpy(&share, bytes + pixel * sizeof share, sizeof share);
+            bytes[pixel] = static_cast<char>(nearest_byte(share * 255));
+        }
+    }
+}
+
+Bytes layer_image(const Grid& grid, const DenseArray& array, std::int32_t z) {
+    const auto [width, height, depth] = grid.dims();
+    const Pixel pixel = pixel_of(array);
+    const std::size_t row_bytes = static_cast<std::size_t>(pixel) * width;
+    const std::int32_t band_rows = (1 << 20) / width;
+    PngEncoder png(width, height, pixel);
+    Bytes values;
+    for (std::int32_t top = height; top > 0; top -= band_rows) {
+        const Box band{{0, std::max(0, top - band_rows), z}, {width, top, z + 1}};
+        values.resize(band.volume() * array.voxel_bytes());
+        array.copy(grid, band, values.data(), Order::x_fastest);
+        to_pixels(values, array);
+        for (std::int32_t row = top - band.begin[1]; row-- > 0;) {
+            png.add_row(std::string_view(values).substr(row * row_bytes, row_bytes));
+        }
+    }
+    return png.finish();
+}
+
+void add_layers(Job& job, const DenseArray& array, const Box& used, const Meter& meter) {
+    const Grid& grid = job.grid;
+    const std::int32_t depth = grid.dims()[2];
+    const Bytes blank = used.end[2] - used.begin[2] < depth ? layer_image(grid, array, depth) : "";
+    std::int32_t next = 0;
+    make_in_order(
+        depth, PieceSize::large, meter,
+        [&](std::size_t layer) {
+            const auto z = static_cast<std::int32_t>(layer);
+            return z < used.begin[2] || z >= used.end[2] ? blank : layer_image(grid, array, z);
+        },
+        [&](const Bytes& image) {
+            job.files.add(layer_file(job.output, array.channel(), next++), image);
+        });
+}
+
+}  // namespace
+
+void write_png(Job& job) {
+    const auto arrays = dense_arrays(job.grid.mode(), job.grid.channels());
+    const Box used = set_bounds(job.grid);
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        add_layers(job, arrays[i], used, job.meter.part(i, arrays.size()));
+    }
+    add_sidecar(job, Order::x_fastest, "uint8");
+
+    const fs::path beyond = layer_file(job.output, "", job.grid.dims()[2]);
+    if (std::error_code error; fs::exists(beyond, error)) {
+        job.warnings.push_back(
+            {"stale_layers",
+             fmt::format("{} and the layers after it are left from a taller grid; remove them",
+                         beyond.native())});
+    }
+}
+
+}  // namespace voxelize::writing

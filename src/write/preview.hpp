@@ -1,0 +1,32 @@
+// A picture of a grid: a shaded view and, for the volume modes, a slice beside it.
+#pragma once
+
+#include <voxelize/write.hpp>
+
+#include "write/pieces.hpp"
+
+namespace voxelize::writing {
+
+/// The side of the view and of the slice, in pixels.
+inline constexpr std::int32_t panel_side = 768;
+inline constexpr Color backdrop{46, 51, 61};
+
+/// Pixels, top row first.
+using Panel = std::vector<Color>;
+
+/// A grid's axes as the viewer has them. The front is +z if y is up, and -y if z is up.
+struct ViewAxes {
+    std::size_t up;
+    std::size_t depth;
+    int front;  ///< The direction along `depth` that points at the viewer.
+
+    explicit ViewAxes(UpAxis axis)
+        : up(axis == UpAxis::y ? 1 : 2), depth(3 - up), front(axis == UpAxis::y ? 1 : -1) {}
+};
+
+/// The voxels from the front, right and above.
+Panel shaded_view(const Grid& grid, const ViewAxes& axes, const Meter& meter);
+
+Bytes preview_png(const Grid& grid, UpAxis up, const Meter& meter);
+
+}  // namespace voxelize::writing

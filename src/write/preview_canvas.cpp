@@ -1,0 +1,122 @@
+#include "write/preview_canvas.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace voxelize::writing {
+namespace {
+
+constexpr double degree = std::numbers::pi / 180;
+constexpr double azimuth = 32 * degree;
+constexpr double elevation = 24 * degree;
+
+double length_of(const Vec3& v) { return std::hypot(v[0], v[1], v[2]); }
+
+}  // namespace
+
+Camera::Camera(const Vec3& voxel_size, const ViewAxes& axes) {
+    const double sin_a = std::sin(azimuth);
+    const double cos_a = std::cos(azimuth);
+    const double sin_e = std::sin(elevation);
+    const double cos_e = std::cos(elevation);
+    steps_[0] = {cos_a, sin_a * sin_e, sin_a * cos_e};
+    steps_[axes.up] = {0, -cos_e, sin_e};
+    steps_[axes.depth] = {-sin_a, cos_a * sin_e, cos_a * cos_e};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double side = std::max(1e-6, voxel_size[axis] / std::ranges::max(voxel_size));
+        for (double& part : steps_[axis]) part *= axis == axes.depth ? side * axes.front : side;
+    }
+}
+
+void Camera::frame(const Bounds& seen, std::int32_t side) {
+    const double zoom =
+        0.88 * side / std::max(seen.max[0] - seen.min[0], seen.max[1] - seen.min[1]);
+    for (std::size_t i = 0; i < 3; ++i) {
+        for (Vec3& step : steps_) step[i] *= zoom;
+        // Depths stay positive, so that their bits sort as they do.
+        offset_[i] =
+            i < 2 ? (side - zoom * (seen.min[i] + seen.max[i])) / 2 : side - zoom * seen.min[i];
+    }
+}
+
+Vec3 Camera::project(const Index3& point) const {
+    Vec3 seen = offset_;
+    for (std::size_t i = 0; i < 3; ++i) {
+        seen[i] += point[0] * steps_[0][i] + point[1] * steps_[1][i] + point[2] * steps_[2][i];
+    }
+    return seen;
+}
+
+Bounds Camera::project(const Box& box) const {
+    const Vec3 corner = project(box.begin);
+    Bounds range{corner, corner};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        for (std::size_t i = 0; i < 3; ++i) {
+            const double reach = (box.end[axis] - box.begin[axis]) * steps_[axis][i];
+            (reach < 0 ? range.min : range.max)[i] += reach;
+        }
+    }
+    return range;
+}
+
+ViewVector Camera::face_normal(std::size_t axis) const {
+    const Vec3& step = steps_[axis];
+    const double scale = std::copysign(1 / length_of(step), step[2]);
+    return {static_cast<float>(step[0] * scale), static_cast<float>(step[1] * scale),
+            static_cast<float>(step[2] * scale)};
+}
+
+double Camera::voxel_side() const {
+    return std::max({length_of(steps_[0]), length_of(steps_[1]), length_of(steps_[2])});
+}
+
+Canvas::Canvas(const Camera& camera, std::int32_t side)
+    : camera_(camera), side_(side), samples_(static_cast<std::size_t>(side) * side) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const Vec3& step = camera.step(axis);
+        slabs_[axis] = {static_cast<float>(-step[0] / step[2]),
+                        static_cast<float>(-step[1] / step[2]),
+                        static_cast<float>(length_of(step) * length_of(step) / step[2])};
+    }
+}
+
+void Canvas::draw(const Box& box, const Color& color) {
+    constexpr float overlap = 1e-3F;  // Leaves no crack between neighbours.
+    const Bounds range = camera_.project(box);
+    const auto first = [&](std::size_t i) {
+        return std::max(0, static_cast<int>(range.min[i]) + 1);
+    };
+    const auto last = [&](std::size_t i) {
+        return std::min(side_ - 1, static_cast<int>(range.max[i]));
+    };
+    const Vec3 corner = camera_.project(box.begin);
+    const std::uint32_t paint = std::uint32_t{color[0]} << 24 | color[1] << 16 | color[2] << 8;
+    for (int y = first(1); y <= last(1); ++y) {
+        for (int x = first(0); x <= last(0); ++x) {
+            const auto dx = static_cast<float>(x - corner[0]);
+            const auto dy = static_cast<float>(y - corner[1]);
+            float entry = std::numeric_limits<float>::max();
+            float exit = -entry;
+            std::uint32_t face_axis = 0;
+            for (std::uint32_t axis = 0; axis < 3; ++axis) {
+                const Slab& slab = slabs_[axis];
+                const float low = dx * slab.per_x + dy * slab.per_y;
+                const float high = low + (box.end[axis] - box.begin[axis]) * slab.per_voxel;
+                face_axis = std::max(low, high) < entry ? axis : face_axis;
+                entry = std::min(entry, std::max(low, high));
+                exit = std::max(exit, std::min(low, high));
+            }
+            if (exit > entry + overlap) continue;
+            const auto depth = std::bit_cast<std::uint32_t>(static_cast<float>(corner[2]) + entry);
+            const std::uint64_t bits = std::uint64_t{depth} << 32 | paint | face_axis;
+            auto& sample = samples_[y * side_ + x];
+            std::uint64_t held = sample.load(std::memory_order_relaxed);
+            while (held < bits && !sample.compare_exchange_weak(held, bits)) {
+            }
+        }
+    }
+}
+
+}  // namespace voxelize::writing

@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include "core/memory.hpp"
+#include "write/dense.hpp"
+#include "write/formats.hpp"
+#include "write/preview.hpp"
+
+namespace voxelize {
+namespace fs = std::filesystem;
+using namespace writing;
+namespace {
+
+fs::path preview_file(fs::path output) { return output += ".png"; }
+
+}  // namespace
+
+fs::path writing::sidecar_file(const fs::path& output) { return fs::path(output) += ".json"; }
+
+fs::path writing::channel_file(const fs::path& output, std::string_view channel) {
+    if (channel.empty()) return output;
+    return output.parent_path() /
+           fmt::format("{}.{}{}", output.stem().native(), channel, output.extension().native());
+}
+
+void Job::require_space(std::uint64_t bytes) const {
+    const std::uint64_t space = free_disk_space(output);
+    if (bytes <= space) return;
+    throw LimitError(fmt::format(
+        "{}: it needs at least {}, but the disk has {} free, which would fit {:.2g}% of these "
+        "voxels; lower --res, or use --format vdb, which is smaller",
+        output.native(), format_bytes(bytes), format_bytes(space),
+        100 * static_cast<double>(space) / static_cast<double>(bytes)));
+}
+
+fs::path main_file(const fs::path& output, Format format) {
+    return format == Format::png ? sidecar_file(output) : output;
+}
+
+std::vector<fs::path> output_files(const fs::path& output, Format format, Channels channels,
+                                   bool preview) {
+    const FormatRow& row = row_of(format);
+    std::vector<fs::path> files{main_file(output, format)};
+    if (row.sidecar && format != Format::png) files.push_back(sidecar_file(output));
+    for (const DenseArray& array : dense_arrays(Mode::surface, channels)) {
+        if (row.channel_files && array.flag != nullptr) {
+            files.push_back(channel_file(output, array.channel()));
+        }
+    }
+    if (preview) files.push_back(preview_file(output));
+    return files;
+}
+
+void remove_leftovers(const fs::path& output) { remove_abandoned_files(output.parent_path()); }
+
+Written write_grid(const Grid& grid, const fs::path& output, const WriteOptions& options) {
+    const Format format = options.format.value_or(format_of(output).value_or(Format::vdb));
+    const Options contents{
+        .mode = grid.mode(), .channels = grid.channels(), .placement = grid.placement()};
+    check_format(format, contents);
+    for (const fs::path& file : output_files(output, format, grid.channels(), options.preview)) {
+        check_target(file);
+    }
+    remove_leftovers(output);  // They may be what fills the disk.
+    check_output_fits(output, format, grid.placement(), contents);
+
+    const Meter meter(options.progress);
+    meter.report(0);
+    Job job{grid, output, options, meter.part(0, options.preview ? 2 : 1)};
+    try {
+        with_threads(options.threads, [&] {
+            row_of(format).write(job);
+            if (!options.preview) return;
+            job.files.add(preview_file(output), preview_png(grid, options.up, meter.part(1, 2)));
+        });
+    } catch (const std::bad_alloc&) {
+        throw LimitError(fmt::format(
+            "{}: memory ran out while writing it; lower --res or --threads", output.native()));
+    }
+    meter.report(1);
+    const fs::path main = main_file(output, format);
+    return {main, job.files.commit(main), std::move(job.warnings)};
+}
+
+std::vector<std::uint8_t> render_preview(const Grid& grid, UpAxis up) {
+    const Bytes png = preview_png(grid, up, {});
+    return {png.begin(), png.end()};
+}
+
+}  // namespace voxelize

@@ -1,0 +1,52 @@
+// What a format's writer is given. formats.cpp lists them all.
+#pragma once
+
+#include <voxelize/write.hpp>
+
+#include "write/output_files.hpp"
+#include "write/pieces.hpp"
+
+namespace voxelize::writing {
+
+struct Job {
+    const Grid& grid;
+    const std::filesystem::path& output;
+    const WriteOptions& options;
+    Meter meter{};
+    OutputFiles files{};
+    std::vector<Warning> warnings{};
+
+    /// Throws `LimitError` unless the output's disk has room for this many bytes.
+    void require_space(std::uint64_t bytes) const;
+};
+
+void write_vdb(Job& job);
+void write_raw(Job& job);
+void write_npy(Job& job);
+void write_nrrd(Job& job);
+void write_vti(Job& job);
+void write_binvox(Job& job);
+void write_vox(Job& job);
+void write_nvdb(Job& job);
+void write_ply(Job& job);
+void write_obj(Job& job);
+void write_png(Job& job);
+
+/// The version of the conventions in sidecars and VDB metadata.
+inline constexpr std::int32_t format_version = 1;
+
+std::filesystem::path sidecar_file(const std::filesystem::path& output);
+
+/// `<stem>.<channel>.<ext>`, or the output itself for no channel.
+std::filesystem::path channel_file(const std::filesystem::path& output, std::string_view channel);
+
+/// The world position of index 0 on each axis, moved by `voxels`.
+inline Vec3 world_position(const Placement& placement, double voxels) {
+    Vec3 position = placement.origin;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        position[axis] += voxels * placement.voxel_size[axis];
+    }
+    return position;
+}
+
+}  // namespace voxelize::writing
