@@ -96,8 +96,9 @@ using ReportSink = std::function<void(const Report&)>;
 void check_options(const BatchOptions& options);
 
 /// Searches the files and folders, names the outputs, and settles the shared grid (which reads
-/// every input), the shard and what to skip. It writes nothing. Throws `OptionError` for wrong
-/// options, and for an output that would replace an input or another output.
+/// every input), the shard and what to skip. It writes nothing, but removes the temporary files
+/// that killed runs left beside skipped outputs. Throws `OptionError` for wrong options, and for an
+/// output that would replace an input or another output.
 [[nodiscard]] std::vector<Job> plan_jobs(std::span<const std::string> inputs,
                                          const BatchOptions& options,
                                          const BatchWatcher& watcher = {});

@@ -1,0 +1,93 @@
+#include "batch/loading.hpp"
+
+#include <fmt/core.h>
+
+#include <voxelize/error.hpp>
+
+#include "batch/files.hpp"
+#include "core/memory.hpp"
+
+namespace voxelize::batch {
+namespace {
+
+template <class T>
+std::uint64_t bytes_of(const std::vector<T>& array) {
+    return array.capacity() * sizeof(T);
+}
+
+std::string naming_the_file(const Job& job, std::string_view message) {
+    const auto leads = [&](const std::string& input) {
+        return message.starts_with(input) && message.substr(input.size()).find_first_of(":,") == 0;
+    };
+    if (std::ranges::any_of(job.inputs, leads)) return std::string(message);
+    return fmt::format("{}: {}", subject_of(job), message);
+}
+
+}  // namespace
+
+std::uint64_t memory_budget() { return free_host_memory() / 8; }
+
+std::uint64_t reading_bytes(const Job& job) {
+    // The file, the pieces parsed from it, and the mesh that they are joined into.
+    constexpr std::uint64_t growth = 6;
+    std::uint64_t bytes = 0;
+    for (const std::string& input : job.inputs) bytes += facts_of(input).value_or(FileFacts{}).size;
+    return growth * bytes;
+}
+
+std::uint64_t mesh_bytes(const Mesh& mesh) {
+    const Appearance& looks = mesh.appearance;
+    std::uint64_t bytes = bytes_of(mesh.positions) + bytes_of(mesh.indices) +
+                          bytes_of(mesh.parts.triangle_parts) + bytes_of(looks.corner_uvs) +
+                          bytes_of(looks.corner_colors) + bytes_of(looks.triangle_materials);
+    for (const Texture& texture : looks.textures) bytes += bytes_of(texture.rgb);
+    return bytes;
+}
+
+Mesh read_inputs(const Job& job, const ReadOptions& options) {
+    if (job.inputs.size() == 1) return read_mesh(job.inputs.front(), options);
+    Mesh merged;
+    double files_read = 0;
+    ReadOptions each = options;
+    each.progress = [&](double share) {
+        return options.progress((files_read + share) / static_cast<double>(job.inputs.size()));
+    };
+    for (const std::string& input : job.inputs) {
+        if (!each.progress(0)) throw Cancelled();
+        Mesh mesh = read_mesh(input, each);
+        for (Warning& warning : mesh.warnings) {
+            if (!warning.message.starts_with(input)) warning.message.insert(0, input + ": ");
+        }
+        append_mesh(merged, std::move(mesh));
+        ++files_read;
+    }
+    return merged;
+}
+
+std::string subject_of(const Job& job) {
+    if (job.inputs.size() == 1) return job.inputs.front();
+    return fmt::format("{} and {} more", job.inputs.front(), job.inputs.size() - 1);
+}
+
+std::string Attempts::error_of(const Job& job, const std::function<void()>& work) {
+    for (std::uint64_t seats = 1;; seats = seats_.limit()) {
+        const bool alone = seats == seats_.limit();
+        try {
+            const Budget::Share seat(seats_, seats);
+            work();
+            return {};
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const LimitError& error) {
+            if (alone) return naming_the_file(job, error.what());
+        } catch (const std::bad_alloc&) {
+            if (alone) {
+                return naming_the_file(job, "out of memory; lower --res, or give it more memory");
+            }
+        } catch (const std::exception& error) {
+            return naming_the_file(job, error.what());
+        }
+    }
+}
+
+}  // namespace voxelize::batch

@@ -1,0 +1,193 @@
+#include "batch/naming.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <voxelize/error.hpp>
+
+#include "batch/files.hpp"
+
+namespace voxelize::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_folder(const std::string& path) {
+    const auto facts = facts_of(path);
+    return path.ends_with('/') || (facts && facts->is_folder);
+}
+
+bool output_is_folder(std::span<const std::string> asked, const BatchOptions& options) {
+    if (options.output.empty()) return false;
+    if (is_folder(options.output)) return true;
+    if (options.merge || (asked.size() == 1 && !is_folder(asked.front()))) return false;
+    if (facts_of(options.output)) {
+        throw OptionError(
+            fmt::format("{}: several inputs need a folder, and this is a file; give -o a folder, "
+                        "or add --merge",
+                        options.output));
+    }
+    return true;
+}
+
+Format choose_format(const BatchOptions& options, bool into_folder) {
+    const auto named = into_folder ? std::nullopt : format_of(options.output);
+    const Format format = options.format.value_or(named.value_or(Format::vdb));
+    check_format(format, options.voxels);
+    if ((format == Format::ply || format == Format::obj) && options.output.empty()) {
+        throw OptionError(fmt::format(
+            "--format {} needs -o, since its files would be taken for inputs beside them",
+            to_string(format)));
+    }
+    return format;
+}
+
+std::string output_for(const Input& input, const BatchOptions& options, Format format,
+                       bool keep_extension) {
+    fs::path output =
+        options.output.empty() ? fs::path(input.path) : fs::path(options.output) / input.below;
+    if (!keep_extension) output.replace_extension();
+    return fmt::format("{}.{}", output.native(), to_string(format));
+}
+
+/// A merge is named after the first thing asked for, and a folder's result lies beside it.
+std::string merged_output(const std::string& first, const BatchOptions& options, Format format) {
+    fs::path path = first;
+    const bool folder = is_folder(first);
+    if (folder) {
+        if (!path.has_filename()) path = path.parent_path();
+        std::error_code ignored;
+        if (path.filename() == "." || path.filename() == "..") path = fs::canonical(path, ignored);
+    }
+    return output_for({path, path.filename()}, options, format, folder);
+}
+
+/// Every file that the job writes, but for the layers of `png`, whose number is not known yet.
+std::vector<fs::path> files_of(const Job& job, const BatchOptions& options) {
+    if (job.output.empty()) return {};
+    return output_files(job.output, job.format, options.voxels.channels, options.preview);
+}
+
+/// Pairs of jobs that would write the same file.
+std::vector<std::array<std::size_t, 2>> find_clashes(std::span<const Job> jobs,
+                                                     const BatchOptions& options) {
+    std::vector<std::array<std::size_t, 2>> clashes;
+    Speller spelling;
+    std::unordered_map<std::string, std::size_t> owners;
+    for (std::size_t job = 0; job < jobs.size(); ++job) {
+        for (const fs::path& file : files_of(jobs[job], options)) {
+            const std::size_t owner = owners.try_emplace(spelling(file), job).first->second;
+            if (owner != job) clashes.push_back({owner, job});
+        }
+    }
+    return clashes;
+}
+
+/// A name that keeps its extension may meet a third, so this goes on until nothing changes.
+void part_clashing_outputs(std::span<Job> jobs, std::span<const Input> inputs,
+                           const BatchOptions& options) {
+    for (auto clashes = find_clashes(jobs, options); !clashes.empty();
+         clashes = find_clashes(jobs, options)) {
+        bool changed = false;
+        for (const auto& pair : clashes) {
+            for (const std::size_t job : pair) {
+                std::string longer = output_for(inputs[job], options, jobs[job].format, true);
+                changed |= longer != std::exchange(jobs[job].output, longer);
+            }
+        }
+        if (changed) continue;
+        const auto [first, second] = clashes.front();
+        throw OptionError(fmt::format(
+            "{} and {} would both be written to {}; name a folder that holds both, so that its "
+            "tree is mirrored, or run them apart",
+            inputs[first].path, inputs[second].path, jobs[second].output));
+    }
+}
+
+/// For `<stem>_0012.png`, the name of the output that it is a layer of.
+std::optional<std::string> stem_of_layer(const fs::path& file) {
+    const std::string stem = file.stem();
+    const std::size_t mark = stem.find_last_not_of("0123456789");
+    if (mark == std::string::npos || stem[mark] != '_' || stem.size() - mark < 5) return {};
+    return stem.substr(0, mark);
+}
+
+/// The files that are there now under the names of the jobs' `png` layers.
+std::vector<std::string> existing_layers(std::span<const Job> jobs) {
+    std::map<std::string, std::set<std::string>> stems_by_folder;
+    for (const Job& job : jobs) {
+        if (job.format != Format::png || job.output.empty()) continue;
+        const fs::path output = job.output;
+        stems_by_folder[output.has_parent_path() ? output.parent_path() : "."].insert(
+            output.stem());
+    }
+    std::vector<std::string> layers;
+    for (const auto& [folder, stems] : stems_by_folder) {
+        std::error_code error;
+        for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+             entry.increment(error)) {
+            if (entry->path().extension() != ".png") continue;
+            const auto stem = stem_of_layer(entry->path());
+            if (stem && stems.contains(*stem)) layers.push_back(entry->path());
+        }
+    }
+    return layers;
+}
+
+void protect_inputs(std::span<const Job> jobs, std::span<const Input> inputs,
+                    const BatchOptions& options) {
+    std::map<FileId, const Input*> by_id;
+    for (const Input& input : inputs) {
+        if (const auto facts = facts_of(input.path)) by_id.emplace(facts->id, &input);
+    }
+    Speller spelling;
+    const auto check = [&](const std::string& file) {
+        const auto facts = facts_of(spelling(file));
+        const auto input = facts ? by_id.find(facts->id) : by_id.end();
+        if (input == by_id.end()) return;
+        throw OptionError(
+            fmt::format("writing {} would overwrite the input {}; give -o another path", file,
+                        input->second->path));
+    };
+    for (const Job& job : jobs) {
+        for (const fs::path& file : files_of(job, options)) check(file);
+    }
+    std::ranges::for_each(existing_layers(jobs), check);
+}
+
+Job merged_job(std::span<const Input> inputs, Format format) {
+    Job job{.format = format};
+    for (const Input& input : inputs) {
+        job.inputs.push_back(input.path);
+        if (job.error.empty()) job.error = input.error;
+    }
+    return job;
+}
+
+}  // namespace
+
+std::vector<Job> name_outputs(std::span<const std::string> asked, std::span<const Input> inputs,
+                              const BatchOptions& options) {
+    const bool into_folder = output_is_folder(asked, options);
+    const bool named = !into_folder && !options.output.empty();
+    const Format format = choose_format(options, into_folder);
+    std::vector<Job> jobs;
+    if (options.merge) {
+        jobs.push_back(merged_job(inputs, format));
+        jobs.back().output = named ? options.output : merged_output(asked.front(), options, format);
+    } else {
+        jobs.reserve(inputs.size());
+        for (const Input& input : inputs) {
+            jobs.push_back({.inputs = {input.path}, .format = format, .error = input.error});
+            if (input.is_folder) continue;
+            jobs.back().output = named ? options.output : output_for(input, options, format, false);
+        }
+        part_clashing_outputs(jobs, inputs, options);
+    }
+    protect_inputs(jobs, inputs, options);
+    return jobs;
+}
+
+}  // namespace voxelize::batch

@@ -1,0 +1,222 @@
+// Each worker takes one job through reading, voxelizing and writing. They take turns at the one
+// voxelizer, so the stages of different jobs overlap and no queue lies between them.
+#include <fmt/core.h>
+
+#include <voxelize/batch.hpp>
+#include <voxelize/error.hpp>
+
+#include "batch/budget.hpp"
+#include "batch/crew.hpp"
+#include "batch/loading.hpp"
+
+namespace voxelize {
+namespace {
+
+using namespace batch;
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>(Ticker::Clock::now() - start_).count();
+    }
+
+private:
+    Ticker::Clock::time_point start_ = Ticker::Clock::now();
+};
+
+/// A guess at the most memory that a grid and its writer hold. The VDB writers need the most: a
+/// float for each voxel of a brick, for the grid and again for each channel.
+std::uint64_t writing_bytes(const Grid& grid) {
+    const Channels channels = grid.channels();
+    const int floats = 2 + channels.count + channels.label + 3 * (channels.normal + channels.color);
+    return grid.bricks().size() * 512 * sizeof(float) * floats + grid.full_boxes().size_bytes();
+}
+
+/// Whether the grid has the same dims for every mesh.
+bool fixes_dims(const Options& options) {
+    return options.placement || options.bounds || (!options.voxel_size && !options.tight);
+}
+
+void add_warnings(Report& report, const std::vector<Warning>& warnings) {
+    report.warnings.insert(report.warnings.end(), warnings.begin(), warnings.end());
+}
+
+class Run {
+public:
+    Run(std::span<const Job> jobs, const BatchOptions& options,
+        const std::function<Voxelizer&()>& start_voxelizer)
+        : jobs_(jobs),
+          options_(options),
+          start_voxelizer_(start_voxelizer),
+          crew_(jobs.size(), options.threads, Stage::reading),
+          attempts_(crew_.size()),
+          meshes_(memory_budget()),
+          grids_(meshes_.limit()) {}
+
+    void all(const ReportSink& sink, const BatchWatcher& watcher) {
+        const auto task = [&](std::size_t index, Crew::Worker& worker) -> Crew::Delivery {
+            return [&sink, report = report_on(index, worker)] {
+                if (sink) sink(report);
+            };
+        };
+        crew_.run(task, watcher);
+    }
+
+private:
+    Report report_on(std::size_t index, Crew::Worker& worker) {
+        const Job& job = jobs_[index];
+        Report report;
+        const auto reset = [&] {
+            report = initial_report(job, options_);
+            report.job = index;
+        };
+        reset();
+        if (job.skip || !job.error.empty()) return report;
+        report.error = attempts_.error_of(job, [&] {
+            reset();
+            carry_out(job, worker, report);
+        });
+        if (report.error.empty()) report.status = Status::ok;
+        return report;
+    }
+
+    void carry_out(const Job& job, Crew::Worker& worker, Report& report) {
+        if (cannot_start_) std::rethrow_exception(start_failure_);
+        Options voxels = options_.voxels;
+        if (job.placement) voxels.placement = job.placement;
+        if (fixes_dims(voxels)) {
+            check_output_fits(job.output, job.format, place_grid({{}, {1, 1, 1}}, voxels), voxels);
+        }
+
+        Budget::Share mesh_memory(meshes_, reading_bytes(job));
+        Mesh mesh = read(job, worker, crew_.threads_for(report.job, mesh_memory.load()), report);
+        mesh_memory.correct(mesh_bytes(mesh));
+        report.placement = place_grid(*report.mesh_bounds, voxels);
+        if (!fixes_dims(voxels)) {
+            check_output_fits(job.output, job.format, *report.placement, voxels);
+        }
+
+        std::unique_lock turn(voxelizer_turn_);
+        voxels.progress = worker.enter(Stage::voxelizing);
+        // Declared first so that it is given back last, when the grid has gone.
+        std::optional<Budget::Share> grid_memory;
+        const Grid grid = voxelize(mesh, voxels, report);
+        // Waiting here keeps the voxelizer from making more grids than the writers have room for.
+        grid_memory.emplace(grids_, writing_bytes(grid));
+        turn.unlock();
+        mesh = {};
+        mesh_memory.correct(0);
+
+        write(job, grid, worker, crew_.threads_for(report.job, grid_memory->load()), report);
+    }
+
+    Mesh read(const Job& job, Crew::Worker& worker, int threads, Report& report) const {
+        ReadOptions reading{.color = options_.voxels.channels.color,
+                            .threads = threads,
+                            .progress = worker.enter(Stage::reading)};
+        if (options_.voxels.channels.label) {
+            reading.label_by =
+                options_.label_by.value_or(options_.merge ? LabelBy::file : LabelBy::object);
+        }
+        const Stopwatch watch;
+        Mesh mesh = read_inputs(job, reading);
+        add_warnings(report, mesh.warnings);
+        report.triangles = mesh.triangle_count();
+        report.mesh_bounds = mesh_bounds(mesh);
+        report.seconds.read = watch.seconds();
+        return mesh;
+    }
+
+    Grid voxelize(const Mesh& mesh, const Options& voxels, Report& report) {
+        Voxelizer& voxelizer = started_voxelizer();
+        report.device = voxelizer.device();
+        const Stopwatch watch;
+        Grid grid = voxelizer.run(mesh, voxels);
+        report.seconds.voxelize = watch.seconds();
+        report.placement = grid.placement();
+        report.triangles_processed = grid.triangles_processed();
+        report.voxels = grid.voxel_count();
+        if (voxels.channels.label) report.labels = grid.label_names();
+        add_warnings(report, grid.warnings());
+        return grid;
+    }
+
+    void write(const Job& job, const Grid& grid, Crew::Worker& worker, int threads,
+               Report& report) const {
+        const Stopwatch watch;
+        const Written written =
+            write_grid(grid, job.output,
+                       {.format = job.format,
+                        .vdb_type = options_.vdb_type,
+                        .up = options_.up.value_or(default_up_axis(job.inputs.front())),
+                        .preview = options_.preview,
+                        .threads = threads,
+                        .progress = worker.enter(Stage::writing)});
+        report.seconds.write = watch.seconds();
+        report.output = written.output;
+        report.companions.assign(written.companions.begin(), written.companions.end());
+        add_warnings(report, written.warnings);
+        if (!options_.format && !format_of(job.output)) {
+            report.warnings.push_back(
+                {"unknown_extension",
+                 fmt::format("the name {} gives no output format, so it was written as vdb; give "
+                             "--format to choose",
+                             job.output)});
+        }
+    }
+
+    /// Only with `voxelizer_turn_`.
+    Voxelizer& started_voxelizer() {
+        if (cannot_start_) std::rethrow_exception(start_failure_);
+        try {
+            if (voxelizer_ == nullptr) voxelizer_ = &start_voxelizer_();
+            return *voxelizer_;
+        } catch (...) {
+            start_failure_ = std::current_exception();
+            cannot_start_ = true;
+            throw;
+        }
+    }
+
+    std::span<const Job> jobs_;
+    const BatchOptions& options_;
+    const std::function<Voxelizer&()>& start_voxelizer_;
+    Crew crew_;
+    Attempts attempts_;
+    Budget meshes_;
+    Budget grids_;
+    std::mutex voxelizer_turn_;
+    Voxelizer* voxelizer_ = nullptr;
+    std::exception_ptr start_failure_;  ///< Set once, before `cannot_start_`.
+    std::atomic<bool> cannot_start_ = false;
+};
+
+}  // namespace
+
+Report initial_report(const Job& job, const BatchOptions& options) {
+    Report report{.status = job.skip ? Status::skipped : Status::failed,
+                  .mode = options.voxels.mode};
+    if (!job.inputs.empty()) report.input = job.inputs.front();
+    if (!job.output.empty()) report.output = main_file(job.output, job.format);
+    if (options.merge) report.merged = job.inputs;
+    if (!job.skip) report.error = job.error;
+    return report;
+}
+
+void run_jobs(std::span<const Job> jobs, const BatchOptions& options,
+              const std::function<Voxelizer&()>& voxelizer, const ReportSink& sink,
+              const BatchWatcher& watcher) {
+    check_options(options);
+    if (std::ranges::any_of(jobs, [](const Job& job) { return job.inputs.empty(); })) {
+        throw OptionError("a job has no input; take jobs from plan_jobs");
+    }
+    Run(jobs, options, voxelizer).all(sink, watcher);
+}
+
+void run_jobs(std::span<const Job> jobs, const BatchOptions& options, Voxelizer& voxelizer,
+              const ReportSink& sink, const BatchWatcher& watcher) {
+    run_jobs(
+        jobs, options, [&]() -> Voxelizer& { return voxelizer; }, sink, watcher);
+}
+
+}  // namespace voxelize

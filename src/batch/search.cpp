@@ -1,0 +1,139 @@
+#include "batch/search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <deque>
+#include <set>
+#include <unordered_set>
+#include <voxelize/error.hpp>
+
+#include "batch/crew.hpp"
+#include "batch/files.hpp"
+
+namespace voxelize::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string missing(const std::string& path) {
+    const std::string cause = std::generic_category().message(errno);
+    std::error_code ignored;
+    return fmt::format("{}: cannot open it ({}); check {}", path, cause,
+                       fs::is_symlink(path, ignored) ? "where the link leads" : "the path");
+}
+
+class Search {
+public:
+    Search(const std::string& output, const BatchWatcher& watcher)
+        : output_(facts_of(output)), watcher_(watcher) {}
+
+    void add(const std::string& path) {
+        const auto facts = facts_of(path);
+        if (facts && facts->is_folder) return add_tree(path);
+        std::string error = facts ? "" : missing(path);
+        found_.push_back({path, fs::path(path).filename(), std::move(error), path.ends_with('/')});
+    }
+
+    std::vector<Input> take() { return std::move(found_); }
+
+private:
+    /// Searches each folder once. Those behind links come last, so that a real name wins.
+    void add_tree(const std::string& root) {
+        const std::size_t before = found_.size();
+        close_off_surroundings(root);
+        for (list({root, ""}); !real_.empty() || !linked_.empty();) {
+            std::deque<Input>& queue = real_.empty() ? linked_ : real_;
+            const Input folder = std::move(queue.front());
+            queue.pop_front();
+            const auto facts = facts_of(folder.path);
+            if (!facts || visited_.insert(facts->id).second) list(folder);
+        }
+        if (found_.size() == before) {
+            add_failed_folder({root, ""},
+                              "it holds no mesh file; name a file itself if its extension is "
+                              "unusual");
+        }
+        std::ranges::sort(std::span(found_).subspan(before), {}, &Input::below);
+    }
+
+    /// A link to the root or above it is a loop too, and would bring in the root's neighbours.
+    void close_off_surroundings(const std::string& root) {
+        visited_.clear();
+        if (output_) visited_.insert(output_->id);
+        std::error_code ignored;
+        for (fs::path folder = fs::canonical(root, ignored);; folder = folder.parent_path()) {
+            if (const auto facts = facts_of(folder)) visited_.insert(facts->id);
+            if (!folder.has_relative_path()) break;
+        }
+    }
+
+    void list(const Input& folder) {
+        const std::size_t links_before = linked_.size();
+        std::error_code error;
+        for (fs::directory_iterator entry(folder.path, error), end; !error && entry != end;
+             entry.increment(error)) {
+            add_entry(*entry, fs::path(folder.below) / entry->path().filename());
+            tell_watcher();
+        }
+        if (error) {
+            add_failed_folder(folder, fmt::format("cannot search it ({}); check its permissions",
+                                                  error.message()));
+        }
+        // Which link to a folder wins must not depend on the order that the system lists them in.
+        if (linked_.size() > links_before) std::ranges::sort(linked_, {}, &Input::below);
+    }
+
+    void add_entry(const fs::directory_entry& entry, const fs::path& below) {
+        Input input{entry.path(), below};
+        std::error_code ignored;
+        if (entry.is_directory(ignored)) {
+            return (entry.is_symlink(ignored) ? linked_ : real_).push_back(std::move(input));
+        }
+        if (!has_mesh_extension(below)) return;
+        if (!entry.is_regular_file(ignored)) {
+            // Reading a pipe that nothing writes to would never end.
+            input.error = facts_of(input.path)
+                              ? input.path + ": not a regular file; name it itself to read it"
+                              : missing(input.path);
+        }
+        found_.push_back(std::move(input));
+    }
+
+    void add_failed_folder(const Input& folder, const std::string& cause) {
+        found_.push_back({folder.path, folder.below, folder.path + ": " + cause, true});
+    }
+
+    void tell_watcher() {
+        if (watcher_ && ticker_.is_due() && !watcher_({.files_done = found_.size()})) {
+            throw Cancelled();
+        }
+    }
+
+    std::optional<FileFacts> output_;
+    const BatchWatcher& watcher_;
+    Ticker ticker_;
+    std::vector<Input> found_;
+    std::set<FileId> visited_;
+    std::deque<Input> real_;
+    std::deque<Input> linked_;
+};
+
+}  // namespace
+
+std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
+                               const BatchWatcher& watcher) {
+    Search search(output, watcher);
+    for (const std::string& path : asked) search.add(path);
+    std::vector<Input> found = search.take();
+    if (asked.size() > 1) {
+        Speller spelling;
+        std::unordered_set<std::string> seen;
+        std::erase_if(
+            found, [&](const Input& input) { return !seen.insert(spelling(input.path)).second; });
+    }
+    return found;
+}
+
+}  // namespace voxelize::batch

@@ -1,0 +1,19 @@
+// Turns the files and folders that were asked for into a list of files.
+#pragma once
+
+#include <voxelize/batch.hpp>
+
+namespace voxelize::batch {
+
+struct Input {
+    std::string path{};
+    std::string below{};     ///< The path below its input folder, or the file's name.
+    std::string error{};     ///< Why it cannot be read, or as a folder searched.
+    bool is_folder = false;  ///< Only with an error. It has no output.
+};
+
+/// In the order asked for, and by name within a folder. A file that is named twice comes once.
+std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
+                               const BatchWatcher& watcher);
+
+}  // namespace voxelize::batch

@@ -1,0 +1,170 @@
+#include "cli/option_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <voxelize/error.hpp>
+
+namespace voxelize::cli {
+namespace {
+
+using Text = const std::string&;
+
+/// Numbers between commas, as many as one of `counts`. `wanted` says so for the error.
+template <class Number>
+std::vector<Number> numbers(Text text, std::initializer_list<std::size_t> counts,
+                            std::string_view wanted) {
+    const auto refusal = [&] { return OptionError(fmt::format("'{}' is not {}", text, wanted)); };
+    std::vector<Number> found;
+    for (std::size_t begin = 0; begin <= text.size();) {
+        const std::size_t end = std::min(text.find(',', begin), text.size());
+        std::string_view word = std::string_view(text).substr(begin, end - begin);
+        while (word.starts_with(' ')) word.remove_prefix(1);
+        while (word.ends_with(' ')) word.remove_suffix(1);
+        if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
+        const char* const last = word.data() + word.size();
+        const auto [stop, error] = std::from_chars(word.data(), last, found.emplace_back());
+        if (error != std::errc() || stop != last || !std::isfinite(found.back())) throw refusal();
+        begin = end + 1;
+    }
+    if (std::ranges::count(counts, found.size()) == 0) throw refusal();
+    return found;
+}
+
+Resolution parse_resolution(Text text) {
+    const auto n = numbers<std::int32_t>(
+        text, {1, 3}, "one or three whole numbers from 1 to 65,536, such as 256 or 64,64,32");
+    return n.size() == 1 ? Resolution(n[0]) : Resolution(n[0], n[1], n[2]);
+}
+
+VoxelSize parse_voxel_size(Text text) {
+    const auto h = numbers<double>(text, {1, 3}, "one or three numbers, such as 0.2 or 1,1,0.5");
+    return h.size() == 1 ? VoxelSize(h[0]) : VoxelSize(h[0], h[1], h[2]);
+}
+
+Bounds parse_bounds(Text text) {
+    const auto v = numbers<double>(text, {6}, "six numbers between commas, such as -1,-1,-1,1,1,1");
+    return {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}};
+}
+
+double parse_band(Text text) {
+    return text == "full" ? full_band : numbers<double>(text, {1}, "a number or 'full'")[0];
+}
+
+std::int32_t parse_pad(Text text) {
+    return numbers<std::int32_t>(text, {1}, "a whole number from 0 to 32,767")[0];
+}
+
+int parse_threads(Text text) {
+    const int threads = numbers<int>(text, {1}, "a whole number")[0];
+    if (threads < 1) throw OptionError("give 1 or more, or leave it out to use every core");
+    return threads;
+}
+
+std::vector<OptionRow> output_rows() {
+    return {
+        {"-o,--output", "PATH",
+         "A file for one result, or a folder in which the inputs' tree is mirrored. Needed for ply "
+         "and obj. [beside the input]",
+         [](Settings& s, Text v) { s.batch.output = v; }},
+        {"--format", "NAME",
+         "vdb, nvdb, raw, npy, nrrd, vti, binvox, vox, ply, obj or png. [from -o, else vdb]",
+         [](Settings& s, Text v) { s.batch.format = parse_format(v); }},
+        {"--vdb-type", "float|bool", "The value type of an occupancy grid. [float]",
+         [](Settings& s, Text v) { s.batch.vdb_type = parse_vdb_type(v); }},
+        {"--preview", "", "Also write a shaded picture, <output>.png.",
+         [](Settings& s, Text) { s.batch.preview = true; }},
+        {"--up", "y|z", "The input's up axis, for vox and previews. [z for STL and 3MF, else y]",
+         [](Settings& s, Text v) { s.batch.up = parse_up_axis(v); }},
+    };
+}
+
+std::vector<OptionRow> grid_rows() {
+    return {
+        {"-r,--res,--resolution", "N|X,Y,Z", "Voxels per side, up to 65536. [256]",
+         [](Settings& s, Text v) { s.batch.voxels.resolution = parse_resolution(v); }},
+        {"--voxel-size", "H|X,Y,Z", "A voxel's sides in the mesh's units, in place of --res.",
+         [](Settings& s, Text v) { s.batch.voxels.voxel_size = parse_voxel_size(v); }},
+        {"--bounds", "X0,Y0,Z0,X1,Y1,Z1", "Fix the region. Not with --pad or --tight.",
+         [](Settings& s, Text v) { s.batch.voxels.bounds = parse_bounds(v); }},
+        {"--pad", "N", "Empty layers on each side. [0; for sdf and udf, the band]",
+         [](Settings& s, Text v) { s.batch.voxels.pad = parse_pad(v); }},
+        {"--tight", "", "Drop the layers that only make the grid a cube.",
+         [](Settings& s, Text) { s.batch.voxels.tight = true; }},
+    };
+}
+
+std::vector<OptionRow> voxel_rows() {
+    return {
+        {"-m,--mode", "NAME",
+         "Which voxels are set. [surface]\n"
+         "  surface       those that a triangle passes through\n"
+         "  conservative  also those that it only touches\n"
+         "  thin          a shell one voxel thick\n"
+         "  solid         those whose centre is inside\n"
+         "  filled        solid and surface together\n"
+         "  enclosed      surface and all that it seals off\n"
+         "  sdf, udf      signed or unsigned distance\n"
+         "  fraction      the share of each voxel that is inside",
+         [](Settings& s, Text v) { s.batch.voxels.mode = parse_mode(v); }},
+        {"--inside", "NAME",
+         "What counts as inside: winding, parity, or auto, which is winding after repairs. [auto]",
+         [](Settings& s, Text v) { s.batch.voxels.inside = parse_inside(v); }},
+        {"--band", "W|full", "Half-width of a distance band, in voxels. [3]",
+         [](Settings& s, Text v) { s.batch.voxels.band = parse_band(v); }},
+        {"--channels", "A,B", "More values for each voxel: count, normal, color, label.",
+         [](Settings& s, Text v) { s.batch.voxels.channels = parse_channels(v); }},
+        {"--label-by", "NAME",
+         "What a label stands for: file, object or material. [file with --merge, else object]",
+         [](Settings& s, Text v) { s.batch.label_by = parse_label_by(v); }},
+    };
+}
+
+std::vector<OptionRow> batch_rows() {
+    return {
+        {"--merge", "", "Put all inputs into one grid and one output.",
+         [](Settings& s, Text) { s.batch.merge = true; }},
+        {"--shared-grid", "", "One output each, all on the grid that fits every input.",
+         [](Settings& s, Text) { s.batch.shared_grid = true; }},
+        {"--skip-existing", "", "Skip an input whose output is newer. Options are not compared.",
+         [](Settings& s, Text) { s.batch.skip_existing = true; }},
+        {"--shard", "I/N", "Take part I of N of the inputs, counted from 0.",
+         [](Settings& s, Text v) { s.batch.shard = parse_shard(v); }},
+    };
+}
+
+std::vector<OptionRow> machine_rows() {
+    return {
+        {"--device", "NAME", "cpu, cuda, cuda:N, or auto, which takes a GPU if it can. [auto]",
+         [](Settings& s, Text v) { s.device.device = v; }},
+        {"--threads", "N", "CPU threads. [all that the process may use]",
+         [](Settings& s, Text v) { s.batch.threads = s.device.threads = parse_threads(v); }},
+        {"--max-memory", "SIZE",
+         "The back end's working memory, such as 512M or 2G. Larger jobs run in tiles. [what is "
+         "free]",
+         [](Settings& s, Text v) { s.device.max_memory = parse_memory_size(v); }},
+    };
+}
+
+std::vector<OptionRow> report_rows() {
+    return {
+        {"--json", "", "Print one JSON object a line, one for each input.",
+         [](Settings& s, Text) { s.json = true; }},
+        {"-q,--quiet", "", "Print no summary and no progress.",
+         [](Settings& s, Text) { s.quiet = true; }},
+        {"--version", "", "Print the versions and the GPUs found.",
+         [](Settings& s, Text) { s.action = Action::version; }},
+        {"-h,--help", "", "Print this.", [](Settings& s, Text) { s.action = Action::help; }},
+    };
+}
+
+}  // namespace
+
+std::vector<OptionGroup> option_groups() {
+    return {{"Output", output_rows()}, {"Grid", grid_rows()},       {"Voxels", voxel_rows()},
+            {"Batches", batch_rows()}, {"Machine", machine_rows()}, {"Reporting", report_rows()}};
+}
+
+}  // namespace voxelize::cli
