@@ -39,6 +39,10 @@ voxelize_add_component(read
     colors.cpp images.cpp textures.cpp
     obj.cpp obj_chunk.cpp mtl.cpp
     off.cpp stl.cpp
+    ply.cpp ply_header.cpp ply_text.cpp
+    scene.cpp json.cpp
+    gltf.cpp gltf_data.cpp gltf_compression.cpp gltf_mesh.cpp gltf_materials.cpp
+    3mf.cpp 3mf_package.cpp 3mf_properties.cpp
   LIBRARIES ${libraries})
 target_include_directories(voxelize_read SYSTEM PRIVATE ${includes})
 target_compile_definitions(voxelize_read PRIVATE ${definitions})

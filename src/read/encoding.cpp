@@ -1,6 +1,6 @@
 #include "read/encoding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

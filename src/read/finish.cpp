@@ -1,6 +1,6 @@
 #include "read/finish.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Files that people take for readable meshes, so that they can be called what they are.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "read/formats.hpp"
 #include "read/scanner.hpp"

@@ -1,6 +1,6 @@
 #include "read/formats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "read/finish.hpp"
 #include "read/scanner.hpp"
@@ -11,12 +11,12 @@ namespace {
 
 /// The first row that recognises a file reads it, so the surer signs come first.
 constexpr std::array formats{
-    // GLB Format{".glb", false, is_glb, read_glb},
-    // GLB Format{".3mf", false, is_3mf, read_3mf},
-    // PLY Format{".ply", true, is_ply, read_ply},
+    Format{".glb", false, is_glb, read_glb},
+    Format{".3mf", false, is_3mf, read_3mf},
+    Format{".ply", true, is_ply, read_ply},
     Format{".stl", false, is_binary_stl, read_binary_stl},
     Format{".stl", true, is_text_stl, read_text_stl},
-    // GLB Format{".gltf", true, is_gltf, read_gltf},
+    Format{".gltf", true, is_gltf, read_gltf},
     Format{".off", true, is_off, read_off},
     Format{".obj", true, is_obj, read_obj},
 };

@@ -1,5 +1,5 @@
 // Wavefront OBJ: parses chunks in parallel, then puts each in its place in parallel.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <unordered_map>

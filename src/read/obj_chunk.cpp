@@ -3,7 +3,7 @@
 // since tinyobjloader does not round them correctly.
 #include "read/obj_chunk.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tiny_obj_loader.h>
 
 #include <cmath>

@@ -1,5 +1,5 @@
 // Geomview's Object File Format, as text.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "read/colors.hpp"
 #include "read/formats.hpp"
@@ -71,12 +71,8 @@ private:
         faces_ = count("the number of faces");
         if (scanner_.layout() == Layout::free) count("the number of edges");
 
-        // "0 0 0" and "1 0" are the shortest that they can be.
-        if (5 * vertices_ + 3 * faces_ > source_.contents.size()) {
-            scanner_.fail_cut_short(
-                fmt::format("it declares {} vertices and {} faces, more than its bytes can hold",
-                            vertices_, faces_));
-        }
+        // Counts that the bytes cannot hold get no memory, and fail where the records run out.
+        if (5 * vertices_ + 2 * faces_ > source_.contents.size()) return;
         source_.require_mesh(vertices_, faces_);
         mesh_.positions.reserve(3 * vertices_);
         mesh_.indices.reserve(3 * faces_);

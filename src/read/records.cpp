@@ -1,6 +1,6 @@
 #include "read/records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace voxelize::reading {
 

@@ -1,6 +1,6 @@
 #include "read/source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -79,13 +79,14 @@ void Source::require_memory(std::uint64_t bytes, std::string_view what) {
     }
 }
 
-void Source::require_mesh(std::uint64_t vertices, std::uint64_t triangles) {
+void Source::require_mesh(std::uint64_t vertices, std::uint64_t triangles,
+                          std::uint64_t more_bytes) {
     if (std::max(vertices, triangles) > max_mesh_elements) {
         refuse(fmt::format("the mesh has more than the limit of 2,147,483,647 {}; split the model",
                            triangles > max_mesh_elements ? "triangles" : "vertices"));
     }
     const std::uint64_t per_triangle = 12 + (options_.color ? 64 : 0) + (options_.label_by ? 4 : 0);
-    require_memory(24 * vertices + per_triangle * triangles,
+    require_memory(24 * vertices + per_triangle * triangles + more_bytes,
                    fmt::format("a mesh of {} triangles", triangles));
 }
 

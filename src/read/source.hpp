@@ -47,8 +47,9 @@ public:
     /// Refuses the file unless `bytes` more are free. `what` is such as "the file".
     void require_memory(std::uint64_t bytes, std::string_view what);
 
-    /// Refuses a mesh past the limits, or one that memory cannot hold.
-    void require_mesh(std::uint64_t vertices, std::uint64_t triangles);
+    /// Refuses a mesh past the limits, or one that memory cannot hold beside `more_bytes`.
+    void require_mesh(std::uint64_t vertices, std::uint64_t triangles,
+                      std::uint64_t more_bytes = 0);
 
     /// Runs `task` for 0 to `count` - 1 in parallel, and throws what the first to fail threw.
     /// Progress moves on to `until` meanwhile. Tasks may call only the `const` members.

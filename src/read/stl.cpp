@@ -1,5 +1,5 @@
 // STL, binary and text. Stored normals are ignored, and each triangle has vertices of its own.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "read/textures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <voxelize/error.hpp>
 

@@ -35,6 +35,12 @@ struct Transform {
         return dot(cross(axes[0], axes[1]), axes[2]) < 0;
     }
 
+    /// For blending, which starts from axes of zero.
+    constexpr void add(const Transform& other, double weight) {
+        for (std::size_t i = 0; i < 3; ++i) axes[i] = sum(axes[i], scaled(other.axes[i], weight));
+        offset = sum(offset, scaled(other.offset, weight));
+    }
+
     /// `inner` is applied first.
     [[nodiscard]] constexpr Transform operator*(const Transform& inner) const {
         return {{direction(inner.axes[0]), direction(inner.axes[1]), direction(inner.axes[2])},
