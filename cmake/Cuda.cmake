@@ -30,3 +30,18 @@ if(NOT architectures_are_given)
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPUs to build for" FORCE)
 endif()
 message(STATUS "voxelize: building the CUDA back end for ${CMAKE_CUDA_ARCHITECTURES}")
+
+# An older GPU than any built for is not usable, and `auto` then takes the CPU.
+string(REGEX MATCHALL "[0-9]+" numbers "${CMAKE_CUDA_ARCHITECTURES}")
+list(SORT numbers COMPARE NATURAL)
+list(APPEND numbers 75)
+list(GET numbers 0 VOXELIZE_OLDEST_GPU)
+
+# Compiles the .cu files of `target`. CMake before 3.25.2 does not know nvcc's C++20.
+function(voxelize_configure_cuda target)
+  # No fused multiply-add unless the code asks for it, as on the host. Diagnostic 174 is an
+  # expression with no effect, such as `dim3 b = (2, 2, 1)`.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--fmad=false;--expt-relaxed-constexpr;--diag-error=174;--threads=0;-Xfatbin=-compress-all>")
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
+endfunction()

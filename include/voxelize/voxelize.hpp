@@ -1,6 +1,7 @@
 // The whole API but for the opt-in headers, device.hpp and openvdb.hpp.
 #pragma once
 
+#include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>
 #include <voxelize/grid.hpp>
 #include <voxelize/mesh.hpp>

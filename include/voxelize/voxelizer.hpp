@@ -41,7 +41,7 @@ public:
 
 private:
     friend struct BackendAccess;
-    std::unique_ptr<Backend> backend_;
+    std::shared_ptr<Backend> backend_;
 };
 
 struct Gpu {

@@ -1,0 +1,221 @@
+// The CUDA back end: one stream and one memory pool on one GPU.
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "check.cuh"
+#include "engine/backend.hpp"
+#include "launch_shape.hpp"
+#include "scan.hpp"
+
+namespace voxelize {
+namespace {
+
+using cuda::check;
+
+/// Makes a GPU current, and gives the caller's back.
+class CurrentGpu {
+public:
+    explicit CurrentGpu(int gpu) : gpu_(gpu) {
+        check(cudaGetDevice(&previous_), "choosing the GPU");
+        if (previous_ != gpu_) check(cudaSetDevice(gpu_), "choosing the GPU");
+    }
+    CurrentGpu(const CurrentGpu&) = delete;
+    CurrentGpu& operator=(const CurrentGpu&) = delete;
+    ~CurrentGpu() {
+        // Going back to a GPU would start it, which GPU 0 must not be for merely being the default.
+        if (previous_ != gpu_ && (previous_ != 0 || had_context_))
+            static_cast<void>(cudaSetDevice(previous_));
+    }
+
+private:
+    /// Only the driver can tell without starting one.
+    static bool thread_has_context() {
+        using GetCurrent = int (*)(void**);
+        static const auto get_current = [] {
+            void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
+            return driver != nullptr
+                       ? reinterpret_cast<GetCurrent>(dlsym(driver, "cuCtxGetCurrent"))
+                       : nullptr;
+        }();
+        void* context = nullptr;
+        return get_current == nullptr || get_current(&context) != 0 || context != nullptr;
+    }
+
+    int gpu_;
+    int previous_ = 0;
+    bool had_context_ = thread_has_context();
+};
+
+/// Owns one of CUDA's handles. Nothing can be done about an error in letting it go.
+template <class Handle, cudaError_t (*Destroy)(Handle)>
+struct Owned {
+    Handle handle{};
+    Owned() = default;
+    Owned(const Owned&) = delete;
+    Owned& operator=(const Owned&) = delete;
+    ~Owned() {
+        if (handle != nullptr) static_cast<void>(Destroy(handle));
+    }
+};
+
+int attribute(cudaDeviceAttr which, int gpu) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, gpu), "asking about the GPU");
+    return value;
+}
+
+class CudaBackend final : public Backend {
+public:
+    CudaBackend(int gpu, const DeviceOptions& options) : Backend(options), gpu_(gpu) {
+        const CurrentGpu current(gpu);
+        check(cudaStreamCreateWithFlags(&stream_.handle, cudaStreamNonBlocking), "starting");
+        cudaMemPoolProps properties{};
+        properties.allocType = cudaMemAllocationTypePinned;
+        properties.location = {cudaMemLocationTypeDevice, gpu};
+        check(cudaMemPoolCreate(&pool_.handle, &properties), "making a memory pool");
+        u64 keep = options.max_memory != 0 ? options.max_memory : ~u64{0};
+        check(cudaMemPoolSetAttribute(pool_.handle, cudaMemPoolAttrReleaseThreshold, &keep),
+              "making a memory pool");
+        check(cudaMallocHost(&pinned_.handle, max_counter_bytes), "starting");
+        const int per_multiprocessor = attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu) /
+                                       static_cast<int>(cuda::block_threads);
+        queue_ = {stream_.handle, static_cast<u32>(per_multiprocessor *
+                                                   attribute(cudaDevAttrMultiProcessorCount, gpu))};
+    }
+
+    [[nodiscard]] int gpu() const override { return gpu_; }
+
+    void enter(const std::function<void()>& work) override {
+        Backend::enter([&] {
+            const CurrentGpu current(gpu_);
+            work();
+        });
+    }
+
+    void* allocate(u64 bytes) override {
+        void* memory = nullptr;
+        const cudaError_t status =
+            cudaMallocFromPoolAsync(&memory, bytes, pool_.handle, stream_.handle);
+        if (status == cudaErrorMemoryAllocation) {
+            static_cast<void>(cudaGetLastError());
+            return nullptr;
+        }
+        check(status, "allocating");
+        return memory;
+    }
+
+    void free(void* memory) noexcept override {
+        static_cast<void>(cudaFreeAsync(memory, stream_.handle));
+    }
+
+    void clear(void* memory, u64 bytes) override {
+        check(cudaMemsetAsync(memory, 0, bytes, stream_.handle), "clearing memory");
+    }
+
+    void copy(void* to, const void* from, u64 bytes) override {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.handle), "copying");
+    }
+
+    void wait() override { check(cudaStreamSynchronize(stream_.handle), "running kernels"); }
+
+    void read_counters(void* to, const void* from, u64 bytes) override {
+        check(cudaMemcpyAsync(pinned_.handle, from, bytes, cudaMemcpyDeviceToHost, stream_.handle),
+              "copying");
+        wait();
+        std::memcpy(to, pinned_.handle, bytes);
+    }
+
+    void scan(const u32* counts, u32* sums, u32 length) override {
+        with_scratch([&](cuda::ScanSpace& space) { cuda::scan(space, counts, sums, length); });
+    }
+
+    void scan(const u32* counts, u64* sums, u32 length) override {
+        with_scratch([&](cuda::ScanSpace& space) { cuda::scan(space, counts, sums, length); });
+    }
+
+    void scan_bits(const u32* words, u32* sums, u32 length) override {
+        with_scratch([&](cuda::ScanSpace& space) { cuda::scan_bits(space, words, sums, length); });
+    }
+
+    void order(Stream first, Stream then) override {
+        Owned<cudaEvent_t, cudaEventDestroy> event;
+        check(cudaEventCreateWithFlags(&event.handle, cudaEventDisableTiming), "ordering streams");
+        check(cudaEventRecord(event.handle, first), "ordering streams");
+        check(cudaStreamWaitEvent(then, event.handle), "ordering streams");
+    }
+
+    [[nodiscard]] bool can_reach(const void* memory) const override {
+        cudaPointerAttributes found{};
+        check(cudaPointerGetAttributes(&found, memory), "looking at an array");
+        return found.type == cudaMemoryTypeManaged ||
+               (found.type == cudaMemoryTypeDevice && found.device == gpu_);
+    }
+
+private:
+    template <class Scan>
+    void with_scratch(Scan run) {
+        cuda::ScanSpace space{.stream = stream_.handle};
+        run(space);
+        space.scratch = allocate(space.scratch_bytes);
+        if (space.scratch == nullptr) throw OutOfMemory{space.scratch_bytes};
+        const auto release = [this](void* memory) { free(memory); };
+        const std::unique_ptr<void, decltype(release)> held(space.scratch, release);
+        run(space);
+    }
+
+    int gpu_;
+    Owned<cudaStream_t, cudaStreamDestroy> stream_;
+    Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
+    Owned<void*, cudaFreeHost> pinned_;
+};
+
+std::string version_text(int version) {
+    return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+/// Why there is no GPU, or else nothing and their `count`.
+std::string count_gpus(int& count) {
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaSuccess && count > 0) return {};
+    static_cast<void>(cudaGetLastError());
+    count = 0;
+    int driver = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+        return "no NVIDIA driver is installed";
+    if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
+    return fmt::format("the NVIDIA driver is for CUDA {}, and this build needs {}",
+                       version_text(driver), version_text(CUDART_VERSION));
+}
+
+}  // namespace
+
+std::shared_ptr<Backend> make_cuda_backend(int gpu, const DeviceOptions& options) {
+    int count = 0;
+    std::string problem = count_gpus(count);
+    if (problem.empty() && gpu >= count)
+        problem = fmt::format("the last GPU here is cuda:{}", count - 1);
+    if (problem.empty() && 10 * attribute(cudaDevAttrComputeCapabilityMajor, gpu) +
+                                   attribute(cudaDevAttrComputeCapabilityMinor, gpu) <
+                               VOXELIZE_OLDEST_GPU) {
+        problem = fmt::format("this build needs compute capability {:.1f} or later",
+                              VOXELIZE_OLDEST_GPU / 10.0);
+    }
+    if (!problem.empty())
+        throw DeviceError(fmt::format("cuda:{} is not usable: {}; try --device cpu", gpu, problem));
+    return std::make_shared<CudaBackend>(gpu, options);
+}
+
+CudaStatus cuda_status() {
+    int count = 0;
+    CudaStatus status{.version = version_text(CUDART_VERSION), .problem = count_gpus(count)};
+    for (int gpu = 0; gpu < count; ++gpu) {
+        cudaDeviceProp properties{};
+        check(cudaGetDeviceProperties(&properties, gpu), "asking about the GPU");
+        status.gpus.push_back({gpu, properties.name, properties.totalGlobalMem});
+    }
+    return status;
+}
+
+}  // namespace voxelize

@@ -1,0 +1,46 @@
+// The index arithmetic of every launch, as plain functions that tests call on the host.
+#pragma once
+
+#include "geometry/vector.hpp"
+
+namespace voxelize::cuda {
+
+inline constexpr u32 block_side = 8;
+inline constexpr u32 block_threads = block_side * block_side * block_side;
+
+using Dim3 = Vector<u32>;
+
+/// CUDA's limits on the blocks of a grid.
+inline constexpr Dim3 max_grid{0x7FFF'FFFF, 65'535, 65'535};
+
+constexpr u64 divided_up(u64 count, u64 group) {
+    return count / group + (count % group != 0 ? 1 : 0);
+}
+
+/// A grid with at least `threads` threads, or the largest there is. It has no blocks for none.
+constexpr Dim3 grid_for(u64 threads, Dim3 limits = max_grid) {
+    const u64 blocks = divided_up(threads, block_threads);
+    if (blocks == 0) return {0, 0, 0};
+    const u64 z = least<u64>(divided_up(blocks, u64{limits.x} * limits.y), limits.z);
+    const u64 y = least<u64>(divided_up(divided_up(blocks, z), limits.x), limits.y);
+    const u64 x = least<u64>(divided_up(blocks, y * z), limits.x);
+    return {static_cast<u32>(x), static_cast<u32>(y), static_cast<u32>(z)};
+}
+
+/// Blocks take consecutive runs of 512 indices, so over bricks a block is a brick.
+VX_SHARED u64 flat_index(Dim3 grid, Dim3 block, Dim3 thread) {
+    const u64 block_number = (u64{block.z} * grid.y + block.y) * grid.x + block.x;
+    return block_number * block_threads + (thread.z * block_side + thread.y) * block_side +
+           thread.x;
+}
+
+VX_SHARED u64 thread_count(Dim3 grid) { return u64{grid.x} * grid.y * grid.z * block_threads; }
+
+/// Visits the thread's share of the indices below `count`.
+template <class Visit>
+VX_SHARED void for_each_index(Dim3 grid, Dim3 block, Dim3 thread, u64 count, Visit visit) {
+    for (u64 index = flat_index(grid, block, thread); index < count; index += thread_count(grid))
+        visit(index);
+}
+
+}  // namespace voxelize::cuda

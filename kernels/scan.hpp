@@ -1,0 +1,22 @@
+// Exclusive prefix sums, by CUB. With no `scratch`, each only sets `scratch_bytes`.
+#pragma once
+
+#include <cstddef>
+
+#include "queue.hpp"
+
+namespace voxelize::cuda {
+
+struct ScanSpace {
+    void* scratch = nullptr;
+    std::size_t scratch_bytes = 0;
+    Stream stream = nullptr;
+};
+
+void scan(ScanSpace& space, const u32* counts, u32* sums, u32 length);
+void scan(ScanSpace& space, const u32* counts, u64* sums, u32 length);
+
+/// Sums the set bits of each word.
+void scan_bits(ScanSpace& space, const u32* words, u32* sums, u32 length);
+
+}  // namespace voxelize::cuda

@@ -1,0 +1,54 @@
+// What a run leaves behind, before it is made into a `Grid`.
+#pragma once
+
+#include "engine/labels.hpp"
+#include "engine/tile_result.hpp"
+
+namespace voxelize {
+
+class DeviceResult {
+public:
+    /// The tiles stay in the back end's memory if `on_device`, and otherwise move to the host.
+    DeviceResult(std::shared_ptr<Backend> backend, bool on_device);
+    DeviceResult(const DeviceResult&) = delete;
+    DeviceResult& operator=(const DeviceResult&) = delete;
+    ~DeviceResult();
+
+    [[nodiscard]] Backend& backend() const { return *backend_; }
+    [[nodiscard]] const std::shared_ptr<Backend>& shared_backend() const { return backend_; }
+
+    /// A CPU back end with no limit, which owns what is in host memory.
+    [[nodiscard]] Backend& host();
+
+    /// Takes a tile that is in the memory of `from`. `done` is the share of the grid that is
+    /// covered with it, from which a result that the host cannot hold is refused early.
+    void add(TileResult tile, Backend& from, double done);
+
+    /// Gives the tiles up. The header keeps their count of voxels.
+    [[nodiscard]] std::vector<TileResult> take_tiles();
+    [[nodiscard]] const std::vector<TileResult>& tiles() const { return tiles_; }
+
+    /// The grid of tiles that are in host memory.
+    [[nodiscard]] Grid to_grid(std::vector<TileResult> tiles) const;
+
+    GridData header;
+    std::vector<PartSolid> parts;
+
+private:
+    std::shared_ptr<Backend> backend_, host_;
+    bool on_device_;
+    std::vector<TileResult> tiles_;
+    u64 held_bytes_ = 0, grid_bytes_ = 0;
+};
+
+struct ResultSize {
+    double certain;  ///< Bytes that it is known to need.
+    double likely;   ///< The best guess at all that it needs.
+    double held;     ///< Those that it has already.
+    int power;       ///< It grows as the resolution does to this power.
+};
+
+/// Throws `LimitError`, with a resolution that would fit, if the host has no room for a result.
+void check_result_fits(const ResultSize& size, const Index3& dims);
+
+}  // namespace voxelize

@@ -1,0 +1,187 @@
+#include "engine/tiles.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "engine/loaded_mesh.hpp"
+#include "engine/run_step.hpp"
+
+namespace voxelize {
+namespace {
+
+/// A map of this many places takes 32 MiB with its ranks, and covers 4096 voxels a side.
+constexpr u64 max_places = u64{1} << 27;
+constexpr u64 max_stacks = u64{1} << 28;
+
+/// Larger tiles are no faster, so this holds even where memory is plentiful.
+constexpr u64 max_scratch = u64{560} << 20;
+
+/// The tile is this many times too large.
+struct TooLarge {
+    double excess;
+};
+
+bool can_split(const Range& range) { return range.size().x > 1 || range.size().y > 1; }
+
+/// Usually too many, but a list's unused memory is never touched.
+u64 likely_contacts(const TilePlan& plan, const Range& range, const Budget& budget) {
+    const Vector<u64> size = range.size().as<u64>();
+    const u64 likely =
+        8 * (size.x * size.y + size.y * size.z + size.z * size.x) + 16 * plan.mesh.count();
+    return least(least(likely, u64{1} << 23), budget.left() / 8 / sizeof(Contact));
+}
+
+class Tiler {
+public:
+    Tiler(Backend& backend, const TilePlan& plan, Meter& meter,
+          const std::function<void(Tile&)>& work)
+        : backend_(backend), plan_(plan), meter_(meter), work_(work) {}
+
+    void cover(Range range, double share) {
+        if (!plan_.mark_more && range.volume() > (plan_.is_sparse ? 1 << 15 : max_places))
+            range = shrunk(range);
+        double excess = least(static_cast<double>(range.volume()) / max_places, 4.0);
+        if (excess <= 1) {
+            try {
+                meter_.begin(share);
+                Tile tile(backend_, plan_, range);
+                work_(tile);
+                return meter_.finish();
+            } catch (const TooLarge& too_large) {
+                // The middle of a model is usually fuller than its ends.
+                excess = too_large.excess * 1.4;
+            } catch (const OutOfMemory&) {
+                if (!can_split(range)) throw;
+            }
+        }
+        split(range, excess, share);
+    }
+
+private:
+    /// The part that triangles reach. It is never empty, since every tile checks and counts them.
+    Range shrunk(const Range& range) {
+        const BoundContacts step{plan_.mesh, {range, plan_.reach, plan_.has_floor}, nullptr};
+        const Range reached = run_for_total(backend_, plan_.mesh.count(), step).range();
+        return reached.empty() ? Range{range.low, range.low} : reached;
+    }
+
+    void split(const Range& range, double excess, double share) {
+        i32 Point::*const axis = range.size().x > 1 ? &Point::x : &Point::y;
+        const i32 side = range.size().*axis;
+        const auto pieces = static_cast<i32>(clamped<double>(std::ceil(excess), 2, side));
+        for (i32 i = 0; i < pieces; ++i) {
+            Range piece = range;
+            piece.low.*axis = range.low.*axis + side * i / pieces;
+            piece.high.*axis = range.low.*axis + side * (i + 1) / pieces - 1;
+            cover(piece, share / pieces);
+        }
+    }
+
+    Backend& backend_;
+    const TilePlan& plan_;
+    Meter& meter_;
+    const std::function<void(Tile&)>& work_;
+};
+
+}  // namespace
+
+/// It starts with the map's last two ranks.
+struct Tile::Counters {
+    u32 unused;
+    u32 bricks;
+    ContactCounters contacts;
+    u64 voxels;
+};
+
+Tile::Counters* Tile::counters() const {
+    return reinterpret_cast<Counters*>(map_.data() + words_ - 2);
+}
+
+u64* Tile::voxel_counter() const { return &counters()->voxels; }
+
+Tile::Tile(Backend& backend, const TilePlan& plan, const Range& range)
+    // The last word has no marks, so its rank is the number of bricks.
+    : words_(static_cast<u32>((range.volume() / 32 + 5) / 4 * 4)) {
+    constexpr u64 counter_words = Backend::max_counter_bytes / sizeof(u32);
+    map_ = Buffer<u32>(backend, 2 * u64{words_} + counter_words);
+    backend.clear(map_.data() + words_, (counter_words + words_) * sizeof(u32));
+    work.mesh = plan.mesh;
+    work.rules = {range, plan.reach, plan.has_floor};
+    work.map = {range, map_.data() + words_ + counter_words, map_.data()};
+    work.dims = plan.dims;
+
+    const Counters found = find_contacts(backend, plan);
+    triangles = found.contacts.triangles;
+    keys = Buffer<BrickKey>(backend, found.bricks);
+    run_step(backend, words_, ListBricks{work.map, keys.data()});
+    bricks = {keys.data(), found.bricks, range, plan.dims};
+    work.keys = keys.data();
+    work.listed = listed_.data();
+    work.listed_count = found.contacts.contacts;
+    work.count = work.listed_count + (triangles.small_contacts != 0 ? plan.mesh.count() : 0);
+    work.mesh_bounds = triangles.bounds.range();
+}
+
+Tile::Counters Tile::find_contacts(Backend& backend, const TilePlan& plan) {
+    const Range& range = work.rules.tile;
+    ContactCounters* const totals = &counters()->contacts;
+    const u64 most_large = plan.mesh.count() * (plan.has_floor ? 2 : 1);
+    const Buffer<u64> first_stacks(backend, most_large);
+    const Buffer<u32> large_triangles(backend, most_large);
+    const LargeList large{first_stacks.data(), large_triangles.data(),
+                          static_cast<u32>(std::bit_width(most_large))};
+    run_step(backend, plan.mesh.count(),
+             SortTriangles{plan.mesh, work.rules, work.map, large, totals});
+
+    const u64 stack_limit = can_split(range) ? max_stacks : ~u64{0} >> large.place_bits;
+    const auto list_contacts = [&](u64 capacity) {
+        listed_ = {};
+        listed_ = Buffer<Contact>(backend, capacity);
+        run_step(backend, 0,
+                 ListContacts{plan.mesh,
+                              work.rules,
+                              work.map,
+                              large,
+                              totals,
+                              stack_limit,
+                              {listed_.data(), capacity, &totals->contacts}});
+    };
+    list_contacts(likely_contacts(plan, range, backend.budget));
+    if (plan.mark_more) plan.mark_more(work.map);
+    backend.scan_bits(work.map.marks, map_.data(), words_);
+    Counters found{};
+    backend.read_counters(&found, counters(), sizeof found);
+
+    const TriangleTally& tally = found.contacts.triangles;
+    check_fault(tally.fault, plan.mesh.source);
+    if (tally.processed != plan.mesh.own_count()) {
+        throw DeviceError(
+            fmt::format("the back end took up {} of {} triangles; this is a fault in voxelize or "
+                        "the GPU, so try --device cpu",
+                        tally.processed, plan.mesh.own_count()));
+    }
+    contact_count = found.contacts.contacts + tally.small_contacts;
+    const u64 scratch = found.bricks * plan.bytes_per_brick +
+                        contact_count * plan.bytes_per_contact +
+                        found.contacts.contacts * sizeof(Contact);
+    const u64 room = least(max_scratch, backend.budget.left() + listed_.bytes());
+    const double excess =
+        greatest(static_cast<double>(scratch) / static_cast<double>(room + 1),
+                 static_cast<double>(tally.stacks) / static_cast<double>(stack_limit));
+    if (excess > 1 && can_split(range)) throw TooLarge{excess};
+    if (tally.stacks > stack_limit) throw OutOfMemory{tally.stacks * sizeof(Contact)};
+
+    if (found.contacts.contacts > listed_.size()) {
+        backend.clear(&totals->contacts, sizeof(u64));
+        list_contacts(found.contacts.contacts);
+    }
+    return found;
+}
+
+void for_each_tile(Backend& backend, const TilePlan& plan, Meter& meter, double share,
+                   const std::function<void(Tile&)>& work) {
+    Tiler(backend, plan, meter, work).cover({{0, 0, 0}, (plan.dims - 1) >> 3}, share);
+}
+
+}  // namespace voxelize

@@ -1,0 +1,58 @@
+// Cuts the grid into tiles that fit in memory, and finds the bricks and contacts of each.
+//
+// A tile has the grid's whole height, since the volume modes sum along z. Tiles come in the order
+// of their bricks' keys: slabs along x, and a slab one brick thick in strips along y.
+#pragma once
+
+#include "engine/buffer.hpp"
+#include "engine/meter.hpp"
+#include "steps/contacts.hpp"
+
+namespace voxelize {
+
+struct TilePlan {
+    SnappedMesh mesh{};
+    Point dims{};
+    Reach reach{};
+    bool has_floor = false;
+
+    /// Roughly what the work on a tile will allocate, so that one too large is split early.
+    u64 bytes_per_brick = 0;
+    u64 bytes_per_contact = 0;
+
+    /// Marks the bricks that matter though no triangle reaches them.
+    std::function<void(const BrickMap&)> mark_more{};
+
+    /// Whether the mesh is likely to fill only a corner of the grid.
+    bool is_sparse = false;
+};
+
+class Tile {
+public:
+    Tile(Backend& backend, const TilePlan& plan, const Range& range);
+
+    Contacts work{};
+    BrickList bricks{};
+    TriangleTally triangles{};
+    u64 contact_count = 0;  ///< Listed or not.
+    Buffer<BrickKey> keys;
+
+    /// A zeroed counter that came with the tile's own, for its voxels.
+    [[nodiscard]] u64* voxel_counter() const;
+
+private:
+    struct Counters;
+    [[nodiscard]] Counters* counters() const;
+    [[nodiscard]] Counters find_contacts(Backend& backend, const TilePlan& plan);
+
+    u32 words_;
+    Buffer<u32> map_;  ///< The ranks, the counters and the marks: one clear and one read serve all.
+    Buffer<Contact> listed_;
+};
+
+/// Calls `work` for each tile. If it runs out of memory, it is called again for smaller tiles, so
+/// it must keep nothing until it cannot fail. `share` is this loop's part of the run's progress.
+void for_each_tile(Backend& backend, const TilePlan& plan, Meter& meter, double share,
+                   const std::function<void(Tile&)>& work);
+
+}  // namespace voxelize

@@ -1,0 +1,176 @@
+// The few operations that are spelled differently on the host and on a GPU.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#include <cooperative_groups.h>
+#include <cooperative_groups/scan.h>
+#define VX_SHARED __host__ __device__ __forceinline__
+#define VX_SHARED_RARE __host__ __device__ __noinline__
+#else
+#define VX_SHARED inline
+#define VX_SHARED_RARE __attribute__((noinline))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define VX_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define VX_UNROLL
+#else
+#define VX_UNROLL _Pragma("GCC unroll 8")
+#endif
+
+namespace voxelize {
+
+using i32 = std::int32_t;
+using i64 = std::int64_t;
+using i128 = __int128_t;
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using u128 = __uint128_t;
+
+// These take values, so that device code may pass them a constant of the host's.
+template <class T>
+VX_SHARED constexpr T least(T a, T b) {
+    return b < a ? b : a;
+}
+
+template <class T>
+VX_SHARED constexpr T greatest(T a, T b) {
+    return a < b ? b : a;
+}
+
+#ifdef __CUDA_ARCH__
+__device__ __forceinline__ float least(float a, float b) { return fminf(a, b); }
+__device__ __forceinline__ float greatest(float a, float b) { return fmaxf(a, b); }
+#endif
+
+template <class T>
+VX_SHARED T clamped(T value, T low, T high) {
+    return least(greatest(value, low), high);
+}
+
+template <class T>
+VX_SHARED constexpr T magnitude(T value) {
+    return value < 0 ? -value : value;
+}
+
+VX_SHARED float magnitude(float value) { return fabsf(value); }
+VX_SHARED double magnitude(double value) { return fabs(value); }
+
+VX_SHARED u32 count_bits(u64 bits) {
+#ifdef __CUDA_ARCH__
+    return __popcll(bits);
+#else
+    return __builtin_popcountll(bits);
+#endif
+}
+
+/// The position of the lowest set bit, of which there must be one.
+VX_SHARED i32 lowest_bit(u64 bits) {
+#ifdef __CUDA_ARCH__
+    return __ffsll(static_cast<long long>(bits)) - 1;
+#else
+    return __builtin_ctzll(bits);
+#endif
+}
+
+VX_SHARED i32 lowest_bit(u32 bits) {
+#ifdef __CUDA_ARCH__
+    return __ffs(static_cast<int>(bits)) - 1;
+#else
+    return __builtin_ctz(bits);
+#endif
+}
+
+template <class To, class From>
+VX_SHARED To bits_as(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    __builtin_memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+/// True if it holds for all the threads that run in step, so that they can share a faster path.
+VX_SHARED bool holds_for_warp(bool condition) {
+#ifdef __CUDA_ARCH__
+    return __all_sync(__activemask(), condition) != 0;
+#else
+    return condition;
+#endif
+}
+
+// Relaxed atomics on u32 and u64. Those that change a value return the old one.
+#ifdef __CUDA_ARCH__
+__device__ __forceinline__ u32* native(u32* word) { return word; }
+__device__ __forceinline__ unsigned long long* native(u64* word) {
+    return reinterpret_cast<unsigned long long*>(word);
+}
+#define VX_ATOMIC(on_device, on_host) on_device
+#else
+#define VX_ATOMIC(on_device, on_host) on_host
+#endif
+
+template <class T>
+VX_SHARED T atomic_load(const T* word) {
+    return VX_ATOMIC(*static_cast<const volatile T*>(word),
+                     __atomic_load_n(word, __ATOMIC_RELAXED));
+}
+
+template <class T>
+VX_SHARED T atomic_add(T* word, T value) {
+    return VX_ATOMIC(atomicAdd(native(word), value),
+                     __atomic_fetch_add(word, value, __ATOMIC_RELAXED));
+}
+
+template <class T>
+VX_SHARED T atomic_or(T* word, T value) {
+    return VX_ATOMIC(atomicOr(native(word), value),
+                     __atomic_fetch_or(word, value, __ATOMIC_RELAXED));
+}
+
+template <class T>
+VX_SHARED T atomic_xor(T* word, T value) {
+    return VX_ATOMIC(atomicXor(native(word), value),
+                     __atomic_fetch_xor(word, value, __ATOMIC_RELAXED));
+}
+
+/// Stores `value` if the word holds `expected`.
+template <class T>
+VX_SHARED T atomic_replace(T* word, T expected, T value) {
+#ifdef __CUDA_ARCH__
+    return atomicCAS(native(word), expected, value);
+#else
+    __atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return expected;
+#endif
+}
+
+template <class T>
+VX_SHARED void atomic_max(T* word, T value) {
+#ifdef __CUDA_ARCH__
+    atomicMax(native(word), value);
+#else
+    for (T seen = atomic_load(word); seen < value;) seen = atomic_replace(word, seen, value);
+#endif
+}
+
+/// Takes `count` places in a list that many threads fill, with one atomic for a whole warp.
+VX_SHARED u64 reserve(u64* length, u64 count) {
+#ifdef __CUDA_ARCH__
+    const auto together = cooperative_groups::coalesced_threads();
+    const u64 through_me = cooperative_groups::inclusive_scan(together, count);
+    const unsigned last = together.size() - 1;
+    u64 start = 0;
+    if (together.thread_rank() == last && through_me != 0) start = atomic_add(length, through_me);
+    return together.shfl(start, last) + through_me - count;
+#else
+    return count == 0 ? 0 : atomic_add(length, count);
+#endif
+}
+
+}  // namespace voxelize

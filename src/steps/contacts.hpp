@@ -1,0 +1,221 @@
+// Which triangles matter to which bricks of a tile.
+//
+// A small triangle is taken whole, by one thread, and its bricks follow from its box. A large one
+// is cut into stacks of bricks, one to a thread, and each brick it touches is listed as a contact.
+#pragma once
+
+#include "geometry/footprint.hpp"
+#include "steps/brick_map.hpp"
+#include "steps/mesh_views.hpp"
+#include "steps/step.hpp"
+
+namespace voxelize {
+
+struct Contact {
+    u32 triangle;
+    u32 place;
+};
+
+struct ContactRules {
+    Range tile;
+    Reach reach;
+    /// The volume modes need what lies below the grid too. The lowest bricks take it up, through
+    /// the shadow that such a triangle casts on them.
+    bool has_floor;
+
+    [[nodiscard]] VX_SHARED bool casts_shadow(const Range& box) const {
+        return has_floor && box.low.z < tile.low.z * brick_units;
+    }
+
+    [[nodiscard]] VX_SHARED bool is_small(const Triangle& triangle) const {
+        return triangle.extent() <= SmallWidths::max_extent && !casts_shadow(triangle.bounds());
+    }
+
+    /// The bricks that the triangle's own shape may touch.
+    [[nodiscard]] VX_SHARED Range bricks_of(const Range& box) const {
+        Range bricks = reach.bricks_near(box) & tile;
+        if (casts_shadow(box)) bricks.low.z = tile.low.z + 1;
+        return bricks;
+    }
+
+    [[nodiscard]] VX_SHARED Range shadow_bricks_of(const Range& box) const {
+        Range bricks = reach.bricks_near(box) & tile;
+        bricks.low.z = bricks.high.z = tile.low.z;
+        return bricks;
+    }
+
+    [[nodiscard]] VX_SHARED Footprint footprint(Triangle triangle, bool of_shadow) const {
+        const Range bricks =
+            of_shadow ? shadow_bricks_of(triangle.bounds()) : bricks_of(triangle.bounds());
+        if (of_shadow)
+            triangle.a.z = triangle.b.z = triangle.c.z = tile.low.z * brick_units + brick_units / 2;
+        return {triangle, bricks, reach};
+    }
+};
+
+/// Over triangles: the bricks of the tile that any can reach.
+struct BoundContacts {
+    using Tally = RangeTally;
+
+    SnappedMesh mesh;
+    ContactRules rules;
+    RangeTally* total;
+
+    VX_SHARED void operator()(u64 index, Tally& tally) const {
+        Range bricks = rules.reach.bricks_near(mesh.triangle(index).bounds());
+        if (rules.has_floor) {
+            // What is above the grid still leaves the inside open up to its top.
+            bricks.low.z = least(bricks.low.z, rules.tile.high.z);
+            bricks.high.z = greatest(bricks.high.z, rules.tile.low.z);
+        }
+        bricks = bricks & rules.tile;
+        if (!bricks.empty()) tally.add(bricks);
+    }
+
+    VX_SHARED void commit(const Tally& tally) const { tally.commit_to(total); }
+};
+
+struct TriangleTally {
+    u64 processed;       ///< The mesh's own triangles that were taken up.
+    u64 small_contacts;  ///< Pairs of a small triangle and a brick.
+    u64 stacks;
+    u64 fault;
+    RangeTally bounds;  ///< Of the mesh's own triangles.
+
+    VX_SHARED void merge(const TriangleTally& other) {
+        processed += other.processed;
+        small_contacts += other.small_contacts;
+        stacks += other.stacks;
+        fault = greatest(fault, other.fault);
+        bounds.merge(other.bounds);
+    }
+};
+
+struct ContactCounters {
+    TriangleTally triangles;
+    u64 large;  ///< The large triangles' stacks so far, above `LargeList::place_bits` for their
+                ///< number.
+    u64 contacts;
+};
+
+/// The large triangles. One atomic gives each its place here and its range of stacks, so the
+/// list comes out sorted by stack with no scan.
+struct LargeList {
+    u64* first_stacks;  ///< Twice the first stack's number, plus one for a shadow.
+    u32* triangles;
+    u32 place_bits;
+
+    [[nodiscard]] VX_SHARED u64 place_in(u64 counter) const {
+        return counter & ((u64{1} << place_bits) - 1);
+    }
+};
+
+/// Over triangles: marks the bricks of the small ones, and lists the large ones.
+struct SortTriangles {
+    using Tally = TriangleTally;
+
+    SnappedMesh mesh;
+    ContactRules rules;
+    BrickMap map;
+    LargeList large;
+    ContactCounters* counters;
+
+    VX_SHARED void operator()(u64 index, Tally& tally) const {
+        Fault fault = Fault::none;
+        const bool is_own = index < mesh.own_count();
+        const Triangle triangle = is_own ? mesh.own_triangle(index, fault) : mesh.triangle(index);
+        const Range box = triangle.bounds();
+        if (is_own) {
+            ++tally.processed;
+            tally.bounds.add(box);
+            if (fault != Fault::none) tally.fault = greatest(tally.fault, fault_code(index, fault));
+        }
+        const Range bricks = rules.bricks_of(box);
+        if (rules.is_small(triangle)) {
+            u32 contacts = 0;
+            for_each_point(bricks, [&](Point brick) {
+                map.mark(map.place_of(brick));
+                ++contacts;
+            });
+            tally.small_contacts += contacts;
+            return;
+        }
+        const bool has_shadow = rules.casts_shadow(box) && !rules.shadow_bricks_of(box).empty();
+        for (u32 shadow = bricks.empty() ? 1 : 0; shadow < (has_shadow ? 2U : 1U); ++shadow) {
+            const u64 stacks = rules.footprint(triangle, shadow != 0).stacks();
+            const u64 before = reserve(&counters->large, stacks << large.place_bits | 1);
+            large.first_stacks[large.place_in(before)] = (before >> large.place_bits) * 2 + shadow;
+            large.triangles[large.place_in(before)] = static_cast<u32>(index);
+            tally.stacks += stacks;
+        }
+    }
+
+    VX_SHARED void commit(const Tally& tally) const {
+        TriangleTally& total = counters->triangles;
+        atomic_add(&total.processed, tally.processed);
+        if (tally.small_contacts != 0) atomic_add(&total.small_contacts, tally.small_contacts);
+        if (tally.stacks != 0) atomic_add(&total.stacks, tally.stacks);
+        if (tally.fault != 0) atomic_max(&total.fault, tally.fault);
+        tally.bounds.commit_to(&total.bounds);
+    }
+};
+
+/// Over the large triangles' stacks: marks their bricks and lists the contacts.
+struct ListContacts {
+    SnappedMesh mesh;
+    ContactRules rules;
+    BrickMap map;
+    LargeList large;
+    const ContactCounters* counters;
+    u64 max_stacks;  ///< Past this the tile will be split, so nothing is done.
+    ListView<Contact> contacts;
+
+    [[nodiscard]] VX_SHARED u64 size() const {
+        return counters->triangles.stacks <= max_stacks ? counters->triangles.stacks : 0;
+    }
+
+    VX_SHARED void operator()(u64 index) const {
+        const u64 owner =
+            count_up_to(large.first_stacks, large.place_in(counters->large), 2 * index + 1) - 1;
+        const u64 first = large.first_stacks[owner];
+        const u32 triangle = large.triangles[owner];
+        const Footprint::Stack stack = rules.footprint(mesh.triangle(triangle), first % 2 != 0)
+                                           .stack(static_cast<u32>(index - first / 2));
+        u64 next = reserve(contacts.length, count_bits(stack.bricks));
+        for (u32 bricks = stack.bricks; bricks != 0; bricks &= bricks - 1) {
+            const u32 place = map.place_of(stack.first + stack.step * lowest_bit(bricks));
+            map.mark(place);
+            contacts.put(next++, {triangle, place});
+        }
+    }
+};
+
+/// The work of every step that goes over triangles and bricks: first the listed contacts, then
+/// the triangles, of which only the small ones do anything.
+struct Contacts {
+    SnappedMesh mesh;
+    ContactRules rules;
+    BrickMap map;
+    const BrickKey* keys;
+    const Contact* listed;
+    u64 listed_count;
+    u64 count;
+    Range mesh_bounds;
+    Point dims;
+
+    /// Calls `visit(number, triangle, brick, slot)` for each pair that `index` stands for.
+    template <class Visit>
+    VX_SHARED void for_each(u64 index, Visit visit) const {
+        const bool is_listed = index < listed_count;
+        const u32 number =
+            is_listed ? listed[index].triangle : static_cast<u32>(index - listed_count);
+        const Triangle triangle = mesh.triangle(number);
+        if (!is_listed && !rules.is_small(triangle)) return;
+        Range bricks = rules.bricks_of(triangle.bounds());
+        if (is_listed) bricks.low = bricks.high = brick_of(keys[map.slot_of(listed[index].place)]);
+        for_each_point(bricks,
+                       [&](Point brick) { visit(number, triangle, brick, map.slot_of(brick)); });
+    }
+};
+
+}  // namespace voxelize

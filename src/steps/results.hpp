@@ -1,0 +1,95 @@
+// Counting a tile's voxels, and packing the values of the set ones.
+#pragma once
+
+#include <cfloat>
+
+#include "steps/inside.hpp"
+
+namespace voxelize {
+
+/// Over words. `runs` is null where there are none, or they are not set.
+struct CountVoxels {
+    using Tally = Sum;
+
+    BrickList bricks;
+    const u64* set;
+    const u16* runs;
+    u64* total;
+
+    VX_SHARED void operator()(u64 word, Tally& tally) const {
+        tally.total += count_bits(set[word]);
+        if (runs == nullptr || word % brick_words != 0) return;
+        const u64 slot = word / brick_words;
+        tally.total += run_above(bricks.brick(slot), runs[slot], bricks.dims).volume();
+    }
+
+    VX_SHARED void commit(const Tally& tally) const { atomic_add(total, tally.total); }
+};
+
+/// Over bricks.
+struct CountBrickVoxels {
+    const u64* set;
+    u32* counts;
+
+    VX_SHARED void operator()(u64 slot) const {
+        u32 count = 0;
+        VX_UNROLL
+        for (u32 x = 0; x < brick_words; ++x) count += count_bits(set[slot * brick_words + x]);
+        counts[slot] = count;
+    }
+};
+
+/// Where each set voxel's values are, in arrays that hold those of set voxels alone.
+struct Packing {
+    const u64* set;
+    const u32* firsts;
+
+    [[nodiscard]] VX_SHARED bool has(u64 slot, u32 bit) const {
+        return is_set(set + slot * brick_words, bit);
+    }
+    [[nodiscard]] VX_SHARED u32 index(u64 slot, u32 bit) const {
+        return firsts[slot] + rank_in_brick(set + slot * brick_words, bit);
+    }
+};
+
+/// Over the columns of bricks. `inside` is null if no value is negative.
+struct PackValues {
+    Packing packing;
+    const float* scratch;
+    const u8* inside;
+    double scale;
+    float limit;  ///< The largest magnitude, which rounding must not take an active value past.
+    float* values;
+
+    VX_SHARED void operator()(u64 index) const {
+        const u64 slot = index / brick_columns;
+        const auto column = static_cast<u32>(index % brick_columns);
+        auto bits = static_cast<u32>(packing.set[index / 8] >> 8 * (index % 8) & 0xFF);
+        if (bits == 0) return;
+        const u32 negative = inside != nullptr ? inside[index] : 0;
+        for (u32 next = packing.index(slot, 8 * column); bits != 0; bits &= bits - 1) {
+            const i32 z = lowest_bit(bits);
+            const float value =
+                least(static_cast<float>(scratch[scratch_index(slot, column, z)] * scale), limit);
+            values[next++] = (negative >> z & 1) != 0 ? -greatest(value, FLT_MIN) : value;
+        }
+    }
+};
+
+/// Over values: the bits of the largest magnitude.
+struct FindLargestValue {
+    struct Tally {
+        u32 bits;
+        VX_SHARED void merge(const Tally& other) { bits = greatest(bits, other.bits); }
+    };
+
+    const float* values;
+    u32* total;
+
+    VX_SHARED void operator()(u64 index, Tally& tally) const {
+        tally.merge({bits_as<u32>(magnitude(values[index]))});
+    }
+    VX_SHARED void commit(const Tally& tally) const { atomic_max(total, tally.bits); }
+};
+
+}  // namespace voxelize
