@@ -6,3 +6,8 @@ voxelize_configure_target(voxelize_cli_options)
 target_link_libraries(voxelize_cli_options PRIVATE CLI11::CLI11)
 # Optimising CLI11 takes long, and it runs once.
 set_source_files_properties(settings.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+add_executable(voxelize_cli console.cpp main.cpp process.cpp progress_bar.cpp)
+voxelize_configure_target(voxelize_cli)
+set_target_properties(voxelize_cli PROPERTIES OUTPUT_NAME voxelize)
+target_link_libraries(voxelize_cli PRIVATE voxelize_cli_options voxelize)

@@ -1,0 +1,1 @@
+# These tests are pytest files, which run the built program.

@@ -1,0 +1,129 @@
+"""Nothing is lost: not to a failed write, a signal, or an output that is an input."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from cli_support import EIGHT, FORMATS, box_text, files_in, wait_until, write, write_box
+
+# Its writing takes seconds, and little of the disk.
+LONG_WRITE = "box.obj --res 2048 --tight --pad 1 -o out/box.nrrd --channels normal"
+
+
+def contents(folder):
+    return {name: (Path(folder) / name).read_bytes() for name in files_in(folder)}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_failed_write_keeps_the_earlier_output(voxelize, name):
+    write("slope.obj", "v 0 0 0\nv 9 1 3\nv 2 8 9\nf 1 2 3\n")
+    voxelize(f"slope.obj --res 8 -o out/a.{name}")
+    before = contents("out")
+    size = "2000,2000,2 --bounds 0,0,0,9,9,9" if name == "png" else "128"
+    result = voxelize(f"slope.obj -r {size} -o out/a.{name}", shell='ulimit -f 1; "$@"', status=1)
+    assert "out/a" in result.error
+    assert contents("out") == before
+
+
+@pytest.mark.parametrize("output", ["box.obj/a.vdb", "x" * 300 + ".vdb"], ids=["in a file", "long"])
+def test_an_output_that_cannot_be_made(voxelize, output):
+    assert output.split("/")[0] in voxelize(f"box.obj {EIGHT} -o {output}", status=1).error
+    assert files_in() == ["box.obj"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_removes_the_temporary_files(voxelize, number):
+    write("out/box.nrrd", "earlier")
+    default_hangup = lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)  # noqa: E731
+    with voxelize.start(LONG_WRITE, stderr=subprocess.PIPE, preexec_fn=default_hangup) as process:
+        wait_until(lambda: len(files_in("out")) > 1, process)
+        # `timeout` sends it twice.
+        process.send_signal(number)
+        process.send_signal(number)
+        assert process.stderr.read() == b""
+    assert process.returncode == -number
+    assert contents("out") == {"box.nrrd": b"earlier"}
+
+
+@pytest.mark.parametrize("option", ["", "--skip-existing"])
+def test_the_next_run_removes_what_sigkill_left(voxelize, option):
+    write("out/box.nrrd", "earlier")
+    with voxelize.start(LONG_WRITE) as process:
+        wait_until(lambda: len(files_in("out")) > 1, process)
+        process.kill()
+    assert Path("out/box.nrrd").read_text() == "earlier"
+    voxelize(f"box.obj {EIGHT} -o out/box.nrrd {option}")
+    assert files_in("out") == ["box.nrrd"]
+
+
+def test_a_signal_does_not_wait_for_an_input(voxelize):
+    os.mkfifo("never.obj")
+    with voxelize.start("never.obj") as process, open("never.obj", "w"):
+        process.terminate()
+        assert process.wait(60) == -signal.SIGTERM
+
+
+def test_nohup_is_respected(voxelize):
+    os.mkfifo("slow.obj")
+    with voxelize.start(f"slow.obj {EIGHT}", shell='trap "" HUP; exec "$@"') as process:
+        with open("slow.obj", "w") as pipe:
+            process.send_signal(signal.SIGHUP)
+            pipe.write(box_text())
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("redirection", [">&-", ">/dev/full"])
+def test_a_standard_output_that_fails_is_an_error_and_the_work_is_done(voxelize, redirection):
+    write_box("other.obj")
+    result = voxelize(f". {EIGHT} --format raw --json -q", shell=f'"$@" {redirection}', status=1)
+    assert "standard output" in result.error
+    assert Path("box.raw").stat().st_size == Path("other.raw").stat().st_size == 8**3
+
+
+def test_a_quiet_run_needs_no_standard_files(voxelize):
+    voxelize("box.obj --bounds 9,9,9,10,10,10 -r 2 -o a.raw -q", shell='"$@" <&- >&- 2>&-')
+    assert Path("a.raw").read_bytes() == bytes(8)
+
+
+def test_a_reader_that_has_gone_stops_the_run_cleanly(voxelize):
+    for number in range(50):
+        write_box(f"in/{number}.obj")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with voxelize.start("in -o out --json", stdout=writer, stderr=subprocess.PIPE) as process:
+        assert process.stderr.read() == b""
+    os.close(writer)
+    assert process.returncode == -signal.SIGPIPE
+    assert set(files_in("out")) <= {f"{number}.vdb" for number in range(50)}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "box.obj -o box.obj",
+        "box.obj -o ./new/../box.obj",
+        "box.obj -o . --format obj",
+        ". -o . --format obj",
+        "box.obj -o here/box.obj",
+        "box.obj -o soft.vdb",
+        "box.obj -o hard.vdb",
+        "soft.vdb -o box.obj",
+        "soft.vdb",
+        "other.obj box.obj --merge -o box.obj",
+        "box.obj -o sidecar.raw",
+        "box.obj -o channel.npy --channels count",
+        "box.obj -o preview.vdb --preview",
+        "box.obj -o layer.png",
+    ],
+)
+def test_an_input_is_never_overwritten(voxelize, line):
+    write_box("other.obj")
+    os.symlink(".", "here")
+    os.link("box.obj", "hard.vdb")
+    companions = ["sidecar.raw.json", "channel.count.npy", "preview.vdb.png", "layer_0003.png"]
+    for name in ["soft.vdb", *companions]:
+        os.symlink("box.obj", name)
+    assert "overwrite the input" in voxelize.refuses(f"{line} --res 8")
+    assert Path("box.obj").read_text() == box_text()
