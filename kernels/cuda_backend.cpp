@@ -1,6 +1,6 @@
 // The CUDA back end: one stream and one memory pool on one GPU.
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

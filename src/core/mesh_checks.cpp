@@ -1,6 +1,6 @@
 #include "core/mesh_checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <voxelize/error.hpp>

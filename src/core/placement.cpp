@@ -1,7 +1,7 @@
 // The table in docs/geometry.md, row by row.
 #include "core/placement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "engine/interior.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <voxelize/error.hpp>
 

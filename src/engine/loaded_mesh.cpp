@@ -1,6 +1,6 @@
 #include "engine/loaded_mesh.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <voxelize/error.hpp>
 

@@ -105,11 +105,17 @@ void drop_back_sides(const Adjacency& faces, Repair& repair) {
 void orient_parts(const Adjacency& faces, Repair& repair) {
     FaceSets parts(faces.face_count());
     std::vector<u32> twisted;
+    const auto vertex_sum = [&](u32 face) {
+        return u64{faces.vertex(face, 0)} + faces.vertex(face, 1) + faces.vertex(face, 2);
+    };
     faces.for_each_edge([&](Uses uses) {
-        if (uses.size() == 2 &&
-            !parts.join(uses[0].face, uses[1].face, uses[0].is_forward == uses[1].is_forward)) {
-            twisted.push_back(uses[0].face);
-        }
+        if (uses.size() != 2) return;
+        const u32 a = uses[0].face;
+        const u32 b = uses[1].face;
+        const bool same_way = uses[0].is_forward == uses[1].is_forward;
+        // A face that is there twice does not disagree with itself.
+        if (same_way && vertex_sum(a) == vertex_sum(b)) return;
+        if (!parts.join(a, b, same_way)) twisted.push_back(a);
     });
 
     // Areas and volumes count each face the way that the part's first one points.

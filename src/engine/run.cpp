@@ -1,6 +1,6 @@
 #include "engine/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/memory.hpp"
 #include "engine/job.hpp"

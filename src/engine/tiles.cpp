@@ -1,6 +1,6 @@
 #include "engine/tiles.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -6,6 +6,7 @@
 #include <voxelize/error.hpp>
 #include <voxelize/voxelizer.hpp>
 
+#include "support/grids.hpp"
 #include "support/meshes.hpp"
 
 namespace voxelize::test {
@@ -25,9 +26,6 @@ bool has_warning(const Grid& grid, std::string_view code, std::string_view menti
 
 std::vector<std::uint8_t> occupancy(const Grid& grid);
 std::vector<float> values(const Grid& grid);
-
-/// Whether the two hold the same bits in the same form.
-bool identical(const Grid& a, const Grid& b);
 
 /// The position of a voxel in `occupancy` and `values`.
 inline std::size_t offset_of(const Index3& voxel, const Index3& dims) {

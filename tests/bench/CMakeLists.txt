@@ -1,0 +1,23 @@
+find_package(CLI11 REQUIRED)
+find_path(BENCH_OPENVDB_INCLUDE_DIR openvdb/openvdb.h REQUIRED)
+find_library(BENCH_OPENVDB_LIBRARY openvdb REQUIRED)
+
+add_executable(voxelize_bench
+  command_rows.cpp cpu_rows.cpp main.cpp openvdb_peer.cpp workloads.cpp
+  ../support/meshes.cpp ../support/paths.cpp)
+voxelize_configure_target(voxelize_bench)
+target_include_directories(voxelize_bench PRIVATE ..)
+target_include_directories(voxelize_bench SYSTEM PRIVATE ${BENCH_OPENVDB_INCLUDE_DIR})
+target_link_libraries(voxelize_bench PRIVATE voxelize CLI11::CLI11 ${BENCH_OPENVDB_LIBRARY})
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(VOXELIZE_HAS_CUDA)
+  target_sources(voxelize_bench PRIVATE baseline.cu device_rows.cpp)
+  target_compile_definitions(voxelize_bench PRIVATE VOXELIZE_HAS_CUDA)
+  target_link_libraries(voxelize_bench PRIVATE CUDA::cudart_static)
+  voxelize_configure_cuda(voxelize_bench)
+
+  add_executable(voxelize_bench_start start_cuda.cpp)
+  target_link_libraries(voxelize_bench_start PRIVATE CUDA::cudart_static)
+  add_dependencies(voxelize_bench voxelize_bench_start)
+endif()

@@ -1,0 +1,71 @@
+// What the benchmark's tables share. docs/speed.md gives the method.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <voxelize/options.hpp>
+
+#include "bench/workloads.hpp"
+
+namespace voxelize::bench {
+
+struct Settings {
+    std::vector<std::string> only;  ///< Rows whose name holds one of these; all if there are none.
+    int repeats = 15;
+    bool bare = false;  ///< No checks, baselines or peers, for a profiler.
+    std::filesystem::path program;
+    std::filesystem::path cuda_voxelizer;
+};
+
+struct Bench {
+    Settings settings;
+    Workloads workloads;
+    int wrong = 0;
+
+    [[nodiscard]] bool wants(const std::string& row) const {
+        const auto is_in_name = [&](const std::string& part) {
+            return (row + ",").find(part) != std::string::npos;
+        };
+        return settings.only.empty() || std::ranges::any_of(settings.only, is_in_name);
+    }
+
+    /// The word for a row's check, which also counts those that failed.
+    const char* verdict(bool is_right) {
+        wrong += is_right ? 0 : 1;
+        return is_right ? "ok" : "WRONG";
+    }
+};
+
+/// The median wall time of `work`, after one call that is not timed.
+template <class Work>
+double median_milliseconds(int repeats, Work work) {
+    work();
+    std::vector<double> times;
+    for (int i = 0; i < repeats; ++i) {
+        const auto start = std::chrono::steady_clock::now();
+        work();
+        times.push_back(
+            std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+                .count());
+    }
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+}
+
+/// From a mesh in device memory to its sparse result there.
+void device_rows(Bench& bench);
+
+/// The CPU back end, and the reader.
+void cpu_rows(Bench& bench);
+
+/// The whole command.
+void command_rows(Bench& bench);
+
+/// OpenVDB's `meshToLevelSet` with a band of 3, on all cores.
+double openvdb_milliseconds(const Workload& workload, const Placement& grid);
+
+/// The kernel time that an installed cuda_voxelizer prints, if it does.
+std::optional<double> cuda_voxelizer_milliseconds(const Bench& bench, const Mesh& mesh,
+                                                  int resolution, bool solid);
+
+}  // namespace voxelize::bench

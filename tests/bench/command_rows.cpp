@@ -1,0 +1,135 @@
+// Rows that run programs: ours, and cuda_voxelizer if it is given.
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <cstdio>
+#include <voxelize/error.hpp>
+#include <voxelize/read.hpp>
+#include <voxelize/voxelizer.hpp>
+
+#include "bench/bench.hpp"
+#include "support/paths.hpp"
+
+namespace voxelize::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string in_quotes(const fs::path& path) {
+    std::string text = "'";
+    for (const char letter : path.string())
+        text += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    return text + "'";
+}
+
+std::string output_of(const std::string& command) {
+    FILE* pipe = popen(command.c_str(), "r");
+    if (pipe == nullptr) throw Error("cannot run " + command);
+    std::string output;
+    std::array<char, 4096> block{};
+    while (const std::size_t size = std::fread(block.data(), 1, block.size(), pipe))
+        output.append(block.data(), size);
+    pclose(pipe);
+    return output;
+}
+
+/// Every number that follows `key`.
+std::vector<double> numbers_after(const std::string& text, const std::string& key) {
+    std::vector<double> numbers;
+    for (std::size_t at = text.find(key); at != std::string::npos; at = text.find(key, at + 1)) {
+        numbers.push_back(std::strtod(text.c_str() + at + key.size(), nullptr));
+    }
+    return numbers;
+}
+
+double voxels_on_cpu(const fs::path& file, int resolution) {
+    return static_cast<double>(Voxelizer({.device = "cpu"})
+                                   .run(read_mesh(file), {.resolution = resolution})
+                                   .voxel_count());
+}
+
+void single_row(Bench& bench, int resolution, const std::string& format,
+                const std::string& device) {
+    const std::string name = fmt::format("command bunny {} {} {}", resolution, format, device);
+    if (!bench.wants(name)) return;
+    const test::ScratchFolder folder;
+    const fs::path input = folder.path() / "bunny.obj";
+    fs::copy_file(test::bunny_file(), input);
+    const std::string command = fmt::format("{} {} --res {} --format {} --device {} --json",
+                                            in_quotes(bench.settings.program), in_quotes(input),
+                                            resolution, format, device);
+    std::string report;
+    const double time = median_milliseconds(5, [&] { report = output_of(command); });
+    const bool is_right =
+        numbers_after(report, "\"voxels\":") == std::vector{voxels_on_cpu(input, resolution)} &&
+        exists(folder.path() / ("bunny." + format));
+    fmt::print("{:34} {:9.1f} ms  {}", name, time, bench.verdict(is_right));
+    if (!bench.settings.cuda_voxelizer.empty() && format == "binvox" && resolution == 256) {
+        const std::string theirs =
+            fmt::format("{} -f {} -s 256 -o binvox {}", in_quotes(bench.settings.cuda_voxelizer),
+                        in_quotes(input), device == "cpu" ? "-cpu" : "");
+        fmt::print("  cuda_voxelizer {:.0f} ms",
+                   median_milliseconds(3, [&] { output_of(theirs); }));
+    }
+    fmt::print("\n");
+}
+
+void folder_row(Bench& bench, const Mesh& bunny) {
+    constexpr int files = 1000;
+    const std::string name = "command folder of 1,000 bunnies";
+    if (!bench.wants(name)) return;
+    const test::ScratchFolder in;
+    const test::ScratchFolder out;
+    const auto input = [&](int i) { return in.path() / fmt::format("{:04}.obj", i); };
+    tbb::parallel_for(0, files,
+                      [&](int i) { save_obj(turned(bunny, 0.36 * i, 7.0 * i), input(i)); });
+    const std::string command = fmt::format("{} {} -o {} --json", in_quotes(bench.settings.program),
+                                            in_quotes(in.path()), in_quotes(out.path()));
+    std::string report;
+    const double time = median_milliseconds(1, [&] { report = output_of(command); });
+    std::vector<double> expected(files);
+    tbb::parallel_for(0, files, [&](int i) { expected[i] = voxels_on_cpu(input(i), 256); });
+    const bool is_right =
+        std::ranges::is_permutation(numbers_after(report, "\"voxels\":"), expected) &&
+        std::distance(fs::directory_iterator(out.path()), {}) == files;
+    fmt::print("{:34} {:9.1f} ms  {}  {:.0f} a second\n", name, time, bench.verdict(is_right),
+               files / time * 1000);
+}
+
+}  // namespace
+
+void command_rows(Bench& bench) {
+    const Workload* bunny = bench.workloads.find("bunny");
+    if (bunny == nullptr || !exists(bench.settings.program))
+        return fmt::print("command rows: skipped, since the bunny or the program is missing\n");
+    if (const std::string name = "command that only starts CUDA";
+        bench.wants(name) && !cuda_status().gpus.empty()) {
+        const std::string command =
+            in_quotes(fs::read_symlink("/proc/self/exe").replace_filename("voxelize_bench_start"));
+        fmt::print("{:34} {:9.1f} ms\n", name, median_milliseconds(5, [&] { output_of(command); }));
+    }
+    for (const char* device : {"auto", "cpu"}) {
+        for (const char* format : {"vdb", "binvox"}) single_row(bench, 256, format, device);
+    }
+    single_row(bench, 1024, "binvox", "auto");
+    single_row(bench, 2048, "vdb", "auto");
+    folder_row(bench, bunny->mesh);
+}
+
+std::optional<double> cuda_voxelizer_milliseconds(const Bench& bench, const Mesh& mesh,
+                                                  int resolution, bool solid) {
+    if (bench.settings.cuda_voxelizer.empty()) return std::nullopt;
+    const test::ScratchFolder folder;
+    save_obj(mesh, folder.path() / "mesh.obj");
+    // It would go on to write a dense file of gigabytes, which the size limit cuts short.
+    const std::string key = "Voxelization GPU time:";
+    const std::vector<double> times = numbers_after(
+        output_of(fmt::format(
+            "ulimit -f 1024; stdbuf -oL {} -f {} -s {} -o morton {} 2>/dev/null | grep -m1 '{}'",
+            in_quotes(bench.settings.cuda_voxelizer), in_quotes(folder.path() / "mesh.obj"),
+            resolution, solid ? "-solid" : "", key)),
+        key);
+    return times.empty() ? std::nullopt : std::optional(times[0]);
+}
+
+}  // namespace voxelize::bench

@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include <voxelize/read.hpp>
+#include <voxelize/voxelizer.hpp>
+
+#include "bench/bench.hpp"
+#include "support/grids.hpp"
+#include "support/paths.hpp"
+
+namespace voxelize::bench {
+namespace {
+
+void voxelize_row(Bench& bench, const Workload& bunny, Mode mode) {
+    const std::string name = fmt::format("cpu {} bunny 1024", to_string(mode));
+    if (!bench.wants(name)) return;
+    const Options options{.resolution = 1024, .mode = mode, .inside = Inside::winding};
+    Voxelizer cpu({.device = "cpu"});
+    const double time = median_milliseconds(std::min(bench.settings.repeats, 5), [&] {
+        static_cast<void>(cpu.run(bunny.view(), options));
+    });
+    if (bench.settings.bare) return fmt::print("{:34} {:9.1f} ms\n", name, time);
+    // The GPU's grid where there is one, and otherwise the same work cut up another way.
+    const Grid other = Voxelizer({.max_memory = 64 << 20}).run(bunny.view(), options);
+    fmt::print("{:34} {:9.1f} ms  {}", name, time,
+               bench.verdict(test::identical(cpu.run(bunny.view(), options), other)));
+    if (mode == Mode::sdf) {
+        const double theirs = openvdb_milliseconds(bunny, other.placement());
+        fmt::print("  OpenVDB {:.0f} ms, {:.1f}x", theirs, theirs / time);
+    }
+    fmt::print("\n");
+}
+
+void read_row(Bench& bench) {
+    const std::string name = "read bunny-x64 as OBJ";
+    if (!bench.wants(name)) return;
+    const test::ScratchFolder folder;
+    const std::filesystem::path file = folder.path() / "large.obj";
+    const Mesh& mesh = bench.workloads.find("bunny-x64")->mesh;
+    save_obj(mesh, file);
+    const double time = median_milliseconds(3, [&] { static_cast<void>(read_mesh(file)); });
+    const double megabytes = static_cast<double>(file_size(file)) / 1e6;
+    fmt::print("{:34} {:9.1f} ms  {}  {:.0f} MB at {:.0f} MB/s\n", name, time,
+               bench.verdict(read_mesh(file).indices == mesh.indices), megabytes,
+               megabytes / time * 1000);
+}
+
+}  // namespace
+
+void cpu_rows(Bench& bench) {
+    const Workload* bunny = bench.workloads.find("bunny");
+    if (bunny == nullptr) return fmt::print("CPU rows: skipped, since the bunny is missing\n");
+    for (const Mode mode : {Mode::surface, Mode::solid, Mode::sdf})
+        voxelize_row(bench, *bunny, mode);
+    read_row(bench);
+}
+
+}  // namespace voxelize::bench

@@ -1,0 +1,155 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "bench/baseline.hpp"
+#include "bench/bench.hpp"
+#include "support/device_array.hpp"
+#include "support/grids.hpp"
+
+namespace voxelize::bench {
+namespace {
+
+using test::DeviceArray;
+
+struct Row {
+    Mode mode;
+    std::string mesh;
+    int resolution;
+    bool has_baseline = true;  ///< Not where it would take minutes, or more memory than there is.
+    Inside inside = Inside::winding;
+    std::uint64_t max_memory = 0;
+
+    [[nodiscard]] std::string name() const {
+        return fmt::format("{} {} {}{}{}", to_string(mode), mesh, resolution,
+                           inside == Inside::automatic ? " auto" : "",
+                           max_memory != 0 ? " 2G" : "");
+    }
+};
+
+std::vector<Row> rows() {
+    using enum Mode;
+    constexpr std::uint64_t two_gib = std::uint64_t{2} << 30;
+    return {{surface, "bunny", 256},
+            {surface, "bunny", 1024},
+            {surface, "bunny", 2048},
+            {surface, "bunny", 4096},
+            {surface, "bunny", 8192, false},
+            {surface, "bunny", 16'384, false, Inside::winding, two_gib},
+            {surface, "bunny-x64", 1024},
+            {surface, "bunny-x64", 4096},
+            {surface, "fandisk", 2048},
+            {surface, "beetle", 1024},
+            {surface, "tilted-box", 256},
+            {surface, "bunny-20M", 2048},
+            {surface, "slivers", 1024, false},
+            {surface, "bunny-in-box", 2048, false},
+            {surface, "bunny-textured", 1024, false},
+            {solid, "bunny", 256},
+            {solid, "bunny", 1024},
+            {solid, "bunny", 1024, true, Inside::automatic},
+            {solid, "bunny", 2048},
+            {solid, "bunny", 4096},
+            {solid, "bunny", 16'384, false, Inside::winding, two_gib},
+            {solid, "bunny-x64", 1024},
+            {solid, "bunny-x64", 1024, false, Inside::automatic},
+            {solid, "fandisk", 2048},
+            {solid, "stanford-bunny", 1024, false},
+            {solid, "bunny-soup", 256, false, Inside::automatic},
+            {sdf, "bunny", 256},
+            {sdf, "bunny", 1024},
+            {sdf, "bunny", 2048},
+            {sdf, "bunny-x64", 1024},
+            {sdf, "fandisk", 2048},
+            {fraction, "bunny", 1024},
+            {enclosed, "bunny", 1024}};
+}
+
+double free_megabytes() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cuda::check(cudaMemGetInfo(&free, &total), "measuring memory");
+    return static_cast<double>(free) / 1e6;
+}
+
+bool is_right(Bench& bench, const Row& row, const Workload& workload, const Options& options,
+              const DeviceGrid& result) {
+    if (result.triangles_processed() != workload.mesh.triangle_count()) return false;
+    Voxelizer cpu({.device = "cpu"});
+    if (row.mesh != "bunny-soup")
+        return test::identical(result.download(), cpu.run(workload.view(), options));
+    // The CPU takes far longer over the soup, which differs from the bunny only at its cracks.
+    const auto closed =
+        static_cast<double>(cpu.run(bench.workloads.find("bunny")->view(), options).voxel_count());
+    return std::abs(static_cast<double>(result.voxel_count()) / closed - 1) < 0.001;
+}
+
+/// Its time, and whether it set `voxels` too.
+std::pair<double, bool> run_baseline(const DeviceMeshView& mesh, const Bounds& bounds,
+                                     const Placement& grid, std::uint64_t voxels) {
+    const std::uint64_t words = (Box{{}, grid.dims}.volume() + 31) / 32;
+    const DeviceArray<std::uint32_t> bits(words);
+    const double time =
+        median_milliseconds(1, [&] { voxelize_densely(mesh, bounds, grid, bits.data()); });
+    return {time, count_dense_bits(bits.data(), words) == voxels};
+}
+
+std::string beside(std::optional<double> theirs, double ours) {
+    return theirs ? fmt::format("{:10.3f} {:7.1f}x", *theirs, *theirs / ours)
+                  : std::string(19, ' ');
+}
+
+void run_row(Bench& bench, const Row& row, const Workload& workload) {
+    const DeviceArray<float> positions(workload.positions);
+    const DeviceArray<std::uint32_t> indices(workload.mesh.indices);
+    const DeviceMeshView mesh{positions.data(), workload.mesh.vertex_count(), indices.data(),
+                              workload.mesh.triangle_count(), &workload.mesh.appearance};
+    const Bounds bounds = mesh_bounds(workload.view());
+    Options options{.resolution = row.resolution, .mode = row.mode, .inside = row.inside};
+    if (row.mesh == "bunny-textured") options.channels = {true, true, true, true};
+    options.placement = place_grid(bounds, options);
+
+    Voxelizer gpu({.device = "cuda", .max_memory = row.max_memory});
+    const double free_before = free_megabytes();
+    const double time = median_milliseconds(
+        bench.settings.repeats, [&] { static_cast<void>(run_on_device(gpu, mesh, options)); });
+    if (bench.settings.bare) return fmt::print("{:34} {:9.3f}\n", row.name(), time);
+    const DeviceGrid result = run_on_device(gpu, mesh, options);
+    const double megabytes = free_before - free_megabytes();
+
+    bool right = is_right(bench, row, workload, options, result);
+    std::optional<double> baseline;
+    std::optional<double> peer;
+    if (row.has_baseline && row.mode == Mode::surface) {
+        const auto [baseline_time, agrees] =
+            run_baseline(mesh, bounds, *options.placement, result.voxel_count());
+        baseline = baseline_time;
+        right = right && agrees;
+    }
+    if (row.has_baseline && row.mode == Mode::sdf)
+        baseline = openvdb_milliseconds(workload, *options.placement);
+    if (row.has_baseline && (row.mode == Mode::surface || row.mode == Mode::solid)) {
+        peer = cuda_voxelizer_milliseconds(bench, workload.mesh, row.resolution,
+                                           row.mode == Mode::solid);
+    }
+    fmt::print("{:34} {:9.3f} {:7.0f} {:7.0f} {:13} {:5} {} {}\n", row.name(), time,
+               static_cast<double>(gpu.peak_memory()) / 1e6, megabytes, result.voxel_count(),
+               bench.verdict(right), beside(baseline, time), beside(peer, time));
+}
+
+}  // namespace
+
+void device_rows(Bench& bench) {
+    const CudaStatus status = cuda_status();
+    if (status.gpus.empty()) return fmt::print("device rows: skipped, since {}\n", status.problem);
+    fmt::print("{:34} {:>9} {:>7} {:>7} {:>13} {:5} {:>19} {:>19}\n", status.gpus[0].name, "ms",
+               "work MB", "all MB", "voxels", "check", "baseline ms", "cuda_voxelizer ms");
+    for (const Row& row : rows()) {
+        if (!bench.wants(row.name())) continue;
+        const Workload* workload = bench.workloads.find(row.mesh);
+        workload != nullptr ? run_row(bench, row, *workload)
+                            : fmt::print("{:34} skipped: its mesh is missing\n", row.name());
+    }
+}
+
+}  // namespace voxelize::bench

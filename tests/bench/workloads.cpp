@@ -1,0 +1,115 @@
+#include "bench/workloads.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <fstream>
+#include <numbers>
+#include <random>
+#include <utility>
+#include <voxelize/error.hpp>
+#include <voxelize/read.hpp>
+
+#include "support/meshes.hpp"
+#include "support/paths.hpp"
+
+namespace voxelize::bench {
+namespace {
+
+using namespace test;
+
+/// 20,000 triangles that are a third of the grid long, and a 2,000th of it wide.
+Mesh slivers() {
+    std::mt19937 engine(1);
+    const auto near = [&](const Vec3& point, double spread) {
+        Vec3 result = point;
+        for (double& coordinate : result)
+            coordinate += spread * (static_cast<double>(engine()) * 0x1p-31 - 1);
+        return result;
+    };
+    Mesh mesh;
+    for (int i = 0; i < 20'000; ++i) {
+        const Vec3 start = near({}, 0.35);
+        const Vec3 end = near(start, 0.35);
+        append_mesh(mesh, triangle(start, end, near(end, 0.0007)));
+    }
+    return mesh;
+}
+
+Mesh textured(Mesh mesh) {
+    constexpr int side = 2048;
+    Texture texture{side, side};
+    for (int i = 0; i < side * side; ++i) {
+        texture.rgb.insert(texture.rgb.end(),
+                           {static_cast<std::uint8_t>(i), static_cast<std::uint8_t>(i / side),
+                            static_cast<std::uint8_t>(i * 37)});
+    }
+    mesh.appearance = {.triangle_materials = std::vector<std::int32_t>(mesh.triangle_count()),
+                       .materials = {{.texture = 0}},
+                       .textures = {texture}};
+    for (const std::size_t vertex : mesh.indices) {
+        for (const std::size_t axis : {0, 1})
+            mesh.appearance.corner_uvs.push_back(
+                static_cast<float>(mesh.positions[3 * vertex + axis] + 1) / 2);
+    }
+    return mesh;
+}
+
+}  // namespace
+
+Mesh turned(Mesh mesh, double about_z, double about_x) {
+    const auto turn = [](double& u, double& v, double degrees) {
+        const double angle = degrees * std::numbers::pi / 180;
+        const double old_u = std::exchange(u, u * std::cos(angle) - v * std::sin(angle));
+        v = old_u * std::sin(angle) + v * std::cos(angle);
+    };
+    for (std::size_t i = 0; i < mesh.positions.size(); i += 3) {
+        turn(mesh.positions[i], mesh.positions[i + 1], about_z);
+        turn(mesh.positions[i + 1], mesh.positions[i + 2], about_x);
+    }
+    return mesh;
+}
+
+std::optional<Mesh> Workloads::make(const std::string& name) {
+    if (name == "tilted-box") return turned(box(-1, 1), 30, 20);
+    if (name == "slivers") return slivers();
+    if (!name.starts_with("bunny")) {
+        const std::filesystem::path file = folder_ / (name + ".obj");
+        return exists(file) ? std::optional(read_mesh(file)) : std::nullopt;
+    }
+    if (!exists(bunny_file())) return std::nullopt;
+    if (name == "bunny") return read_mesh(bunny_file());
+    if (name == "bunny-textured") return textured(find("bunny")->mesh);
+    if (name == "bunny-x16") return subdivided(subdivided(find("bunny")->mesh));
+    if (name == "bunny-soup") return unwelded(find("bunny-x16")->mesh, 0.99);
+    if (name == "bunny-x64") return subdivided(find("bunny-x16")->mesh);
+    if (name == "bunny-in-box") return joined(find("bunny-x64")->mesh, turned(box(-2, 2), 30, 20));
+    // Three bunnies that pass through one another, for 20 million triangles.
+    return joined(subdivided(find("bunny-x64")->mesh),
+                  joined(moved(find("bunny-x16")->mesh, {0, 0, 0.2}),
+                         moved(find("bunny-x16")->mesh, {0, 0, -0.2})));
+}
+
+const Workload* Workloads::find(const std::string& name) {
+    if (const auto known = made_.find(name); known != made_.end()) return &known->second;
+    std::optional<Mesh> mesh = make(name);
+    if (!mesh) return nullptr;
+    std::vector<float> positions(mesh->positions.begin(), mesh->positions.end());
+    return &made_.emplace(name, Workload{std::move(*mesh), std::move(positions)}).first->second;
+}
+
+void save_obj(const Mesh& mesh, const std::filesystem::path& file) {
+    fmt::memory_buffer text;
+    const auto& p = mesh.positions;
+    const auto& f = mesh.indices;
+    for (std::size_t i = 0; i < p.size(); i += 3)
+        fmt::format_to(std::back_inserter(text), "v {:.7g} {:.7g} {:.7g}\n", p[i], p[i + 1],
+                       p[i + 2]);
+    for (std::size_t i = 0; i < f.size(); i += 3)
+        fmt::format_to(std::back_inserter(text), "f {} {} {}\n", f[i] + 1, f[i + 1] + 1,
+                       f[i + 2] + 1);
+    if (!std::ofstream(file).write(text.data(), static_cast<std::streamsize>(text.size())).flush())
+        throw OutputError("cannot write " + file.string());
+}
+
+}  // namespace voxelize::bench
