@@ -14,6 +14,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Nothing here is a C++ module, and scanning for them doubles the preprocessing.
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# With conda's compiler, CMake would pair conda's libraries with the system's headers.
+string(FIND "${CMAKE_CXX_COMPILER}" "$ENV{CONDA_PREFIX}/" conda_position)
+if(NOT "$ENV{CONDA_PREFIX}" STREQUAL "" AND conda_position EQUAL 0)
+  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+
 include(cmake/Cuda.cmake)
 include(cmake/Components.cmake)
 
