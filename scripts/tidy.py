@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -20,10 +21,11 @@ CLANG_TIDY = [
 ]
 
 
-def cuda_flags(nvcc_command: str, stand_ins: Path) -> list[str]:
+def cuda_flags(nvcc_command: str, build: Path, stand_ins: Path) -> list[str]:
     """Turns an nvcc command into the flags with which clang reads the same file."""
-    nvcc, *words = shlex.split(nvcc_command)
-    toolkit = Path(nvcc).resolve().parents[1]
+    words = shlex.split(nvcc_command)
+    cache = (build / "CMakeCache.txt").read_text()
+    toolkit = Path(re.findall("CUDAToolkit_BIN_DIR:PATH=(.*)", cache)[0]).parent
     flags = ["-xcuda", "--cuda-host-only", "-nocudalib", "-std=c++20", f"--cuda-path={toolkit}"]
     flags += ["-Wno-unknown-cuda-version", f"-isystem{stand_ins}"]
     flags += [f"-isystem{toolkit}/include/cccl"]
@@ -65,7 +67,7 @@ def main() -> int:
             if source.suffix != ".cu":
                 commands.append([*CLANG_TIDY, "-p", folder, str(source)])
             elif entry := compiled.get(source.resolve()):
-                flags = cuda_flags(entry["command"], scratch)
+                flags = cuda_flags(entry["command"], arguments.build, scratch)
                 commands.append([*CLANG_TIDY, str(source), "--", *flags])
             else:
                 print(f"skipped {source}: this build has no CUDA")
