@@ -1,0 +1,14 @@
+// Device memory of our own, for a DLPack consumer whose allocator we cannot ask.
+#pragma once
+
+#include <nanobind/ndarray.h>
+
+#include "python/bindings.hpp"
+
+namespace voxelize::python {
+
+/// An uninitialised array of "uint8", "int32" or "float32".
+nb::ndarray<nb::array_api> gpu_array(int gpu, const std::vector<std::size_t>& shape,
+                                     std::string_view dtype);
+
+}  // namespace voxelize::python

@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <voxelize/write.hpp>
+
+#include "core/grid_data.hpp"
+#include "core/memory.hpp"
+#include "python/arrays.hpp"
+#include "python/gpu_array.hpp"
+#include "python/grid_state.hpp"
+#include "python/interrupt.hpp"
+#include "python/process_bound.hpp"
+
+namespace voxelize::python {
+namespace {
+
+using GpuGrid = ProcessBound<DeviceGrid>;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// `field` is "occupancy", "values" or a channel's name. Python has checked that the grid has it.
+void copy_dense(const Grid& grid, std::string_view field, const Index3& begin, const Index3& end,
+                const OutputArray& out) {
+    const Box box{begin, end};
+    const auto copy = [&]<class T>(void (Grid::*method)(const Box&, std::span<T>, Order) const) {
+        (grid.*method)(box, elements<T>(out, box.volume()), Order::z_fastest);
+    };
+    if (field == "occupancy") copy(&Grid::copy_occupancy);
+    if (field == "values") copy(&Grid::copy_values);
+    if (field == "count") copy(&Grid::copy_counts);
+    if (field == "normal") copy(&Grid::copy_normals);
+    if (field == "color") copy(&Grid::copy_colors);
+    if (field == "label") copy(&Grid::copy_labels);
+}
+
+/// One element for each set voxel, in the order of "coordinates".
+void copy_sparse(const Grid& grid, std::string_view field, const OutputArray& out) {
+    const auto copy = [&]<class T>(std::span<const T> in_bricks, auto in_full_box) {
+        auto next = std::ranges::copy(in_bricks, elements<T>(out, grid.voxel_count()).begin()).out;
+        if (grid.mode() == Mode::sdf) return;
+        for (const FullBox& full : grid.full_boxes()) {
+            next = std::fill_n(next, full.box.volume(), in_full_box(full));
+        }
+    };
+    if (field == "coordinates") grid.copy_coordinates(elements<Index3>(out, grid.voxel_count()));
+    if (field == "occupancy") std::ranges::fill(elements<std::uint8_t>(out, grid.voxel_count()), 1);
+    if (field == "values") copy(grid.values(), [](const FullBox&) { return 1.0F; });
+    if (field == "count") copy(grid.counts(), [](const FullBox&) { return 0U; });
+    if (field == "normal") copy(grid.normals(), [](const FullBox&) { return Normal{}; });
+    if (field == "color") copy(grid.colors(), [](const FullBox&) { return white; });
+    if (field == "label") copy(grid.labels(), [](const FullBox& full) { return full.label; });
+}
+
+void copy_on_gpu(const GpuGrid& grid, std::string_view field, const OutputArray& out,
+                 std::uintptr_t stream_address) {
+    Stream stream = to_stream(stream_address);
+    const std::uint64_t voxels = Box{{}, grid->placement().dims}.volume();
+    const int gpu = grid->gpu();
+    if (field == "occupancy") {
+        grid->copy_occupancy(elements<std::uint8_t>(out, voxels, gpu).data(), Order::z_fastest,
+                             stream);
+    } else if (field == "values") {
+        grid->copy_values(elements<float>(out, voxels, gpu).data(), Order::z_fastest, stream);
+    } else {
+        grid->copy_coordinates(elements<std::int32_t>(out, 3 * grid->voxel_count(), gpu).data(),
+                               stream);
+    }
+}
+
+nb::tuple save(const Grid& grid, const nb::bytes& output, const std::optional<std::string>& format,
+               std::string_view vdb_type, std::string_view up, bool preview, int threads) {
+    WriteOptions options{.vdb_type = parse_vdb_type(vdb_type),
+                         .up = parse_up_axis(up),
+                         .preview = preview,
+                         .threads = threads};
+    if (format) options.format = parse_format(*format);
+    const std::string path = from_bytes(output);
+    Written written = interruptibly({}, [&](const Progress& progress) {
+        options.progress = progress;
+        return write_grid(grid, path, options);
+    });
+    written.companions.insert(written.companions.begin(), written.output);
+    const auto name = [](const std::filesystem::path& file) { return to_bytes(file.native()); };
+    return nb::make_tuple(to_list(written.companions, name), to_list(written.warnings));
+}
+
+nb::bytes preview(const Grid& grid, std::string_view up) {
+    const std::vector<std::uint8_t> png =
+        interruptibly({}, [&](const Progress&) { return render_preview(grid, parse_up_axis(up)); });
+    return nb::bytes(png.data(), png.size());
+}
+
+/// What both kinds of grid know without a copy.
+template <class AnyGrid>
+nb::tuple summary(const AnyGrid& grid) {
+    return nb::make_tuple(to_tuple(grid.placement()), to_string(grid.mode()),
+                          has_values(grid.mode()), grid.voxel_count(), grid.triangles_processed(),
+                          to_list(grid.warnings()));
+}
+
+}  // namespace
+
+void bind_grid(nb::module_& module) {
+    nb::class_<Grid>(module, "HostGrid")
+        .def("summary", &summary<Grid>)
+        .def_prop_ro("background", &Grid::background)
+        .def_prop_ro("labels",
+                     [](const Grid& grid) { return to_list(grid.label_names(), to_text); })
+        .def("copy_dense", &copy_dense, WithoutGil())
+        .def("copy_sparse", &copy_sparse, WithoutGil())
+        .def("__getstate__", &grid_state)
+        .def("__setstate__",
+             [](Grid& grid, const nb::tuple& state) { new (&grid) Grid(grid_from_state(state)); })
+        .def("save", &save)
+        .def("preview", &preview);
+    nb::class_<GpuGrid>(module, "GpuGrid")
+        .def("summary", [](const GpuGrid& grid) { return summary(*grid); })
+        .def_prop_ro("gpu", [](const GpuGrid& grid) { return grid->gpu(); })
+        .def("copy", &copy_on_gpu, WithoutGil())
+        .def(
+            "download", [](const GpuGrid& grid) { return grid->download(); }, WithoutGil());
+    module.def("gpu_array", &gpu_array);
+    module.def("free_host_memory", &free_host_memory);
+    module.def("format_bytes", &format_bytes);
+}
+
+}  // namespace voxelize::python

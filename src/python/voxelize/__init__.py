@@ -1,0 +1,42 @@
+"""An exact mesh voxelizer for GPUs and CPUs.
+
+grid = voxelize.voxelize("bunny.obj", resolution=256, mode="solid")
+grid.numpy()
+grid.save("bunny.vdb")
+"""
+
+from . import _core
+from ._errors import (
+    Cancelled,
+    DeviceError,
+    Error,
+    InputError,
+    LimitError,
+    OptionError,
+    OutputError,
+    VoxelizeWarning,
+)
+from ._grid import Grid
+from ._mesh import Mesh, read_mesh
+from ._options import Options
+from ._voxelizer import Voxelizer, gpus, voxelize
+
+__version__ = _core.version()
+
+__all__ = [
+    "Cancelled",
+    "DeviceError",
+    "Error",
+    "Grid",
+    "InputError",
+    "LimitError",
+    "Mesh",
+    "OptionError",
+    "Options",
+    "OutputError",
+    "VoxelizeWarning",
+    "Voxelizer",
+    "gpus",
+    "read_mesh",
+    "voxelize",
+]

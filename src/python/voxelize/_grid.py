@@ -1,0 +1,266 @@
+"""The result of a run, and the ways to get arrays and files from it."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _core, _fork
+from ._arrays import DLPACK_CPU, DLPACK_CUDA, CuPy, Torch
+from ._errors import LimitError, OptionError, VoxelizeWarning, warn
+from ._options import Channel, PathLike, integers, path_bytes
+
+Result: TypeAlias = _core.HostGrid | _core.GpuGrid
+UpAxis: TypeAlias = Literal["y", "z"]
+
+# Each field's element type, and the shape of one voxel's value.
+_FIELDS: dict[str, tuple[str, tuple[int, ...]]] = {
+    "occupancy": ("uint8", ()),
+    "values": ("float32", ()),
+    "coordinates": ("int32", (3,)),
+    "count": ("uint32", ()),
+    "normal": ("float32", (3,)),
+    "color": ("uint8", (3,)),
+    "label": ("uint16", ()),
+}
+_LIBRARIES: dict[str, type[Torch | CuPy]] = {"torch": Torch, "cupy": CuPy}
+
+
+def _host_empty(field: str, shape: Sequence[int]) -> NDArray[Any]:
+    dtype, each = _FIELDS[field]
+    size = math.prod((*shape, *each)) * np.dtype(dtype).itemsize
+    # numpy may be granted more than there is, and the process is then killed as it fills it.
+    if size > 2**26 and size > (free := _core.free_host_memory()):
+        raise LimitError(
+            f"the array needs {_core.format_bytes(min(size, 2**64 - 1))}, but "
+            f"{_core.format_bytes(free)} is free; take a part with numpy(box=...), or use save()"
+        )
+    return np.empty((*shape, *each), dtype)
+
+
+class Grid:
+    """A sparse, immutable result. The centre of voxel i is `origin + (i + 0.5) * voxel_size`.
+
+    It speaks DLPack as its dense array, so `torch.from_dlpack(grid)` and the like work.
+    """
+
+    origin: tuple[float, ...]
+    voxel_size: tuple[float, ...]
+    dims: tuple[int, ...]
+    mode: str
+    channels: tuple[str, ...]
+    voxel_count: int
+    """How many voxels are set, or active in a distance band."""
+    triangles_processed: int
+    warnings: list[VoxelizeWarning]
+
+    def __init__(
+        self,
+        result: Result,
+        channels: tuple[str, ...],
+        threads: int,
+        up: str = "y",
+        earlier_warnings: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        """For the package's own use: callers get a grid from `voxelize`."""
+        placement, self.mode, has_values, self.voxel_count, self.triangles_processed, notes = (
+            result.summary()
+        )
+        origin, voxel_size, dims = placement
+        self.origin, self.voxel_size, self.dims = tuple(origin), tuple(voxel_size), tuple(dims)
+        self.channels = channels
+        self.warnings = [VoxelizeWarning(text, code) for code, text in (*earlier_warnings, *notes)]
+        self._result = result
+        self._downloaded: _core.HostGrid | None = None
+        self._gpu = result.gpu if isinstance(result, _core.GpuGrid) else None
+        self._main_field = "values" if has_values else "occupancy"
+        self._threads = threads
+        self._up = up
+        warn(notes)
+
+    @property
+    def device(self) -> str:
+        """Where the grid is kept, and where `torch()` puts its tensor: "cpu" or "cuda:N"."""
+        return "cpu" if self._gpu is None else f"cuda:{self._gpu}"
+
+    @property
+    def labels(self) -> list[str]:
+        """With the label channel, the name of label i + 1."""
+        return self._host().labels
+
+    @property
+    def background(self) -> float:
+        """The magnitude of a distance outside the band; 0 in the other modes."""
+        return self._host().background
+
+    def numpy(
+        self, channel: Channel | None = None, *, box: ArrayLike | None = None
+    ) -> NDArray[Any]:
+        """The dense array, [x, y, z]: uint8 occupancy, float32 values, or a channel.
+
+        `box` takes only the voxels from (x0, y0, z0) up to, but not including, (x1, y1, z1).
+        """
+        field = self._field(channel)
+        corners = integers("box", box, 6) or [0, 0, 0, *self.dims]
+        begin, end = corners[:3], corners[3:]
+        if not all(0 <= a <= b <= n for a, b, n in zip(begin, end, self.dims, strict=True)):
+            raise OptionError(f"box must go from a low to a high corner within {self.dims}")
+        out = _host_empty(field, [b - a for a, b in zip(begin, end, strict=True)])
+        # In slabs, between which Python answers Ctrl-C.
+        step = 8 * max(1, 2**25 // max(1, out[:1].nbytes))
+        for x in range(0, len(out) if out.size else 0, step):
+            slab = out[x : x + step]
+            low, high = [begin[0] + x, *begin[1:]], [begin[0] + x + len(slab), *end[1:]]
+            self._host().copy_dense(field, low, high, slab)
+        return out
+
+    def torch(self, channel: Channel | None = None) -> Any:
+        """As `numpy`, as a tensor on `device`, ready in the order of the current stream."""
+        return self._array(Torch(self._gpu), self._field(channel))
+
+    def cupy(self, channel: Channel | None = None) -> Any:
+        """As `numpy`, as a cupy array, ready in the order of the current stream."""
+        return self._array(CuPy(self._gpu), self._field(channel))
+
+    @overload
+    def coords(self, library: Literal["numpy"] = "numpy") -> NDArray[np.int32]: ...
+    @overload
+    def coords(self, library: Literal["torch", "cupy", "dlpack"]) -> Any: ...
+    def coords(self, library: str = "numpy") -> Any:
+        """The (n, 3) int32 indices of the set voxels, as an array of the library named.
+
+        "dlpack" gives an object for any library's `from_dlpack`.
+        """
+        if library == "numpy":
+            return self._host_array("coordinates")
+        if library == "dlpack":
+            return _Exporter(self, "coordinates")
+        if library not in _LIBRARIES:
+            raise OptionError(f"unknown library {library!r}; use numpy, torch, cupy or dlpack")
+        return self._array(_LIBRARIES[library](self._gpu), "coordinates")
+
+    def values(self, channel: Channel | None = None) -> NDArray[Any]:
+        """What `numpy` holds at each row of `coords()`, without making the dense array."""
+        return self._sparse(self._field(channel))
+
+    def save(
+        self,
+        output: PathLike,
+        *,
+        format: str | None = None,
+        vdb_type: Literal["float", "bool"] = "float",
+        up: UpAxis | None = None,
+        preview: bool = False,
+    ) -> list[Path]:
+        """Writes the grid, whole or not at all. Returns the main file, then its companions."""
+        files, notes = self._host().save(
+            path_bytes(output), format, vdb_type, up or self._up, bool(preview), self._threads
+        )
+        warn(notes)
+        return [Path(os.fsdecode(file)) for file in files]
+
+    def preview(self, up: UpAxis | None = None) -> bytes:
+        """A shaded picture of the voxels, as the bytes of a PNG file."""
+        return self._host().preview(up or self._up)
+
+    def _repr_png_(self) -> bytes:
+        return self.preview()
+
+    def __repr__(self) -> str:
+        size = "x".join(map(str, self.dims))
+        return f"<voxelize.Grid {size} {self.mode}: {self.voxel_count:,} voxels on {self.device}>"
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a grid is sparse, so its dense array is always a copy")
+        return np.asarray(self.numpy(), dtype)
+
+    def __dlpack__(self, **request: Any) -> Any:
+        return _Exporter(self, self._main_field).__dlpack__(**request)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (DLPACK_CPU, 0) if self._gpu is None else (DLPACK_CUDA, self._gpu)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_result": self._host(), "_downloaded": None, "_gpu": None}
+
+    def _field(self, channel: str | None) -> str:
+        if channel is not None and channel not in self.channels:
+            raise OptionError(f"this grid has no channel {channel!r}; ask for it with channels=")
+        return channel or self._main_field
+
+    def _host(self) -> _core.HostGrid:
+        if isinstance(self._result, _core.HostGrid):
+            return self._result
+        if self._downloaded is None:
+            _fork.check_not_inherited()
+            self._downloaded = self._result.download()
+        return self._downloaded
+
+    def _sparse(self, field: str) -> NDArray[Any]:
+        out = _host_empty(field, [self.voxel_count])
+        self._host().copy_sparse(field, out)
+        return out
+
+    def _host_array(self, field: Any) -> NDArray[Any]:
+        if field == "coordinates":
+            return self._sparse(field)
+        return self.numpy(field if field in self.channels else None)
+
+    def _gpu_layout(self, field: str) -> tuple[tuple[int, ...], str]:
+        _fork.check_not_inherited()
+        return (self.voxel_count, 3) if field == "coordinates" else self.dims, _FIELDS[field][0]
+
+    def _array(self, library: Torch | CuPy, field: str) -> Any:
+        if isinstance(self._result, _core.HostGrid) or field in self.channels:
+            return library.from_host(self._host_array(field))
+        shape, dtype = self._gpu_layout(field)
+        out = library.empty(shape, dtype)
+        if all(shape):
+            self._result.copy(field, library.export(out), library.stream())
+        return out
+
+
+class _Exporter:
+    """One array of a grid, made when a DLPack consumer names the stream that will read it."""
+
+    def __init__(self, grid: Grid, field: str) -> None:
+        self._grid = grid
+        self._field = field
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._grid.__dlpack_device__()
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        if copy is False:
+            raise BufferError("a grid is sparse, so its arrays are always copies")
+        grid, result = self._grid, self._grid._result
+        device = tuple(dl_device or self.__dlpack_device__())
+        if device == (DLPACK_CPU, 0):
+            return grid._host_array(self._field).__dlpack__(**_numpy_request(max_version))
+        if isinstance(result, _core.HostGrid) or device != self.__dlpack_device__():
+            raise BufferError(f"the grid is on {grid.device}, and goes only there or to the host")
+        shape, dtype = grid._gpu_layout(self._field)
+        out = _core.gpu_array(result.gpu, shape, dtype)
+        if all(shape):
+            # None is the null stream, and -1 leaves the ordering to the consumer.
+            result.copy(self._field, out, max(stream or 0, 0))
+        return out.__dlpack__(max_version=max_version)
+
+
+def _numpy_request(max_version: tuple[int, int] | None) -> dict[str, Any]:
+    """numpy takes `max_version` only from 2.1 on. Without it, numpy imports an array read-only."""
+    return {"max_version": max_version} if np.lib.NumpyVersion(np.__version__) >= "2.1.0" else {}

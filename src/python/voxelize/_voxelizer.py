@@ -1,0 +1,169 @@
+"""Running the library."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import threading
+import weakref
+from typing import TYPE_CHECKING
+
+from . import _core, _fork
+from ._arrays import GpuArrays
+from ._errors import DeviceError, InputError, LimitError, warn
+from ._grid import Grid, Result
+from ._mesh import HostArrays, Mesh, MeshLike, Source, to_source
+from ._options import Options, Request, make_request, thread_count
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Voxelizer:
+    """Owns a device and its memory pools, so reuse it. Threads that share one take turns.
+
+    `device` is "auto", "cpu", "cuda" or "cuda:N". `max_memory` is in bytes, or such as "2G".
+    """
+
+    def __init__(
+        self, device: str = "auto", threads: int | None = None, max_memory: int | str | None = None
+    ) -> None:
+        device = str(device)  # A torch.device prints as we spell it.
+        self._arguments = device, threads, max_memory
+        if device != "cpu" and _fork.cuda_is_lost():
+            if device != "auto":
+                raise DeviceError(_fork.ADVICE)
+            warn([("forked", f"using the CPU: {_fork.ADVICE}")])
+            device = "cpu"
+        self._threads = thread_count(threads)
+        self._core = _core.start_voxelizer(
+            device, self._threads, str(max_memory) if max_memory else None
+        )
+        self._device = self._core.device
+        if self._device != "cpu":
+            _fork.note_cuda_started()
+        self._lock = threading.Lock()
+        _living.add(self)
+
+    @property
+    def device(self) -> str:
+        """Either "cpu" or "cuda:N"."""
+        return self._device
+
+    @property
+    def peak_memory(self) -> int:
+        """The most working memory that the last run held at once, in bytes."""
+        return self._core.peak_memory
+
+    def run(self, mesh: MeshLike, **options: Unpack[Options]) -> Grid:
+        """As `voxelize`, on this voxelizer's device."""
+        request = make_request(options)
+        return self._run(to_source(mesh, request, self._threads), request)
+
+    __call__ = run
+
+    def __reduce__(self) -> tuple[type[Voxelizer], tuple[object, ...]]:
+        return Voxelizer, self._arguments
+
+    def __repr__(self) -> str:
+        return f"voxelize.Voxelizer(device={self._device!r})"
+
+    def _run(self, source: Source, request: Request) -> Grid:
+        if self._device != "cpu":
+            _fork.check_not_inherited()
+        if not isinstance(source, Mesh):
+            return Grid(self._result(source, request), request.channels, self._threads)
+        try:
+            result = self._result(source._core, request)
+        except (InputError, LimitError) as error:
+            raise type(error)(f"{source._name}: {error}") from None
+        return Grid(result, request.channels, self._threads, source._up, source._core.warnings)
+
+    def _result(self, source: _core.Mesh | HostArrays | GpuArrays, request: Request) -> Result:
+        settings = request.core, request.progress
+
+        def from_host(mesh: _core.Mesh | HostArrays, keep_on_gpu: bool) -> Result:
+            if isinstance(mesh, tuple):
+                return self._core.run_arrays(*mesh, *settings, keep_on_gpu)
+            return self._core.run_mesh(mesh, *settings, keep_on_gpu)
+
+        with self._lock:
+            if isinstance(source, GpuArrays):
+                vertices, faces, gpu, stream = source
+                if self._device != f"cuda:{gpu}":
+                    raise DeviceError(
+                        f"the mesh is on cuda:{gpu}, but the voxelizer on {self._device}; "
+                        f"move the arrays, or pass device='cuda:{gpu}'"
+                    )
+                return self._core.run_gpu_arrays(vertices, faces, *settings, stream)
+            # Host memory takes a result that is too large for the GPU, or for `max_memory`.
+            if self._device != "cpu" and not self._arguments[2]:
+                with contextlib.suppress(LimitError):
+                    return from_host(source, True)
+            return from_host(source, False)
+
+
+class _Kept(threading.local):
+    """Each thread's last few voxelizers, so that calls are warm and threads never wait."""
+
+    def __init__(self) -> None:
+        self.voxelizer = functools.lru_cache(maxsize=8)(Voxelizer)
+
+
+_kept = _Kept()
+_living: weakref.WeakSet[Voxelizer] = weakref.WeakSet()
+
+
+def _reset_in_child() -> None:
+    global _kept
+    _kept = _Kept()
+    for voxelizer in _living:
+        voxelizer._lock = threading.Lock()  # The thread that held it is gone.
+
+
+os.register_at_fork(after_in_child=_reset_in_child)
+
+
+def voxelize(
+    mesh: MeshLike,
+    *,
+    device: str = "auto",
+    threads: int | None = None,
+    max_memory: int | str | None = None,
+    **options: Unpack[Options],
+) -> Grid:
+    """Voxelizes a mesh file, a (vertices, faces) pair of arrays, or a trimesh.
+
+    The keywords are the command line's options, with the same defaults:
+
+    resolution  voxels per side, one number or three (256); `res` for short
+    voxel_size  in the mesh's units, in place of `resolution`
+    bounds      the region, as (x0, y0, z0, x1, y1, z1) or two corners
+    pad, tight  empty layers on each side; whether to drop those that only make a cube
+    like        a grid whose origin, voxel size and dims to use, in place of all of the above
+    mode        surface, conservative, thin, solid, filled, enclosed, sdf, udf or fraction
+    inside      auto, winding or parity
+    band        half-width of a distance band in voxels (3), or "full"
+    channels    any of count, normal, color and label
+    label_by    file, object or material
+    merge       whether a list of files makes one grid
+    progress    called with the share done; it may return False to raise `Cancelled`
+
+    With device="auto", arrays on a GPU are voxelized there.
+    """
+    request = make_request(options)
+    source = to_source(mesh, request, thread_count(threads))
+    if isinstance(source, GpuArrays) and str(device) in ("auto", "cuda"):
+        device = f"cuda:{source.gpu}"
+    return _kept.voxelizer(device, threads, max_memory)._run(source, request)
+
+
+def gpus() -> list[str]:
+    """The names of the usable GPUs, in the order of "cuda:N". It starts the CUDA driver."""
+    if _fork.cuda_is_lost():
+        return []
+    names = _core.gpu_names()
+    if names:
+        _fork.note_cuda_started()
+    return names

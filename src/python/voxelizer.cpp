@@ -1,0 +1,110 @@
+#include <voxelize/read.hpp>
+
+#include "python/arrays.hpp"
+#include "python/interrupt.hpp"
+#include "python/process_bound.hpp"
+
+namespace voxelize::python {
+namespace {
+
+using OwnVoxelizer = ProcessBound<Voxelizer>;
+
+/// From no number, one, or three.
+template <class Size, class Number>
+std::optional<Size> one_or_three(const std::vector<Number>& numbers) {
+    if (numbers.empty()) return std::nullopt;
+    if (numbers.size() == 1) return Size(numbers[0]);
+    return Size(numbers.at(0), numbers.at(1), numbers.at(2));
+}
+
+Options make_options(const std::vector<std::int32_t>& resolution,
+                     const std::vector<double>& voxel_size, const std::vector<double>& bounds,
+                     std::optional<std::int32_t> pad, bool tight, std::string_view mode,
+                     std::string_view inside, double band, std::string_view channels,
+                     const std::optional<PlacementTuple>& placement) {
+    Options options{.resolution = one_or_three<Resolution>(resolution),
+                    .voxel_size = one_or_three<VoxelSize>(voxel_size),
+                    .pad = pad,
+                    .tight = tight,
+                    .mode = parse_mode(mode),
+                    .inside = parse_inside(inside),
+                    .band = band,
+                    .channels = parse_channels(channels),
+                    .placement = to_placement(placement)};
+    if (bounds.size() == 6) {
+        options.bounds = {{bounds[0], bounds[1], bounds[2]}, {bounds[3], bounds[4], bounds[5]}};
+    }
+    check_options(options);
+    return options;
+}
+
+/// Calls `run` with the options' progress set, and hands Python the grid.
+template <class Run>
+nb::object run_watched(Options options, const Callback& callback, Run run) {
+    auto grid = interruptibly(callback, [&](const Progress& progress) {
+        options.progress = progress;
+        return run(options);
+    });
+    return nb::cast(std::move(grid));
+}
+
+nb::object run_from_host(OwnVoxelizer& voxelizer, const MeshView& mesh, const Options& options,
+                         const Callback& callback, bool keep_on_gpu) {
+    if (keep_on_gpu) {
+        return run_watched(options, callback, [&](const Options& watched) {
+            return ProcessBound(run_on_device(*voxelizer, mesh, watched));
+        });
+    }
+    return run_watched(options, callback,
+                       [&](const Options& watched) { return voxelizer->run(mesh, watched); });
+}
+
+nb::object run_mesh(OwnVoxelizer& voxelizer, const Mesh& mesh, const Options& options,
+                    const Callback& callback, bool keep_on_gpu) {
+    return run_from_host(voxelizer, mesh, options, callback, keep_on_gpu);
+}
+
+nb::object run_arrays(OwnVoxelizer& voxelizer, const InputArray& vertices, const InputArray& faces,
+                      const Options& options, const Callback& callback, bool keep_on_gpu) {
+    return run_from_host(voxelizer, host_mesh(vertices, faces), options, callback, keep_on_gpu);
+}
+
+nb::object run_gpu_arrays(OwnVoxelizer& voxelizer, const InputArray& vertices,
+                          const InputArray& faces, const Options& options, const Callback& callback,
+                          std::uintptr_t stream) {
+    const DeviceMeshView mesh = device_mesh(vertices, faces);
+    return run_watched(options, callback, [&](const Options& watched) {
+        return ProcessBound(run_on_device(*voxelizer, mesh, watched, to_stream(stream)));
+    });
+}
+
+OwnVoxelizer start_voxelizer(const std::string& device, int threads,
+                             const std::optional<std::string>& max_memory) {
+    return OwnVoxelizer(Voxelizer({.device = device,
+                                   .threads = threads,
+                                   .max_memory = max_memory ? parse_memory_size(*max_memory) : 0}));
+}
+
+std::vector<std::string> gpu_names() {
+    std::vector<std::string> names;
+    for (const Gpu& gpu : cuda_status().gpus) names.push_back(gpu.name);
+    return names;
+}
+
+}  // namespace
+
+void bind_voxelizer(nb::module_& module) {
+    const nb::class_<Options> options(module, "Options");
+    module.def("make_options", &make_options);
+    module.def("check_label_by", [](std::string_view name) { (void)parse_label_by(name); });
+    nb::class_<OwnVoxelizer>(module, "Voxelizer")
+        .def_prop_ro("device", [](const OwnVoxelizer& own) { return own->device(); })
+        .def_prop_ro("peak_memory", [](const OwnVoxelizer& own) { return own->peak_memory(); })
+        .def("run_mesh", &run_mesh)
+        .def("run_arrays", &run_arrays)
+        .def("run_gpu_arrays", &run_gpu_arrays);
+    module.def("start_voxelizer", &start_voxelizer, nb::call_guard<nb::gil_scoped_release>());
+    module.def("gpu_names", &gpu_names, nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace voxelize::python

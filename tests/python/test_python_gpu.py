@@ -1,0 +1,199 @@
+"""CUDA arrays in and out. These need a GPU, torch and cupy."""
+
+import gc
+import pickle
+
+import numpy as np
+import pytest
+from manual import examples
+from numpy.testing import assert_array_equal
+from python_support import (
+    BOX_OPTIONS,
+    BOX_VOXELS,
+    box,
+    command_line,
+    link_samples,
+    rows,
+    run_python,
+)
+
+import voxelize
+
+if not voxelize.gpus():
+    pytest.skip("there is no GPU", allow_module_level=True)
+torch = pytest.importorskip("torch")
+cupy = pytest.importorskip("cupy")
+
+VERTICES, FACES = box()
+UPLOADS = {"torch": lambda array: torch.tensor(array, device="cuda"), "cupy": cupy.asarray}
+# About 20 ms, for which a stream is busy while the host runs ahead.
+DELAY_CYCLES = 40_000_000
+
+
+class Foreign:
+    """An array of a library that we know only through DLPack."""
+
+    def __init__(self, array):
+        self.__dlpack__ = array.__dlpack__
+        self.__dlpack_device__ = array.__dlpack_device__
+
+
+def assert_is_the_box(*mesh):
+    grid = voxelize.voxelize(mesh, **BOX_OPTIONS)
+    assert grid.device == "cuda:0"
+    assert_array_equal(grid.numpy(), BOX_VOXELS)
+
+
+@pytest.mark.parametrize("library", UPLOADS)
+@pytest.mark.parametrize("mode", ["surface", "solid", "sdf", "fraction"])
+def test_equals_the_command_line(library, mode, program, bunny, tmp_path):
+    expected, report = command_line(program, tmp_path, bunny, "-m", mode, "--device", "cpu")
+    mesh = voxelize.read_mesh(bunny)
+    arrays = [UPLOADS[library](array) for array in (mesh.vertices, mesh.faces.astype("i8"))]
+    grid = voxelize.voxelize(arrays, mode=mode)
+    dense, coords = getattr(grid, library)(), grid.coords(library)
+    assert dense.__dlpack_device__() == coords.__dlpack_device__() == (2, 0)
+    assert grid._downloaded is None
+    assert np.array_equal(cupy.from_dlpack(dense).get(), expected)
+    assert len(coords) == grid.voxel_count == report["voxels"]
+    assert np.array_equal(cupy.from_dlpack(coords).get(), grid.coords())
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64", "int64", "uint8"])
+def test_torch_vertex_dtypes(dtype):
+    assert_is_the_box(UPLOADS["torch"](VERTICES).to(getattr(torch, dtype)), UPLOADS["torch"](FACES))
+
+
+@pytest.mark.parametrize("library", UPLOADS)
+@pytest.mark.parametrize("dtype", ["u1", "i2", "u2", "i4", "u4", "i8"])
+def test_face_dtypes(library, dtype):
+    assert_is_the_box(
+        UPLOADS[library](VERTICES.astype("f2")), UPLOADS[library](FACES.astype(dtype))
+    )
+
+
+@pytest.mark.parametrize("library", UPLOADS)
+def test_strides_and_offsets(library):
+    upload, arrays = UPLOADS[library], (VERTICES.astype("f4"), FACES.astype("i4"))
+    assert_is_the_box(*(upload(a.T.copy()).T for a in arrays))
+    assert_is_the_box(*(upload(np.hstack([0 * a, a]))[:, 3:] for a in arrays))
+    assert_is_the_box(*(upload(np.vstack([0 * a[:1], a]))[1:] for a in arrays))
+
+
+def test_mixed_libraries_and_memories():
+    on_torch, on_cupy = UPLOADS.values()
+    assert_is_the_box(on_torch(VERTICES).requires_grad_(), FACES)
+    assert_is_the_box(on_torch(VERTICES), torch.tensor(FACES))
+    assert_is_the_box(VERTICES, on_cupy(FACES))
+    assert_is_the_box(on_cupy(VERTICES), on_torch(FACES))
+    assert_is_the_box(torch.tensor(VERTICES).bfloat16().requires_grad_(), torch.tensor(FACES))
+    assert_is_the_box(Foreign(on_cupy(VERTICES)), Foreign(on_cupy(FACES.astype("i4"))))
+    with pytest.raises(voxelize.InputError, match="int32"):
+        voxelize.voxelize((Foreign(on_cupy(VERTICES)), Foreign(on_cupy(FACES))))
+
+
+@pytest.mark.parametrize("library", UPLOADS)
+def test_bad_arrays_leave_the_gpu_usable(library):
+    upload = UPLOADS[library]
+    for faces in (FACES - 1, FACES + 1, FACES + 2**32, FACES[:0], FACES * 1.0, FACES[:, :2]):
+        with pytest.raises(voxelize.InputError):
+            voxelize.voxelize((upload(VERTICES), upload(faces)))
+    with pytest.raises(voxelize.InputError, match="finite"):
+        voxelize.voxelize((upload(VERTICES * np.nan), upload(FACES)))
+    with pytest.raises(voxelize.DeviceError, match="move the arrays"):
+        voxelize.voxelize((upload(VERTICES), upload(FACES)), device="cpu")
+    assert_is_the_box(upload(VERTICES), upload(FACES))
+
+
+@pytest.mark.parametrize("from_dlpack", [torch.from_dlpack, cupy.from_dlpack])
+def test_dlpack_out(from_dlpack):
+    grid = voxelize.voxelize(box(), **BOX_OPTIONS)
+    dense, coords = from_dlpack(grid), from_dlpack(grid.coords("dlpack"))
+    assert_array_equal(pickle.loads(pickle.dumps(grid)).numpy(), BOX_VOXELS)
+    del grid
+    gc.collect()
+    assert dense.__dlpack_device__() == (2, 0)
+    assert dense.tolist() == BOX_VOXELS.tolist()
+    assert rows(coords) == rows(np.argwhere(BOX_VOXELS))
+
+
+def test_channels_and_empty_results():
+    grid = voxelize.voxelize(box(), channels="normal", resolution=16)
+    assert_array_equal(grid.torch("normal").cpu(), grid.numpy("normal"))
+    with pytest.warns(voxelize.VoxelizeWarning):
+        grid = voxelize.voxelize(box(), bounds=(20, 20, 20, 24, 24, 24), voxel_size=1)
+    assert grid.coords("torch").shape == grid.coords("cupy").shape == (0, 3)
+    assert not grid.torch().any()
+
+
+@pytest.mark.parametrize("library", UPLOADS)
+def test_side_stream(library):
+    upload = UPLOADS[library]
+    real, faces, vertices = upload(VERTICES), upload(FACES), upload(0 * VERTICES)
+    cupy_stream = cupy.cuda.Stream(non_blocking=True)
+    torch_stream = torch.cuda.ExternalStream(cupy_stream.ptr)
+    # A first round loads the kernels, which makes the host wait and would hide a race.
+    for _ in range(2):
+        vertices *= 0
+        torch.cuda.synchronize()
+        with cupy_stream, torch.cuda.stream(torch_stream):
+            torch.cuda._sleep(DELAY_CYCLES)
+            vertices += real
+            grid = voxelize.voxelize((vertices, faces), **BOX_OPTIONS)
+            torch.cuda._sleep(DELAY_CYCLES)
+            dense = getattr(grid, library)()
+            # The copy is still queued when the grid's memory is offered to the next run.
+            del grid
+            voxelize.voxelize(box((0, 0, 0), (5, 9, 13)), **BOX_OPTIONS)
+            assert dense.tolist() == BOX_VOXELS.tolist()
+    # torch's allocator outlives this stream, so nothing of it may stay cached.
+    del dense
+    torch.cuda.synchronize()
+    torch.cuda.empty_cache()
+
+
+FORKED = """
+import multiprocessing, sys, warnings
+
+def child():
+    import voxelize
+    uses = [lambda: voxelize.Voxelizer("cuda")]
+    if inherited:
+        uses += [lambda: inherited[0].run(sys.argv[1]), lambda: inherited[1].numpy()]
+    for use in uses:
+        try:
+            use()
+            sys.exit("no error")
+        except voxelize.DeviceError as error:
+            assert "spawn" in str(error), error
+    inherited.clear()
+    with warnings.catch_warnings(record=True) as caught:
+        grid = voxelize.voxelize(sys.argv[1], voxel_size=1, mode="solid")
+    print(grid.device, grid.voxel_count, caught[0].message.code, flush=True)
+
+inherited = []
+if sys.argv[2] == "voxelize":
+    import voxelize
+    inherited += [voxelize.Voxelizer("cuda"), voxelize.voxelize(sys.argv[1])]
+else:
+    import cupy
+    cupy.empty(1)
+process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+process.start()
+process.join(15)
+sys.exit(process.exitcode != 0)
+"""
+
+
+@pytest.mark.parametrize("starter", ["voxelize", "cupy"])
+def test_fork_after_cuda(starter, data_folder, tmp_path):
+    assert run_python(FORKED, tmp_path, data_folder / "bracket.stl", starter) == "cpu 6500 forked\n"
+
+
+def test_manual(bunny, tmp_path, monkeypatch):
+    link_samples(tmp_path, bunny)
+    monkeypatch.chdir(tmp_path)
+    (source,) = [source for source in examples("python.md", "python") if "torch" in source]
+    names = {"voxelize": voxelize}
+    exec(source, names)
+    assert names["distances"].is_cuda
