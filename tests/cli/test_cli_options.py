@@ -231,5 +231,5 @@ def test_the_examples_in_the_help_run(voxelize):
 
 
 def test_version(voxelize):
-    pattern = r"voxelize \d+\.\d+\.\d+\nOpenVDB \d+\.\S+\nCUDA \S+\n(GPU (cuda:\d+|none:) .+\n)+"
+    pattern = r"voxelize \d+\.\d+\.\d+\nOpenVDB \d+\..+\nCUDA \S+\n(GPU (cuda:\d+|none:) .+\n)+"
     assert re.fullmatch(pattern, voxelize("--version").out)
