@@ -14,6 +14,10 @@ constexpr double elevation = 24 * degree;
 
 double length_of(const Vec3& v) { return std::hypot(v[0], v[1], v[2]); }
 
+std::uint64_t depth_bits(float depth) {
+    return std::uint64_t{std::bit_cast<std::uint32_t>(depth)} << 32;
+}
+
 }  // namespace
 
 Camera::Camera(const Vec3& voxel_size, const ViewAxes& axes) {
@@ -74,7 +78,11 @@ double Camera::voxel_side() const {
 
 Canvas::Canvas(const Camera& camera, std::int32_t side)
     : camera_(camera), side_(side), samples_(static_cast<std::size_t>(side) * side) {
+    const Vec3 zero = camera.project(Index3{});
+    voxel_range_ = camera.project(Box{{}, {1, 1, 1}});
     for (std::size_t axis = 0; axis < 3; ++axis) {
+        voxel_range_.min[axis] -= zero[axis];
+        voxel_range_.max[axis] -= zero[axis];
         const Vec3& step = camera.step(axis);
         slabs_[axis] = {static_cast<float>(-step[0] / step[2]),
                         static_cast<float>(-step[1] / step[2]),
@@ -82,19 +90,57 @@ Canvas::Canvas(const Camera& camera, std::int32_t side)
     }
 }
 
-void Canvas::draw(const Box& box, const Color& color) {
-    constexpr float overlap = 1e-3F;  // Leaves no crack between neighbours.
-    const Bounds range = camera_.project(box);
+Canvas::Footprint Canvas::footprint_of(const Bounds& range) const {
     const auto first = [&](std::size_t i) {
         return std::max(0, static_cast<int>(range.min[i]) + 1);
     };
-    const auto last = [&](std::size_t i) {
-        return std::min(side_ - 1, static_cast<int>(range.max[i]));
+    const auto end = [&](std::size_t i) {
+        return std::min(side_, static_cast<int>(range.max[i]) + 1);
     };
+    return {first(0), end(0), first(1), end(1),
+            depth_bits(static_cast<float>(range.max[2] + 0.01))};
+}
+
+bool Canvas::hides(const Box& box) const {
+    const Footprint area = footprint_of(camera_.project(box));
+    for (int y = area.top; y < area.bottom; ++y) {
+        for (int x = area.left; x < area.right; ++x) {
+            if (samples_[y * side_ + x].load(std::memory_order_relaxed) <= area.nearest)
+                return false;
+        }
+    }
+    return true;
+}
+
+void Canvas::draw(const Box& box, const Color& color) {
     const Vec3 corner = camera_.project(box.begin);
+    ViewVector thickness{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        thickness[axis] = (box.end[axis] - box.begin[axis]) * slabs_[axis].per_voxel;
+    }
+    draw(corner, camera_.project(box), thickness, color);
+}
+
+void Canvas::draw(const Index3& voxel, const Color& color) {
+    const Vec3 corner = camera_.project(voxel);
+    Bounds range = voxel_range_;
+    for (std::size_t i = 0; i < 3; ++i) {
+        range.min[i] += corner[i];
+        range.max[i] += corner[i];
+    }
+    draw(corner, range, {slabs_[0].per_voxel, slabs_[1].per_voxel, slabs_[2].per_voxel}, color);
+}
+
+void Canvas::draw(const Vec3& corner, const Bounds& range, const ViewVector& thickness,
+                  const Color& color) {
+    constexpr float overlap = 1e-3F;  // Leaves no crack between neighbours.
+    const Footprint area = footprint_of(range);
     const std::uint32_t paint = std::uint32_t{color[0]} << 24 | color[1] << 16 | color[2] << 8;
-    for (int y = first(1); y <= last(1); ++y) {
-        for (int x = first(0); x <= last(0); ++x) {
+    for (int y = area.top; y < area.bottom; ++y) {
+        for (int x = area.left; x < area.right; ++x) {
+            auto& sample = samples_[y * side_ + x];
+            std::uint64_t held = sample.load(std::memory_order_relaxed);
+            if (held > area.nearest) continue;
             const auto dx = static_cast<float>(x - corner[0]);
             const auto dy = static_cast<float>(y - corner[1]);
             float entry = std::numeric_limits<float>::max();
@@ -103,16 +149,13 @@ void Canvas::draw(const Box& box, const Color& color) {
             for (std::uint32_t axis = 0; axis < 3; ++axis) {
                 const Slab& slab = slabs_[axis];
                 const float low = dx * slab.per_x + dy * slab.per_y;
-                const float high = low + (box.end[axis] - box.begin[axis]) * slab.per_voxel;
+                const float high = low + thickness[axis];
                 face_axis = std::max(low, high) < entry ? axis : face_axis;
                 entry = std::min(entry, std::max(low, high));
                 exit = std::max(exit, std::min(low, high));
             }
             if (exit > entry + overlap) continue;
-            const auto depth = std::bit_cast<std::uint32_t>(static_cast<float>(corner[2]) + entry);
-            const std::uint64_t bits = std::uint64_t{depth} << 32 | paint | face_axis;
-            auto& sample = samples_[y * side_ + x];
-            std::uint64_t held = sample.load(std::memory_order_relaxed);
+            const auto bits = depth_bits(static_cast<float>(corner[2]) + entry) | paint | face_axis;
             while (held < bits && !sample.compare_exchange_weak(held, bits)) {
             }
         }

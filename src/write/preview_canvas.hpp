@@ -50,6 +50,10 @@ public:
 
     /// Many threads may draw at once, and the result does not depend on their order.
     void draw(const Box& box, const Color& color);
+    void draw(const Index3& voxel, const Color& color);
+
+    /// Whether what has been drawn is known to cover the box.
+    [[nodiscard]] bool hides(const Box& box) const;
 
     /// Outside the canvas nothing is hit.
     [[nodiscard]] Sample at(std::int32_t x, std::int32_t y) const {
@@ -69,7 +73,21 @@ private:
         float per_voxel;
     };
 
+    /// The samples that a box may cover, and a bound on what it stores in them.
+    struct Footprint {
+        int left;
+        int right;
+        int top;
+        int bottom;
+        std::uint64_t nearest;
+    };
+
+    [[nodiscard]] Footprint footprint_of(const Bounds& range) const;
+    void draw(const Vec3& corner, const Bounds& range, const ViewVector& thickness,
+              const Color& color);
+
     Camera camera_;
+    Bounds voxel_range_;  ///< From its corner.
     std::int32_t side_;
     std::array<Slab, 3> slabs_{};
     std::vector<std::atomic<std::uint64_t>> samples_;  ///< Depth, colour and face, from the top.

@@ -95,10 +95,11 @@ private:
     }
 
     void draw(const Brick& brick) const {
+        if (canvas_.hides(cube_at(brick.origin, 8))) return;
         const BrickMask mask = facing(shown_mask(grid_, brick));
         if (!bricks_are_specks_) {
             return for_each_bit(mask, [&](unsigned bit) {
-                canvas_.draw(cube_at(voxel_of(brick.origin, bit), 1), color_of(brick, bit));
+                canvas_.draw(voxel_of(brick.origin, bit), color_of(brick, bit));
             });
         }
         // Its nearest voxel stands for the brick, since those further in may be a solid's white.
@@ -128,10 +129,10 @@ float dot(const ViewVector& a, const ViewVector& b) {
 
 /// A key light from the upper left, a fill from the right, and the sky.
 float light_on(const ViewVector& normal) {
-    constexpr ViewVector key{-0.42F, -0.62F, 0.66F};
+    constexpr ViewVector key{-0.42F, -0.54F, 0.73F};
     constexpr ViewVector fill{0.75F, 0.1F, 0.65F};
-    return 0.1F + 0.72F * std::max(0.F, dot(normal, key)) +
-           0.17F * std::max(0.F, dot(normal, fill)) + 0.05F * (1 - normal[1]);
+    return 0.12F + 0.76F * std::max(0.F, dot(normal, key)) +
+           0.2F * std::max(0.F, dot(normal, fill)) + 0.05F * (1 - normal[1]);
 }
 
 class Shader {
@@ -171,17 +172,19 @@ private:
     [[nodiscard]] float light_at(std::int32_t x, std::int32_t y, const Sample& sample) const {
         const float face_light = face_lights_[sample.face_axis];
         if (smoothness_ == 0) return face_light;
-        const ViewVector slope{-slope_at(x, y, sample.depth, 1, 0),
-                               -slope_at(x, y, sample.depth, 0, 1), 1};
+        const auto along_x = slope_at(x, y, sample.depth, 1, 0);
+        const auto along_y = slope_at(x, y, sample.depth, 0, 1);
+        if (!along_x || !along_y) return face_light;
+        const ViewVector slope{-*along_x, -*along_y, 1};
         const float scale = 1 / std::sqrt(dot(slope, slope));
         const float smooth_light = light_on({slope[0] * scale, slope[1] * scale, scale});
         return face_light + smoothness_ * (smooth_light - face_light);
     }
 
-    /// Over the nearby samples on the same surface.
-    [[nodiscard]] float slope_at(std::int32_t x, std::int32_t y, float depth, int dx,
-                                 int dy) const {
-        constexpr float steepest = 4;
+    /// Over the nearby samples on the same surface, if there are any.
+    [[nodiscard]] std::optional<float> slope_at(std::int32_t x, std::int32_t y, float depth, int dx,
+                                                int dy) const {
+        constexpr float steepest = 6;
         float rise = 0;
         float run = 0;
         for (const std::int32_t offset :
@@ -192,7 +195,7 @@ private:
             rise += offset > 0 ? other.depth - depth : depth - other.depth;
             run += distance;
         }
-        return run > 0 ? rise / run : 0;
+        return run > 0 ? std::optional(rise / run) : std::nullopt;
     }
 
     /// Less than 1 in creases, where opposite neighbours are nearer than a flat surface has them.
@@ -235,7 +238,7 @@ Panel shaded_view(const Grid& grid, const ViewAxes& axes, const Meter& meter) {
     Canvas canvas(camera, canvas_side);
     const Painter painter(grid, camera, canvas);
     const std::size_t layers = divide_up(grid.dims()[0], 8);
-    // Nearest first, so that fewer samples are written over.
+    // Nearest first, so that most of the far side is found hidden.
     for_each_piece(layers, PieceSize::small, meter.part(0, 2), [&](std::size_t i) {
         painter.draw_layer(static_cast<std::int32_t>(layers - 1 - i) * 8);
     });
