@@ -127,11 +127,30 @@ void OutputFiles::add(const fs::path& name, std::string_view bytes) {
 std::vector<fs::path> OutputFiles::commit(const fs::path& main) {
     std::ranges::stable_partition(staged_, [&](const Staged& file) { return file.name != main; });
     std::vector<fs::path> companions;
-    for (const Staged& file : staged_) {
-        if (rename(file.temporary.c_str(), file.target.c_str()) != 0) fail(file.name, errno);
+    for (Staged& file : staged_) {
+        if (file.name != main) keep_earlier(file);
+        if (rename(file.temporary.c_str(), file.target.c_str()) != 0) {
+            const int cause = errno;
+            restore_earlier(companions.size());
+            fail(file.name, cause);
+        }
         if (file.name != main) companions.push_back(file.name);
     }
     return companions;
+}
+
+void OutputFiles::keep_earlier(Staged& file) {
+    file.is_new = access(file.target.c_str(), F_OK) != 0;
+    if (file.is_new) return;
+    const fs::path spare = staging_by_folder_.at(file.target.parent_path()).next_file();
+    if (link(file.target.c_str(), spare.c_str()) == 0) file.earlier = spare;
+}
+
+void OutputFiles::restore_earlier(std::size_t renamed) {
+    for (const Staged& file : std::span(staged_).first(renamed)) {
+        if (file.is_new) unlink(file.target.c_str());
+        if (!file.earlier.empty()) rename(file.earlier.c_str(), file.target.c_str());
+    }
 }
 
 void check_target(const fs::path& name) {

@@ -53,7 +53,14 @@ private:
         std::filesystem::path name;
         std::filesystem::path target;  ///< Where `name` leads, if it is a link.
         std::filesystem::path temporary;
+        bool is_new = false;
+        std::filesystem::path
+            earlier{};  ///< A hard link to the file that it replaces, if possible.
     };
+
+    // These undo the companions' renames if a later one fails.
+    void keep_earlier(Staged& file);
+    void restore_earlier(std::size_t renamed);
 
     std::map<std::filesystem::path, Staging> staging_by_folder_;
     std::vector<Staged> staged_;

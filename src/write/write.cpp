@@ -26,7 +26,7 @@ void Job::require_space(std::uint64_t bytes) const {
     const std::uint64_t space = free_disk_space(output);
     if (bytes <= space) return;
     throw LimitError(fmt::format(
-        "{}: it needs at least {}, but the disk has {} free, which would fit {:.2g}% of these "
+        "{}: it needs at least {}, but the disk has {} free, which would fit {:.1f}% of these "
         "voxels; lower --res, or use --format vdb, which is smaller",
         output.native(), format_bytes(bytes), format_bytes(space),
         100 * static_cast<double>(space) / static_cast<double>(bytes)));

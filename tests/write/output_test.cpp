@@ -164,6 +164,20 @@ TEST_CASE("something in a companion's way fails the write before any file change
     CHECK(file_bytes(output) == "earlier");
 }
 
+TEST_CASE("if the last rename fails, the companions are put back") {
+    ScratchFolder folder;
+    const fs::path main = folder.path() / "main";
+    const fs::path replaced = folder.write("replaced", "earlier");
+    {
+        writing::OutputFiles files;
+        for (const fs::path& name : {main, replaced, folder.path() / "new"})
+            files.add(name, "later");
+        fs::create_directory(main);
+        CHECK_THROWS_AS(files.commit(main), OutputError);
+    }
+    CHECK((listing_of(folder) == Listing{{main, ""}, {replaced, "earlier"}}));
+}
+
 TEST_CASE("a pipe is not replaced") {
     const ScratchFolder folder;
     const fs::path pipe = folder.path() / "pipe.vdb";
