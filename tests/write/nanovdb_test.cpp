@@ -27,7 +27,8 @@ void check_grid(const std::string& file, const std::string& name, const Grid& ou
     for (const Index3& index : probes(ours)) {
         const nanovdb::Coord at(index[0], index[1], index[2]);
         const Voxel voxel = ours.at(index);
-        if (accessor.isActive(at) != voxel.set || !agree(accessor.getValue(at), voxel)) ++wrong;
+        T value{};
+        if (accessor.probeValue(at, value) != voxel.set || !agree(value, voxel)) ++wrong;
         if (voxel.set && !theirs->indexBBox().isInside(at)) ++wrong;
     }
     CHECK(wrong == 0);
