@@ -37,7 +37,7 @@ voxelize_add_component(read
     encoding.cpp scanner.cpp records.cpp
     polygons.cpp ear_clipper.cpp corner_tree.cpp
     colors.cpp images.cpp textures.cpp
-    obj.cpp obj_chunk.cpp mtl.cpp
+    obj.cpp obj_chunk.cpp obj_materials.cpp mtl.cpp
     off.cpp stl.cpp
     ply.cpp ply_header.cpp ply_text.cpp
     scene.cpp json.cpp

@@ -1,6 +1,8 @@
 #include "read/gltf_compression.hpp"
 
 #include <draco/compression/decode.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 #include <fmt/format.h>
 #include <meshoptimizer.h>
 
@@ -47,6 +49,32 @@ std::optional<Scalar> scalar_of(draco::DataType type) {
     return type == draco::DT_FLOAT32 ? std::optional(Scalar::float32) : std::nullopt;
 }
 
+/// Draco allocates for the counts at the start of its data before it reads on.
+void require_room_for_draco(Source& source, std::string_view compressed) {
+    constexpr std::size_t method_at = 8;
+    constexpr std::size_t header_size = 11;
+    constexpr std::uint64_t working_bytes_a_face = 100;
+    // Versions before 2.2, which is glTF's own, lay their counts out differently.
+    if (compressed.size() <= header_size || !compressed.starts_with("DRACO\2\2")) return;
+    draco::DecoderBuffer buffer;
+    buffer.Init(compressed.data() + header_size, compressed.size() - header_size);
+    const bool has_metadata = (load<std::uint16_t>(&compressed[method_at + 1]) & 0x8000) != 0;
+    draco::GeometryMetadata metadata;
+    if (has_metadata && !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata))
+        return;
+
+    const bool edgebreaker = compressed[method_at] == draco::MESH_EDGEBREAKER_ENCODING;
+    std::uint8_t traversal = 0;
+    std::uint32_t first = 0;
+    std::uint32_t second = 0;
+    if ((edgebreaker && !buffer.Decode(&traversal)) || !draco::DecodeVarint(&first, &buffer) ||
+        !draco::DecodeVarint(&second, &buffer)) {
+        return;
+    }
+    const std::uint32_t faces = edgebreaker ? second : first;
+    source.require_mesh(edgebreaker ? first : second, faces, working_bytes_a_face * faces);
+}
+
 std::unique_ptr<draco::Mesh> decode_draco_mesh(const Json& extension, std::string_view compressed) {
     draco::DecoderBuffer buffer;
     buffer.Init(compressed.data(), compressed.size());
@@ -83,6 +111,7 @@ Bytes decode_meshopt(Source& source, const Json& extension, std::string_view com
 }
 
 DracoPrimitive decode_draco(Source& source, const Json& extension, std::string_view compressed) {
+    require_room_for_draco(source, compressed);
     const std::unique_ptr<draco::Mesh> mesh = decode_draco_mesh(extension, compressed);
     source.require_mesh(mesh->num_points(), mesh->num_faces());
     DracoPrimitive primitive;

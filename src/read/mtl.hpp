@@ -1,8 +1,7 @@
-// The material libraries of an OBJ file.
+// Wavefront MTL, as far as it gives a colour.
 #pragma once
 
-#include <span>
-
+#include "read/colors.hpp"
 #include "read/source.hpp"
 
 namespace voxelize::reading {
@@ -13,9 +12,15 @@ struct UvMap {
     std::array<float, 2> offset{};
 };
 
-/// Gives `appearance` one material for each of `names`, from the files that the `mtllib`
-/// statements list, and returns their UV maps. What is missing is white, with a warning.
-std::vector<UvMap> load_mtl(Source& source, std::span<const std::string> statements,
-                            std::span<const std::string> names, Appearance& appearance);
+struct MtlMaterial {
+    std::string name;
+    Color color;
+    std::string texture;
+    bool clamp;
+    UvMap uv_map;
+};
+
+/// `library.contents` is the file's bytes.
+std::vector<MtlMaterial> parse_mtl(Source& library);
 
 }  // namespace voxelize::reading

@@ -7,8 +7,8 @@
 #include "read/bytes.hpp"
 #include "read/colors.hpp"
 #include "read/formats.hpp"
-#include "read/mtl.hpp"
 #include "read/obj_chunk.hpp"
+#include "read/obj_materials.hpp"
 #include "read/polygons.hpp"
 
 namespace voxelize::reading {
@@ -119,7 +119,7 @@ private:
 
         const Parts used = parts(&ObjChunk::materials);
         Appearance& appearance = mesh_.appearance;
-        uv_maps_ = load_mtl(source_, libraries, used.names, appearance);
+        uv_maps_ = load_obj_materials(source_, libraries, used.names, appearance);
         appearance.triangle_materials.assign(used.triangle_parts.begin(),
                                              used.triangle_parts.end());
         if (!appearance.textures.empty()) appearance.corner_uvs.assign(6 * total_.triangles, no_uv);

@@ -1,0 +1,15 @@
+// The material libraries of an OBJ file.
+#pragma once
+
+#include <span>
+
+#include "read/mtl.hpp"
+
+namespace voxelize::reading {
+
+/// Gives `appearance` one material for each of `names`, from the files that the `mtllib`
+/// statements list, and returns their UV maps. What is missing is white, with a warning.
+std::vector<UvMap> load_obj_materials(Source& source, std::span<const std::string> statements,
+                                      std::span<const std::string> names, Appearance& appearance);
+
+}  // namespace voxelize::reading

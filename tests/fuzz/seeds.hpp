@@ -1,0 +1,12 @@
+// Inputs from which the fuzzers start. Between them they use every feature of each format.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace voxelize::test {
+
+std::vector<std::string> seeds_for(std::string_view target);
+
+}  // namespace voxelize::test

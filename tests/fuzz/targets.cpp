@@ -1,0 +1,142 @@
+// The libFuzzer targets, chosen with --target=NAME. `--seeds=FOLDER` first writes seeds there.
+// No target sees the file system: side files all count as missing.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <voxelize/error.hpp>
+
+#include "core/memory.hpp"
+#include "files.hpp"
+#include "read/ear_clipper.hpp"
+#include "read/formats.hpp"
+#include "read/mtl.hpp"
+#include "seeds.hpp"
+
+namespace voxelize {
+
+// A small machine, so that whatever a reader allocates without asking shows as running out.
+std::uint64_t free_host_memory() { return 16 << 20; }
+std::string format_bytes(std::uint64_t bytes) { return std::to_string(bytes); }
+
+namespace {
+
+void require(bool holds, const char* what) {
+    if (holds) return;
+    std::fprintf(stderr, "broken promise: %s\n", what);
+    std::abort();
+}
+
+template <class T>
+bool is_whole(const std::vector<T>& values, std::size_t size, double low, double high) {
+    return (values.empty() || values.size() == size) &&
+           std::ranges::all_of(values, [&](double value) { return value >= low && value < high; });
+}
+
+void check(const Mesh& mesh, const ReadOptions& options) {
+    const std::size_t triangles = mesh.triangle_count();
+    const Appearance& looks = mesh.appearance;
+    const auto count = [](const auto& list) { return static_cast<double>(list.size()); };
+    require(triangles > 0 && is_whole(mesh.indices, 3 * triangles, 0, count(mesh.positions) / 3),
+            "indices");
+    require(std::ranges::all_of(mesh.positions, [](double x) { return std::isfinite(x); }),
+            "positions");
+    require(is_whole(looks.corner_uvs, 6 * triangles, -1e39, 1e39), "UVs");
+    require(is_whole(looks.corner_colors, 9 * triangles, 0, 1.001), "colours");
+    require(is_whole(looks.triangle_materials, triangles, -1, count(looks.materials)), "materials");
+    require(is_whole(mesh.parts.triangle_parts, triangles, 0, count(mesh.parts.names)), "parts");
+    require(mesh.parts.names.empty() != options.label_by.has_value(), "parts only if asked for");
+    for (const Material& material : looks.materials) {
+        require(material.texture < count(looks.textures), "textures");
+    }
+}
+
+/// Reads with nothing asked for, and with colours and each kind of label.
+template <class Read>
+void with_each_option(const std::string& name, std::string_view bytes, const Read& read) {
+    // A copy of the exact size, so that reading past its end is noticed.
+    const std::vector<char> copy(bytes.begin(), bytes.end());
+    const LabelBy label_by = bytes.size() % 2 == 0 ? LabelBy::object : LabelBy::material;
+    for (const ReadOptions& options : {ReadOptions{.threads = 1}, ReadOptions{true, label_by, 1}}) {
+        reading::Source source(name, options);
+        source.contents = {copy.data(), copy.size()};
+        try {
+            read(source);
+        } catch (const Error& error) {
+            const std::string_view message = error.what();
+            require(message.starts_with(name) && message.find('\n') == message.npos,
+                    "one-line errors");
+            return;
+        }
+    }
+}
+
+void read_file(const std::string& name, std::string_view bytes) {
+    with_each_option(name, bytes, [](reading::Source& source) {
+        check(reading::read_contents(source), source.options());
+    });
+}
+
+/// Each byte is a corner on a small lattice. Whatever the outline, each of its edges must be that
+/// of one triangle, and every other edge must be run both ways.
+void clip_polygon(std::string_view bytes) {
+    if (bytes.size() < 3) return;
+    std::vector<reading::Point> outline;
+    for (const unsigned char byte : bytes) outline.push_back({byte % 16, byte / 16});
+    reading::EarClipper clipper;
+    const std::span<const std::uint32_t> corners = clipper.clip(outline);
+    require(corners.size() == 3 * (outline.size() - 2), "n - 2 triangles");
+
+    std::map<std::pair<std::size_t, std::size_t>, int> balance;
+    const auto run = [&](std::size_t a, std::size_t b) {
+        balance[std::minmax(a, b)] += a < b ? 1 : -1;
+    };
+    for (std::size_t i = 0; i < corners.size(); ++i)
+        run(corners[i], corners[i - i % 3 + (i + 1) % 3]);
+    for (std::size_t i = 0; i < outline.size(); ++i) run((i + 1) % outline.size(), i);
+    for (const auto& edge : balance) require(edge.second == 0, "the outline's edges");
+}
+
+std::string target;
+
+}  // namespace
+}  // namespace voxelize
+
+extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
+    using namespace voxelize;
+    for (const std::string_view argument : std::span(*arguments, *count)) {
+        const std::string value(argument.substr(argument.find('=') + 1));
+        if (argument.starts_with("--target=")) target = value;
+        if (!argument.starts_with("--seeds=")) continue;
+        int number = 0;
+        for (const std::string& seed : test::seeds_for(target)) {
+            std::ofstream(value + "/seed" + std::to_string(++number), std::ios::binary) << seed;
+        }
+    }
+    require(!target.empty() && !test::seeds_for(target).empty(), "--target names a target");
+    return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    using namespace voxelize;
+    const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+    if (target == "polygon") {
+        clip_polygon(bytes);
+    } else if (target == "mtl") {
+        with_each_option("input.mtl", bytes, reading::parse_mtl);
+    } else if (target == "gltf-scene") {
+        // These two are wrapped here, so that mutations get past the lengths and checksums.
+        const std::size_t end = std::min(bytes.find('\0'), size);
+        const std::string binary(bytes.substr(std::min(end + 1, size)));
+        read_file("input.glb", test::glb_of(std::string(bytes.substr(0, end)), binary));
+    } else if (target == "3mf-model") {
+        static const std::string png = test::quartered_png(1, 128);
+        read_file("input.3mf",
+                  test::zip_of(test::package_of(std::string(bytes), {{"t.png", png}})));
+    } else {
+        read_file("input." + target, bytes);
+    }
+    return 0;
+}
