@@ -46,10 +46,13 @@ void allocate(Source& source, std::vector<T>& array, std::size_t size) {
 /// The number stored at `at`, however it is aligned.
 template <class T>
 T load(const char* at, bool big_endian = false) {
-    std::array<char, sizeof(T)> bytes;
-    std::memcpy(bytes.data(), at, sizeof(T));
-    if (big_endian) std::reverse(bytes.begin(), bytes.end());
-    return std::bit_cast<T>(bytes);
+    T value;
+    if (big_endian) {
+        std::reverse_copy(at, at + sizeof(T), reinterpret_cast<char*>(&value));
+    } else {
+        std::memcpy(&value, at, sizeof(T));
+    }
+    return value;
 }
 
 enum class Scalar : std::uint8_t { int8, uint8, int16, uint16, int32, uint32, float32, float64 };

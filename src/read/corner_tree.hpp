@@ -26,40 +26,40 @@ public:
     void mark(std::uint32_t corner, bool marked);
 
     /// Whether `test` holds for a marked corner. It is tried on all that are in the triangle,
-    /// whose corners run anticlockwise, and on a few that are near it.
+    /// whose corners run anticlockwise, and on any that are very near it. Where dozens lie on one
+    /// of the triangle's own corners, only some of them are tried.
     bool any_near(const std::array<Point, 3>& triangle,
                   const std::function<bool(std::uint32_t)>& test);
 
-    /// How many boxes and corners have been looked at since `build`.
+    /// The effort of all searches since `build`, in units of one corner looked at.
     [[nodiscard]] std::uint64_t work() const { return work_; }
 
 private:
     struct Real2 {
         double x;
         double y;
+        bool operator==(const Real2&) const = default;
     };
     struct Entry {
         Real2 at;
         std::uint32_t corner;
-        bool marked;
     };
     /// Node i has the children 2i and 2i + 1, which halve its entries.
     struct Node {
-        Real2 centre;  ///< Measured along the box's sides.
-        Real2 along;   ///< The unit direction of the box's first side.
-        Real2 half_size;
+        Real2 low;
+        Real2 high;
+        Real2 centre;  ///< Of the turned box.
+        std::array<Real2, 2> half_sides;
         std::uint32_t begin;
         std::uint32_t end;
-        std::uint32_t marked;
+        std::uint32_t marked;  ///< A leaf keeps its marked entries first.
     };
-    using Triangle = std::array<Real2, 3>;
+    struct Query;
 
     [[nodiscard]] Real2 real(const Point& point) const;
-    [[nodiscard]] static bool is_apart(const Node& node, const Triangle& triangle);
     void fit(Node& node) const;
     void split(const Node& node);
-    bool search(std::size_t index, const Triangle& triangle,
-                const std::function<bool(std::uint32_t)>& test);
+    bool search(std::size_t index, const Query& query);
 
     std::vector<Entry> entries_;
     std::vector<Node> nodes_;

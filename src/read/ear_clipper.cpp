@@ -115,7 +115,7 @@ std::span<const std::uint32_t> EarClipper::clip(std::span<const Point> outline) 
     heap_.clear();
     triangles_.clear();
     tree_.build(outline);
-    most_work_ = count * static_cast<std::uint64_t>(200 + 2 * std::sqrt(count));
+    most_work_ = count * static_cast<std::uint64_t>(1000 + 4 * std::sqrt(count));
     any_corner_ = 0;
     forcing_ = false;
     assess_all();
@@ -123,9 +123,11 @@ std::span<const std::uint32_t> EarClipper::clip(std::span<const Point> outline) 
     // Clipping an ear changes only whether its neighbours are ears. Removing a spike can free
     // others too, so a few fresh looks come before anything is forced.
     int fresh_looks = 4;
+    bool spike_removed = false;
     while (triangles_.size() / 3 + 3 < count) {
         if (heap_.empty()) {
-            forcing_ = --fresh_looks <= 0;
+            forcing_ = !spike_removed || --fresh_looks < 0;
+            spike_removed = false;
             assess_all();
             continue;
         }
@@ -137,6 +139,7 @@ std::span<const std::uint32_t> EarClipper::clip(std::span<const Point> outline) 
         if (const Rank rank = untested ? test_ear(best.corner) : best.rank; rank != best.rank) {
             offer(best.corner, rank);
         } else {
+            spike_removed |= rank == Rank::spike;
             remove(best.corner);
         }
     }

@@ -26,16 +26,17 @@ std::string extension_of(const std::filesystem::path& file) {
 }
 
 Opening opening_of(const Source& source) {
-    constexpr std::size_t length = 8192;
-    std::string storage;
-    Opening opening{source.contents,
-                    extension_of(source.file()),
-                    lower(decode_text(source.contents.substr(0, length), storage)),
-                    {}};
-    Scanner scanner(source, opening.text);
-    scanner.next_word();
-    opening.first_word = scanner.word();
-    return opening;
+    Opening opening{source.contents, extension_of(source.file()), {}, {}};
+    // Comments may go on for long before the first word.
+    for (std::size_t length = 8192;; length *= 16) {
+        std::string storage;
+        const std::string_view text = decode_text(source.contents.substr(0, length), storage);
+        if (opening.text.empty()) opening.text = lower(text);
+        Scanner scanner(source, text);
+        scanner.next_word();
+        opening.first_word = lower(scanner.word().substr(0, 100));
+        if (!opening.first_word.empty() || length >= source.contents.size()) return opening;
+    }
 }
 
 }  // namespace

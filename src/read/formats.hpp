@@ -10,7 +10,7 @@ struct Opening {
     std::string_view bytes;  ///< The whole file.
     std::string extension;   ///< In lower case, with its dot.
     std::string text;        ///< The first few thousand characters, in UTF-8 and lower case.
-    std::string first_word;  ///< Of `text`, after any comments.
+    std::string first_word;  ///< After any comments, in lower case.
 };
 
 struct Format {

@@ -51,6 +51,8 @@ private:
     double full_scale_ = 1;
 };
 
+bool is_int32(Scalar type) { return type == Scalar::int32 || type == Scalar::uint32; }
+
 bool is_uniform(std::span<const float> colors) {
     return colors.empty() || std::equal(colors.begin() + 3, colors.end(), colors.begin());
 }
@@ -195,11 +197,22 @@ private:
         if (color) face_colors_.resize(3 * triangles_);
         if (uvs) mesh_.appearance.corner_uvs.resize(6 * triangles_, no_uv);
         if (material) face_materials_.resize(triangles_);
+        const bool plain =
+            is_int32(corners.type) && !header_.big_endian && !color && !uvs && !material;
+        const std::size_t vertices = mesh_.vertex_count();
 
         for_records(*faces_, face_blocks_, done::parsing,
                     [&](const PlyRecord& record, Block& block) {
                         const std::size_t size = record.length(corners);
                         std::size_t& triangle = block.first_triangle;
+                        if (plain && size == 3) {
+                            const auto indices =
+                                load<std::array<std::uint32_t, 3>>(record.address(corners));
+                            if (std::ranges::max(indices) < vertices) {
+                                std::ranges::copy(indices, &mesh_.indices[3 * triangle++]);
+                                return;
+                            }
+                        }
                         if (size > 3) {
                             fans_[block.first_fan++] = {static_cast<std::uint32_t>(triangle),
                                                         static_cast<std::uint32_t>(size)};
@@ -247,7 +260,7 @@ private:
                                              std::size_t item) const {
         const char* const at = record.address(list, item);
         const std::size_t vertices = mesh_.vertex_count();
-        if (list.type == Scalar::int32 || list.type == Scalar::uint32) {
+        if (is_int32(list.type)) {
             const auto index = load<std::uint32_t>(at, header_.big_endian);
             if (index < vertices) return index;
         }
@@ -341,7 +354,7 @@ private:
 }  // namespace
 
 bool is_ply(const Opening& opening) {
-    return opening.first_word == "ply" && opening.text.find("format") != std::string::npos;
+    return opening.first_word == "ply" && opening.text.find("element") != std::string::npos;
 }
 
 Mesh read_ply(Source& source) { return PlyReader(source).read(); }

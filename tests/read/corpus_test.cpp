@@ -46,6 +46,16 @@ TEST_CASE("corpus: triangle counts and bounds" *
     CHECK(files > 100);
 }
 
+TEST_CASE("corpus: JPEG textures by paths with spaces and backslashes" *
+          doctest::skip(!exists(shared_path("corpus")))) {
+    for (const char* name :
+         {"obj/trimesh/fuze.obj", "ply/trimesh/fuze.ply", "obj/assimp/spider.obj"}) {
+        const Mesh mesh = read_mesh(shared_path("corpus") / name, {.color = true});
+        CHECK_FALSE(mesh.appearance.textures.empty());
+        CHECK(mesh.warnings.empty());
+    }
+}
+
 TEST_CASE("corpus: the bunny" * doctest::skip(!exists(bunny_file()))) {
     CHECK(read_mesh(bunny_file()).triangle_count() == 69'666);
 }

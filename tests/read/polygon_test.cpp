@@ -171,9 +171,12 @@ TEST_CASE("polygons: 100,000 corners, without giving up on the work") {
     Outline square_spiral(2UL * half);
     Outline star;
     Outline crescent{{0, -1}};
+    Outline flower;
     std::mt19937 random(1);
     for (int i = 0; i < half; ++i) {
         const double x = i;
+        if (i % 2 == 0)
+            flower.insert(flower.end(), {{0, 0}, polar(9, x / half), polar(9, (x + 1) / half)});
         comb.insert(comb.end(), {{x, i % 2 == 0 ? 0.0 : 900}, {x, i % 2 == 0 ? 900 : 0.0}});
         for (const auto& [outline, turns] :
              {std::pair(&spiral, x / 300), std::pair(&square_spiral, x / 4)}) {
@@ -186,7 +189,7 @@ TEST_CASE("polygons: 100,000 corners, without giving up on the work") {
         }
     }
     for (const Outline& outline :
-         {comb, turned(comb), spiral, square_spiral, star, turned(crescent)}) {
+         {comb, turned(comb), spiral, square_spiral, star, turned(crescent), flower}) {
         check_covered(outline);
     }
 }
