@@ -4,7 +4,7 @@ voxelize_add_test(read
   SOURCES
     reading.cpp quads.cpp
     text_test.cpp formats_test.cpp limits_test.cpp polygon_test.cpp color_test.cpp corpus_test.cpp
-    obj_test.cpp stl_test.cpp ply_test.cpp off_test.cpp gltf_test.cpp 3mf_test.cpp
+    voxels_test.cpp obj_test.cpp stl_test.cpp ply_test.cpp off_test.cpp gltf_test.cpp 3mf_test.cpp
   LIBRARIES sample_files)
 
 # scripts/fuzz builds these. They are named here so that the linter knows their flags.
