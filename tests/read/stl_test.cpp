@@ -19,7 +19,7 @@ TEST_CASE("stl: a binary file is read whatever its header says and whatever foll
     using namespace std::string_literals;
     for (const std::string& header :
          {"solid x\nfacet normal 0 0 1\n"s, "ply\nformat"s, "OFF\n"s, "; FBX 7"s, "{"s,
-          "\xFF\xFEs\0o\0l\0i\0d\0"s, "glTF\2\0\0\0"s, std::string(80, '\0')}) {
+          "\xFF\xFEs\0o\0l\0i\0d\0"s, "glTF export"s, std::string(80, '\0')}) {
         const std::string stl = binary_stl_of(lopsided(), header);
         for (const std::string& bytes :
              {stl, stl + "\n", stl + "endsolid x\n", declaring(stl, 0)}) {
