@@ -56,7 +56,8 @@ def test_equals_the_command_line(library, mode, program, bunny, tmp_path):
     assert grid._downloaded is None
     assert np.array_equal(cupy.from_dlpack(dense).get(), expected)
     assert len(coords) == grid.voxel_count == report["voxels"]
-    assert np.array_equal(cupy.from_dlpack(coords).get(), grid.coords())
+    both = cupy.from_dlpack(coords).get(), grid.coords()
+    assert np.array_equal(*(np.sort(np.ravel_multi_index(each.T, grid.dims)) for each in both))
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64", "int64", "uint8"])

@@ -184,6 +184,17 @@ def test_names_that_are_not_utf8(data_folder, tmp_path):
     assert output.exists()
 
 
+def test_torch_on_the_host():
+    torch = pytest.importorskip("torch")
+    vertices, faces = torch.tensor(VERTICES), torch.tensor(FACES)
+    assert_is_the_box((vertices.bfloat16().requires_grad_(), faces.to(torch.uint8)))
+    grid = voxelize.voxelize((vertices.T.contiguous().T, faces), device="cpu", **BOX_OPTIONS)
+    assert grid.torch().tolist() == torch.from_dlpack(grid).tolist() == BOX_VOXELS.tolist()
+    assert_array_equal(grid.coords("torch"), grid.coords())
+    with pytest.raises(voxelize.InputError, match="8 vertices"):
+        voxelize.voxelize((vertices, faces + 2**32))
+
+
 def test_trimesh_and_its_scene():
     trimesh = pytest.importorskip("trimesh")
     assert_is_the_box(trimesh.Trimesh(VERTICES, FACES))
