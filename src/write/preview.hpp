@@ -9,7 +9,7 @@ namespace voxelize::writing {
 
 /// The side of the view and of the slice, in pixels.
 inline constexpr std::int32_t panel_side = 768;
-inline constexpr Color backdrop{46, 51, 61};
+inline constexpr Color backdrop{88, 97, 113};
 
 /// Pixels, top row first.
 using Panel = std::vector<Color>;
