@@ -68,7 +68,7 @@ void remove_leftovers(const std::filesystem::path& output);
 [[nodiscard]] VdbType parse_vdb_type(std::string_view name);
 [[nodiscard]] UpAxis parse_up_axis(std::string_view name);
 
-/// The OpenVDB release whose file format `vdb` has.
+/// The version of the OpenVDB that the library was built with.
 [[nodiscard]] std::string openvdb_version();
 
 }  // namespace voxelize

@@ -1,9 +1,16 @@
 find_package(ZLIB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Blosc 1 installs no CMake package.
-find_path(BLOSC_INCLUDE_DIR blosc.h REQUIRED)
-find_library(BLOSC_LIBRARY blosc REQUIRED)
+# OpenVDB's own find module turns BUILD_SHARED_LIBS on and brings another module for TBB.
+find_path(OPENVDB_INCLUDE_DIR openvdb/openvdb.h REQUIRED)
+find_library(OPENVDB_LIBRARY openvdb REQUIRED)
+set(openvdb_libraries ${OPENVDB_LIBRARY})
+file(STRINGS ${OPENVDB_INCLUDE_DIR}/openvdb/version.h uses_imath
+  REGEX "^#define OPENVDB_USE_IMATH_HALF")
+if(uses_imath)
+  find_library(IMATH_LIBRARY NAMES Imath Imath-3_1 REQUIRED)
+  list(APPEND openvdb_libraries ${IMATH_LIBRARY})
+endif()
 
 voxelize_add_component(write
   SOURCES
@@ -11,6 +18,6 @@ voxelize_add_component(write
     output_files.cpp palette.cpp pieces.cpp ply.cpp png.cpp png_image.cpp preview.cpp
     preview_canvas.cpp preview_view.cpp raw.cpp sparse.cpp staging.cpp vdb.cpp vdb_grids.cpp
     vdb_tree.cpp vox.cpp vti.cpp write.cpp
-  LIBRARIES ${BLOSC_LIBRARY} ZLIB::ZLIB)
+  LIBRARIES ${openvdb_libraries} ZLIB::ZLIB)
 target_link_libraries(voxelize_write PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(voxelize_write SYSTEM PRIVATE ${BLOSC_INCLUDE_DIR})
+target_include_directories(voxelize_write SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR})

@@ -48,15 +48,4 @@ constexpr std::uint64_t divide_up(std::uint64_t size, std::uint64_t step) {
 /// Appends zeros up to a multiple of `step`.
 inline void pad_to(Bytes& out, std::size_t step) { out.resize(divide_up(out.size(), step) * step); }
 
-/// Where a writer's bytes go.
-class Sink {
-public:
-    virtual ~Sink() = default;
-
-    /// Replaces bytes that were appended earlier.
-    virtual void write_at(std::uint64_t offset, std::string_view bytes) = 0;
-    virtual void append(std::string_view bytes) = 0;
-    [[nodiscard]] virtual std::uint64_t size() const = 0;
-};
-
 }  // namespace voxelize::writing

@@ -40,11 +40,11 @@ struct GzipPiece {
 };
 
 // One member, not one a piece: some readers stop after the first.
-void append_gzip(Sink& sink, const DensePieces& pieces, std::size_t value_bytes,
+void append_gzip(OutputFile& file, const DensePieces& pieces, std::size_t value_bytes,
                  const Meter& meter) {
     constexpr std::array<std::uint8_t, 10> gzip_header{0x1F, 0x8B, Z_DEFLATED, 0, 0,
                                                        0,    0,    0,          0, 255};
-    sink.append(packed(gzip_header));
+    file.append(packed(gzip_header));
     uLong crc = 0;
     compress_in_order(
         pieces, meter,
@@ -53,10 +53,10 @@ void append_gzip(Sink& sink, const DensePieces& pieces, std::size_t value_bytes,
                              crc_of(bytes), bytes.size()};
         },
         [&](const GzipPiece& piece) {
-            sink.append(piece.compressed);
+            file.append(piece.compressed);
             crc = crc32_combine(crc, piece.crc, static_cast<z_off_t>(piece.size));
         });
-    sink.append(
+    file.append(
         Deflater(Deflater::Framing::none, value_bytes).finish() +
         packed(static_cast<std::uint32_t>(crc), static_cast<std::uint32_t>(pieces.total_bytes())));
 }

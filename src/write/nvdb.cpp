@@ -1,5 +1,6 @@
 // NanoVDB's file format: each grid as the memory image that its readers use in place.
 // The layout is that of version 32.4, from OpenVDB 10, which later versions read too.
+// NanoVDB's own headers are not used, since some packages of OpenVDB leave them out.
 #include <cstring>
 
 #include "write/vdb_grids.hpp"
@@ -61,6 +62,14 @@ struct Summary {
     }
 };
 
+/// One bit for each slot of a node.
+template <class Node>
+struct SlotMask {
+    std::array<std::uint64_t, Node::slots / 64> words{};
+
+    void set(std::size_t slot) { words[slot / 64] |= std::uint64_t{1} << slot % 64; }
+};
+
 std::uint64_t name_key(std::string_view name) {
     std::uint64_t key = 0;
     for (const char letter : name) key = key * 67 + (letter & 0xFF) + (key >> 56);
@@ -98,23 +107,23 @@ public:
         return grid_bytes + leaves_at_ + tree_.leaf_count * leaf_bytes;
     }
 
-    void write(Sink& sink) const {
-        sink.append(segment_header() + grid_header() + tree_header() + root_header() +
+    void write(OutputFile& file) const {
+        file.append(segment_header() + grid_header() + tree_header() + root_header() +
                     root_tiles());
         for (std::size_t i = 0; i < tree_.uppers.size(); ++i) {
             const std::uint64_t children_at =
                 lowers_at_ + uppers_[i].first_child * node_bytes<LowerNode>;
-            sink.append(node_image(*tree_.uppers[i], uppers_[i].summary,
+            file.append(node_image(*tree_.uppers[i], uppers_[i].summary,
                                    children_at - (uppers_at_ + i * node_bytes<UpperNode>),
                                    node_bytes<LowerNode>));
             meter_.part(2, 4).report(0);
         }
-        append_in_order(sink, lowers_.size(), PieceSize::small, meter_.part(2, 4), [&](auto i) {
+        append_in_order(file, lowers_.size(), PieceSize::small, meter_.part(2, 4), [&](auto i) {
             const std::uint64_t children_at = leaves_at_ + lowers_[i].first_child * leaf_bytes;
             return node_image(*tree_.lowers[i], lowers_[i].summary,
                               children_at - (lowers_at_ + i * node_bytes<LowerNode>), leaf_bytes);
         });
-        append_in_order(sink, lowers_.size(), PieceSize::large, meter_.part(3, 4), [&](auto i) {
+        append_in_order(file, lowers_.size(), PieceSize::large, meter_.part(3, 4), [&](auto i) {
             Bytes out;
             out.reserve(tree_.lowers[i]->leaves.size() * leaf_bytes);
             for (const Leaf& leaf : tree_.lowers[i]->leaves) put_leaf(out, leaf);

@@ -12,17 +12,17 @@
 namespace voxelize::writing {
 
 /// An open temporary file. A failure is an `OutputError` under the name that the user gave.
-class OutputFile final : public Sink {
+class OutputFile {
 public:
     OutputFile(const std::filesystem::path& temporary, std::filesystem::path name);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
-    ~OutputFile() override;
+    ~OutputFile();
 
-    /// Many threads may call it at once.
-    void write_at(std::uint64_t offset, std::string_view bytes) override;
-    void append(std::string_view bytes) override;
-    [[nodiscard]] std::uint64_t size() const override { return size_; }
+    /// Replaces bytes that were appended earlier. Many threads may call it at once.
+    void write_at(std::uint64_t offset, std::string_view bytes);
+    void append(std::string_view bytes);
+    [[nodiscard]] std::uint64_t size() const { return size_; }
 
     /// Appends zeros without writing them.
     void append_zeros(std::uint64_t count);

@@ -8,7 +8,7 @@
 #include <voxelize/error.hpp>
 #include <voxelize/types.hpp>
 
-#include "write/bytes.hpp"
+#include "write/output_files.hpp"
 
 namespace voxelize::writing {
 
@@ -63,9 +63,9 @@ void make_in_order(std::size_t count, PieceSize size, const Meter& meter, Make m
 }
 
 /// The same for pieces that are the next bytes of a file.
-inline void append_in_order(Sink& sink, std::size_t count, PieceSize size, const Meter& meter,
+inline void append_in_order(OutputFile& file, std::size_t count, PieceSize size, const Meter& meter,
                             const std::function<Bytes(std::size_t)>& make) {
-    make_in_order(count, size, meter, make, [&](const Bytes& piece) { sink.append(piece); });
+    make_in_order(count, size, meter, make, [&](const Bytes& piece) { file.append(piece); });
 }
 
 }  // namespace voxelize::writing

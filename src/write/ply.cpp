@@ -91,9 +91,9 @@ private:
 };
 
 template <class Item>
-void append_points(Sink& sink, const Grid& grid, std::span<const Item> items, std::size_t step,
-                   const Meter& meter) {
-    append_in_order(sink, divide_up(items.size(), step), PieceSize::large, meter,
+void append_points(OutputFile& file, const Grid& grid, std::span<const Item> items,
+                   std::size_t step, const Meter& meter) {
+    append_in_order(file, divide_up(items.size(), step), PieceSize::large, meter,
                     [&](std::size_t piece) {
                         Points points(grid);
                         const std::size_t end = std::min(items.size(), (piece + 1) * step);

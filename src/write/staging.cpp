@@ -35,6 +35,11 @@ std::string boot_tag() {
     return tag;
 }
 
+std::uint64_t random_bits() {
+    std::random_device source;
+    return std::uint64_t{source()} << 32 | source();
+}
+
 fs::path numbered(const fs::path& lock_file, std::size_t number) {
     return fmt::format("{}.{}", lock_file.native(), number);
 }
@@ -97,11 +102,6 @@ int try_to_lock(const fs::path& lock_file) {
 }
 
 }  // namespace
-
-std::uint64_t random_bits() {
-    std::random_device source;
-    return std::uint64_t{source()} << 32 | source();
-}
 
 Staging::Staging(const fs::path& folder) {
     if (!folder.empty()) fs::create_directories(folder);

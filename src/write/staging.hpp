@@ -1,7 +1,6 @@
 // Where files wait until they are whole.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 
 namespace voxelize::writing {
@@ -30,8 +29,5 @@ private:
 };
 
 void remove_abandoned_files(const std::filesystem::path& folder);
-
-/// 64 bits from the system's source of randomness.
-std::uint64_t random_bits();
 
 }  // namespace voxelize::writing

@@ -59,12 +59,12 @@ _)",
         at_points ? "PointData" : "CellData", arrays.front().name, list);
 }
 
-void append_array(Sink& sink, const DensePieces& pieces, std::size_t value_bytes,
+void append_array(OutputFile& file, const DensePieces& pieces, std::size_t value_bytes,
                   const Meter& meter) {
-    sink.append(packed(std::uint64_t{pieces.count()}, pieces.piece_bytes(),
+    file.append(packed(std::uint64_t{pieces.count()}, pieces.piece_bytes(),
                        pieces.total_bytes() % pieces.piece_bytes()));
-    const std::uint64_t sizes_at = sink.size();
-    sink.append(Bytes(pieces.count() * sizeof(std::uint64_t), 0));
+    const std::uint64_t sizes_at = file.size();
+    file.append(Bytes(pieces.count() * sizeof(std::uint64_t), 0));
     Bytes sizes;
     compress_in_order(
         pieces, meter,
@@ -72,10 +72,10 @@ void append_array(Sink& sink, const DensePieces& pieces, std::size_t value_bytes
             return Deflater(Deflater::Framing::zlib, value_bytes).finish(bytes);
         },
         [&](const Bytes& block) {
-            sink.append(block);
+            file.append(block);
             put(sizes, std::uint64_t{block.size()});
         });
-    sink.write_at(sizes_at, sizes);
+    file.write_at(sizes_at, sizes);
 }
 
 }  // namespace

@@ -21,7 +21,13 @@ openvdb::GridPtrVec through_a_file(const Grid& grid, VdbType type = VdbType::flo
     openvdb::io::File file(write_grid(grid, folder.path() / "a.vdb", {.vdb_type = type}).output);
     file.open();
     openvdb::GridPtrVec grids = *file.getGrids();
-    for (const auto& one : grids) one->readNonresidentBuffers();
+    for (const auto& one : grids) {
+        one->readNonresidentBuffers();
+        const openvdb::CoordBBox box = one->evalActiveVoxelBoundingBox();
+        CHECK(one->metaValue<std::int64_t>("file_voxel_count") == one->activeVoxelCount());
+        CHECK(one->metaValue<openvdb::Vec3i>("file_bbox_min") == box.min().asVec3i());
+        CHECK(one->metaValue<openvdb::Vec3i>("file_bbox_max") == box.max().asVec3i());
+    }
     return grids;
 }
 
@@ -37,10 +43,6 @@ template <class GridType, class Agree>
 void check_voxels(const GridType& theirs, const Grid& ours, Agree agree) {
     INFO(theirs.getName());
     CHECK(theirs.activeVoxelCount() == ours.voxel_count());
-    CHECK(theirs.template metaValue<std::int64_t>("file_voxel_count") == ours.voxel_count());
-    const openvdb::CoordBBox box = theirs.evalActiveVoxelBoundingBox();
-    CHECK(theirs.template metaValue<openvdb::Vec3i>("file_bbox_min") == box.min().asVec3i());
-    CHECK(theirs.template metaValue<openvdb::Vec3i>("file_bbox_max") == box.max().asVec3i());
     int wrong = 0;
     for (const Index3& at : probes(ours)) {
         typename GridType::ValueType value{};
@@ -177,6 +179,15 @@ TEST_CASE("voxels may be tiny, and need not be cubes") {
     const openvdb::Vec3d centre = grids[0]->indexToWorld(openvdb::Coord(1, 2, 3));
     CHECK((centre - openvdb::Vec3d(1.0015e-6, 5e-9, 14e-9)).length() < 1e-18);
     CHECK(grids[0]->worldToIndex(centre).eq({1, 2, 3}, 1e-6));
+}
+
+TEST_CASE("survey coordinates leave the voxel size exact and uniform") {
+    const Vec3 origin{5'000'000.125, 400'000, 30};
+    const Placement placement{origin, {0.1, 0.1, 0.1}, {3, 4, 5}};
+    const auto grids = through_a_file(
+        Voxelizer({.device = "cpu"}).run(moved(box(0, 1), origin), {.placement = placement}));
+    CHECK(grids[0]->voxelSize() == openvdb::Vec3d(0.1));
+    CHECK(grids[0]->transform().mapType() == "UniformScaleTranslateMap");
 }
 
 TEST_CASE("the bunny's level set is sound, and gives the bunny back" *
