@@ -24,7 +24,6 @@ Cluster:
   --scheduler ADDRESS  Such as tcp://head:8786. Without it, a cluster is started on loopback.
   --workers N          Of that local cluster: by default one for each GPU, or one.
   --chunk-size N       Files in a task: by default up to 64.
-
 {options}
 It prints one JSON line for each input, with or without --json.
 
@@ -32,6 +31,9 @@ Examples:
   voxelize-cluster models/ -o grids/ --res 64 --format npy
   voxelize-cluster /data/models -o /data/grids --skip-existing --scheduler tcp://head:8786
 """
+
+# Ctrl-C reaches local workers too, but they clean up only if it is this process that closes them.
+_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -59,6 +61,7 @@ def _split_arguments() -> tuple[argparse.Namespace, list[bytes]]:
 
 @contextlib.contextmanager
 def _connect(scheduler: str | None, workers: int) -> Iterator[Any]:
+    import dask
     from distributed import Client, LocalCluster
 
     with contextlib.ExitStack() as stack:
@@ -70,6 +73,7 @@ def _connect(scheduler: str | None, workers: int) -> Iterator[Any]:
                 memory_limit=0,  # The batch bounds its own memory, and a paused worker stays so.
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                preload=[*dask.config.get("distributed.worker.preload"), _IGNORE_CTRL_C],
                 silence_logs=logging.CRITICAL,
             )
         )
