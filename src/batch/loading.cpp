@@ -1,6 +1,6 @@
 #include "batch/loading.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <voxelize/error.hpp>
 

@@ -1,6 +1,6 @@
 // Each worker takes one job through reading, voxelizing and writing. They take turns at the one
 // voxelizer, so the stages of different jobs overlap and no queue lies between them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>

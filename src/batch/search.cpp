@@ -1,6 +1,6 @@
 #include "batch/search.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "batch/shard.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <voxelize/error.hpp>

@@ -147,9 +147,10 @@ def test_an_output_that_no_disk_holds_is_refused_before_the_mesh_is_read(voxeliz
 
 def test_running_out_of_memory_fails_one_file(voxelize):
     voxelize.skip_if_sanitized()
-    write("huge.obj", box_text(0, 60_000))
+    write("huge.obj", box_text(0, 4000))
     capped = 'ulimit -v 1000000; exec "$@"'
-    reports = voxelize.reports(". --voxel-size 1 --threads 16", shell=capped, status=1)
+    line = ". --voxel-size 1 --mode udf --band full --pad 0 --threads 16"
+    reports = voxelize.reports(line, shell=capped, status=1)
     assert "memory" in reports["./huge.obj"]["error"]
-    assert reports["./box.obj"]["voxels"] == SHELL_OF_EIGHT
+    assert reports["./box.obj"]["voxels"] == 8**3
     assert files_in() == ["box.obj", "box.vdb", "huge.obj"]

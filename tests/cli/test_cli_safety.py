@@ -8,12 +8,16 @@ from pathlib import Path
 import pytest
 from cli_support import EIGHT, FORMATS, box_text, files_in, wait_until, write, write_box
 
-# Its writing takes seconds, and little of the disk.
-LONG_WRITE = "box.obj --res 2048 --tight --pad 1 -o out/box.nrrd --channels normal"
-
 
 def contents(folder):
     return {name: (Path(folder) / name).read_bytes() for name in files_in(folder)}
+
+
+def start_long_write(voxelize, **options):
+    """Few voxels in a vast dense grid, over an earlier output."""
+    write("wire.obj", "v 0 0 0\nv 1 1 1\nv 1 1 0.999\nf 1 2 3\n")
+    write("out/box.nrrd", "earlier")
+    return voxelize.start("wire.obj --res 4096 -o out/box.nrrd --channels count", **options)
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -35,9 +39,8 @@ def test_an_output_that_cannot_be_made(voxelize, output):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_removes_the_temporary_files(voxelize, number):
-    write("out/box.nrrd", "earlier")
-    default_hangup = lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)  # noqa: E731
-    with voxelize.start(LONG_WRITE, stderr=subprocess.PIPE, preexec_fn=default_hangup) as process:
+    without_nohup = 'exec env --default-signal=HUP "$@"'
+    with start_long_write(voxelize, shell=without_nohup, stderr=subprocess.PIPE) as process:
         wait_until(lambda: len(files_in("out")) > 1, process)
         # `timeout` sends it twice.
         process.send_signal(number)
@@ -49,8 +52,7 @@ def test_a_signal_removes_the_temporary_files(voxelize, number):
 
 @pytest.mark.parametrize("option", ["", "--skip-existing"])
 def test_the_next_run_removes_what_sigkill_left(voxelize, option):
-    write("out/box.nrrd", "earlier")
-    with voxelize.start(LONG_WRITE) as process:
+    with start_long_write(voxelize) as process:
         wait_until(lambda: len(files_in("out")) > 1, process)
         process.kill()
     assert Path("out/box.nrrd").read_text() == "earlier"
