@@ -33,6 +33,9 @@ struct BatchOptions {
     bool skip_existing = false;
     std::optional<Shard> shard{};
     int threads = 0;  ///< For reading and writing; 0 is all that the process may use.
+    /// If the voxelizer is on the CPU, lets each thread make one of its own for small jobs. That
+    /// uses many cores better, but is outside the voxelizer's `threads` and `max_memory`.
+    bool extra_voxelizers = false;
 };
 
 /// One output to make. It is plain data: any process that sees the same files can run it.

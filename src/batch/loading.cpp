@@ -15,6 +15,14 @@ std::uint64_t bytes_of(const std::vector<T>& array) {
     return array.capacity() * sizeof(T);
 }
 
+/// A pipe cannot be read a second time.
+bool has_pipe(const Job& job) {
+    return std::ranges::any_of(job.inputs, [](const std::string& input) {
+        const auto facts = facts_of(input);
+        return facts && !facts->is_regular;
+    });
+}
+
 std::string naming_the_file(const Job& job, std::string_view message) {
     const auto leads = [&](const std::string& input) {
         return message.starts_with(input) && message.substr(input.size()).find_first_of(":,") == 0;
@@ -69,19 +77,19 @@ std::string subject_of(const Job& job) {
     return fmt::format("{} and {} more", job.inputs.front(), job.inputs.size() - 1);
 }
 
-std::string Attempts::error_of(const Job& job, const std::function<void()>& work) {
+std::string Attempts::error_of(const Job& job, const std::function<void(bool)>& work) {
     for (std::uint64_t seats = 1;; seats = seats_.limit()) {
         const bool alone = seats == seats_.limit();
         try {
             const Budget::Share seat(seats_, seats);
-            work();
+            work(alone);
             return {};
         } catch (const Cancelled&) {
             throw;
         } catch (const LimitError& error) {
-            if (alone) return naming_the_file(job, error.what());
+            if (alone || has_pipe(job)) return naming_the_file(job, error.what());
         } catch (const std::bad_alloc&) {
-            if (alone) {
+            if (alone || has_pipe(job)) {
                 return naming_the_file(job, "out of memory; lower --res, or give it more memory");
             }
         } catch (const std::exception& error) {

@@ -29,7 +29,7 @@ public:
     explicit Attempts(std::size_t workers) : seats_(workers) {}
 
     /// Empty, or the failure as a line that names the file. Only `Cancelled` passes through.
-    std::string error_of(const Job& job, const std::function<void()>& work);
+    std::string error_of(const Job& job, const std::function<void(bool alone)>& work);
 
 private:
     Budget seats_;

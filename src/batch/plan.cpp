@@ -44,7 +44,7 @@ std::optional<Bounds> measure(std::span<Job> jobs, int threads, const BatchWatch
     const auto task = [&](std::size_t file, Crew::Worker& worker) -> Crew::Delivery {
         Job& job = jobs[file];
         Bounds bounds;
-        const auto read = [&] {
+        const auto read = [&](bool /*alone*/) {
             const Budget::Share share(memory, reading_bytes(job));
             bounds = mesh_bounds(read_inputs(job, {.threads = crew.threads_for(file, share.load()),
                                                    .progress = worker.enter(Stage::measuring)}));

@@ -1,5 +1,5 @@
-// Each worker takes one job through reading, voxelizing and writing. They take turns at the one
-// voxelizer, so the stages of different jobs overlap and no queue lies between them.
+// Each worker takes one job through reading, voxelizing and writing. They borrow a voxelizer only
+// for the middle stage, so the stages of different jobs overlap and no queue lies between them.
 #include <fmt/format.h>
 
 #include <voxelize/batch.hpp>
@@ -8,6 +8,7 @@
 #include "batch/budget.hpp"
 #include "batch/crew.hpp"
 #include "batch/loading.hpp"
+#include "batch/voxelizers.hpp"
 
 namespace voxelize {
 namespace {
@@ -32,6 +33,12 @@ std::uint64_t writing_bytes(const Grid& grid) {
     return grid.bricks().size() * 512 * sizeof(float) * floats + grid.full_boxes().size_bytes();
 }
 
+/// A generous guess at the back end's memory and the result's, were every brick partly set.
+std::uint64_t voxelizing_bytes(const Mesh& mesh, const Placement& grid, const Options& options) {
+    const int per_voxel = 1 + 8 * has_values(options.mode) + 48 * options.channels.any();
+    return 400 * mesh.triangle_count() + Box{{}, grid.dims}.volume() * per_voxel;
+}
+
 /// Whether the grid has the same dims for every mesh.
 bool fixes_dims(const Options& options) {
     return options.placement || options.bounds || (!options.voxel_size && !options.tight);
@@ -47,11 +54,11 @@ public:
         const std::function<Voxelizer&()>& start_voxelizer)
         : jobs_(jobs),
           options_(options),
-          start_voxelizer_(start_voxelizer),
           crew_(jobs.size(), options.threads, Stage::reading),
           attempts_(crew_.size()),
           meshes_(memory_budget()),
-          grids_(meshes_.limit()) {}
+          grids_(meshes_.limit()),
+          voxelizers_(start_voxelizer, meshes_.limit() / std::max<std::size_t>(crew_.size(), 1)) {}
 
     void all(const ReportSink& sink, const BatchWatcher& watcher) {
         const auto task = [&](std::size_t index, Crew::Worker& worker) -> Crew::Delivery {
@@ -72,16 +79,16 @@ private:
         };
         reset();
         if (job.skip || !job.error.empty()) return report;
-        report.error = attempts_.error_of(job, [&] {
+        report.error = attempts_.error_of(job, [&](bool alone) {
             reset();
-            carry_out(job, worker, report);
+            carry_out(job, alone, worker, report);
         });
         if (report.error.empty()) report.status = Status::ok;
         return report;
     }
 
-    void carry_out(const Job& job, Crew::Worker& worker, Report& report) {
-        if (cannot_start_) std::rethrow_exception(start_failure_);
+    void carry_out(const Job& job, bool alone, Crew::Worker& worker, Report& report) {
+        voxelizers_.throw_if_start_failed();
         Options voxels = options_.voxels;
         if (job.placement) voxels.placement = job.placement;
         if (fixes_dims(voxels)) {
@@ -96,14 +103,18 @@ private:
             check_output_fits(job.output, job.format, *report.placement, voxels);
         }
 
-        std::unique_lock turn(voxelizer_turn_);
+        const bool one_thread = options_.extra_voxelizers && !alone &&
+                                crew_.threads_for(report.job, mesh_memory.load()) == 1;
+        Voxelizers::Loan voxelizer = voxelizers_.borrow(
+            one_thread ? std::optional(voxelizing_bytes(mesh, *report.placement, voxels))
+                       : std::nullopt);
         voxels.progress = worker.enter(Stage::voxelizing);
         // Declared first so that it is given back last, when the grid has gone.
         std::optional<Budget::Share> grid_memory;
-        const Grid grid = voxelize(mesh, voxels, report);
+        const Grid grid = voxelize(*voxelizer, mesh, voxels, report);
         // Waiting here keeps the voxelizer from making more grids than the writers have room for.
         grid_memory.emplace(grids_, writing_bytes(grid));
-        turn.unlock();
+        voxelizer.reset();
         mesh = {};
         mesh_memory.correct(0);
 
@@ -127,8 +138,8 @@ private:
         return mesh;
     }
 
-    Grid voxelize(const Mesh& mesh, const Options& voxels, Report& report) {
-        Voxelizer& voxelizer = started_voxelizer();
+    static Grid voxelize(Voxelizer& voxelizer, const Mesh& mesh, const Options& voxels,
+                         Report& report) {
         report.device = voxelizer.device();
         const Stopwatch watch;
         Grid grid = voxelizer.run(mesh, voxels);
@@ -165,30 +176,13 @@ private:
         }
     }
 
-    /// Only with `voxelizer_turn_`.
-    Voxelizer& started_voxelizer() {
-        if (cannot_start_) std::rethrow_exception(start_failure_);
-        try {
-            if (voxelizer_ == nullptr) voxelizer_ = &start_voxelizer_();
-            return *voxelizer_;
-        } catch (...) {
-            start_failure_ = std::current_exception();
-            cannot_start_ = true;
-            throw;
-        }
-    }
-
     std::span<const Job> jobs_;
     const BatchOptions& options_;
-    const std::function<Voxelizer&()>& start_voxelizer_;
     Crew crew_;
     Attempts attempts_;
     Budget meshes_;
     Budget grids_;
-    std::mutex voxelizer_turn_;
-    Voxelizer* voxelizer_ = nullptr;
-    std::exception_ptr start_failure_;  ///< Set once, before `cannot_start_`.
-    std::atomic<bool> cannot_start_ = false;
+    Voxelizers voxelizers_;
 };
 
 }  // namespace

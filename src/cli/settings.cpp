@@ -116,6 +116,7 @@ Settings parse_arguments(std::span<const std::string> arguments) {
     if (settings.batch.output == "-") {
         throw OptionError("--output: a grid cannot go to standard output; name a file");
     }
+    settings.batch.extra_voxelizers = settings.device.max_memory == 0;
     check_options(settings.batch);
     check_options(settings.device);
     return settings;

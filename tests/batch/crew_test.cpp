@@ -95,7 +95,7 @@ TEST_CASE("a file that runs out of memory beside others is tried once more") {
     const Job job{.inputs = {"a.obj"}};
     int tries = 0;
     const auto failing = [&](int times, auto error) {
-        return [&tries, times, error] {
+        return [&tries, times, error](bool /*alone*/) {
             if (++tries <= times) throw error;
         };
     };

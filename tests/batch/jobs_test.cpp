@@ -1,9 +1,11 @@
 // The batch API as a program other than ours uses it. tests/cli has the rules of planning.
 #include <doctest/doctest.h>
 
+#include <set>
 #include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>
 
+#include "batch/voxelizers.hpp"
 #include "support/paths.hpp"
 
 using namespace voxelize;
@@ -53,6 +55,19 @@ TEST_CASE("a plan writes nothing, and its parts run on a voxelizer that the call
         run_jobs(std::span(jobs).subspan(first, 5), squares.options, voxelizer, check);
     }
     CHECK(reports == 20);
+}
+
+TEST_CASE("a small job takes an extra voxelizer and does not wait for the caller's") {
+    Voxelizer callers({.device = "cpu"});
+    const std::function<Voxelizer&()> start = [&]() -> Voxelizer& { return callers; };
+    batch::Voxelizers voxelizers(start, 1'000'000);
+    CHECK(voxelizers.borrow(1'000'001).get() == &callers);
+    const auto held = voxelizers.borrow(std::nullopt);
+    CHECK(held.get() == &callers);
+    const auto first = voxelizers.borrow(1'000'000);
+    const Voxelizer* const second = voxelizers.borrow(1).get();
+    CHECK(std::set<const Voxelizer*>{&callers, first.get(), second}.size() == 3);
+    CHECK(voxelizers.borrow(1).get() == second);
 }
 
 TEST_CASE("a voxelizer that cannot start is asked for once, and fails every job") {

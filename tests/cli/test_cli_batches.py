@@ -203,6 +203,13 @@ def test_a_line_comes_as_each_file_ends(voxelize):
     assert [json.loads(x)["input"] for x in (first, second)] == ["box.obj", "slow.obj"]
 
 
+def test_a_pipe_past_a_limit_is_not_read_again(voxelize):
+    os.mkfifo("pipe.obj")
+    with voxelize.start("pipe.obj box.obj --voxel-size 1 --threads 2") as process:
+        write("pipe.obj", box_text(0, 100_000))
+        assert process.wait(60) == 1
+
+
 def thousand_boxes():
     """Each has its own corner, from 1,1,1 to 10,10,10. Three more files are bad."""
     corners = {}

@@ -1,0 +1,44 @@
+#include "batch/voxelizers.hpp"
+
+namespace voxelize::batch {
+
+Voxelizers::Loan Voxelizers::borrow(std::optional<std::uint64_t> bytes) {
+    start_once();
+    if (on_cpu_ && bytes && *bytes <= extra_memory_) return borrow_extra();
+    turn_.lock();
+    return {callers_, [this](Voxelizer*) { turn_.unlock(); }};
+}
+
+void Voxelizers::throw_if_start_failed() const {
+    if (start_failed_) std::rethrow_exception(start_failure_);
+}
+
+void Voxelizers::start_once() {
+    const std::scoped_lock lock(mutex_);
+    throw_if_start_failed();
+    if (callers_ != nullptr) return;
+    try {
+        callers_ = &start_();
+        on_cpu_ = callers_->device() == "cpu";
+    } catch (...) {
+        start_failure_ = std::current_exception();
+        start_failed_ = true;
+        throw;
+    }
+}
+
+Voxelizers::Loan Voxelizers::borrow_extra() {
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) {
+        idle_.emplace_back(
+            DeviceOptions{.device = "cpu", .threads = 1, .max_memory = extra_memory_});
+    }
+    const auto extra = idle_.begin();
+    lent_.splice(lent_.begin(), idle_, extra);
+    return {&*extra, [this, extra](Voxelizer*) {
+                const std::scoped_lock returning(mutex_);
+                idle_.splice(idle_.begin(), lent_, extra);
+            }};
+}
+
+}  // namespace voxelize::batch
