@@ -9,23 +9,20 @@ dependencies:
   - ninja
   - pkg-config
 
-  - blosc
   - cli11
+  - doctest
   - draco
   - fast_float
   - fmt
+  - libboost-devel
   - libjpeg-turbo
   - libpng
   - libwebp
   - libzip
   - meshoptimizer
   - nlohmann_json
+  - openvdb 13.*
   - pugixml
   - tbb-devel
   - tinyobjloader
   - zlib
-
-  # For <voxelize/openvdb.hpp> and the tests.
-  - doctest
-  - libboost-devel
-  - openvdb 13.*

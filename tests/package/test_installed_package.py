@@ -9,7 +9,7 @@ import sys
 import pytest
 from manual import examples
 
-FIND_PACKAGE, FETCH_CONTENT = examples("library.md", "cmake")
+FIND_PACKAGE, FETCH_CONTENT, WITH_OPENVDB = examples("library.md", "cmake")
 EXAMPLES = examples("library.md", "cpp")
 PROGRAMS = [source for source in EXAMPLES if "int main" in source]
 PREAMBLE = "cmake_minimum_required(VERSION 3.22)\nproject(outside CXX)\n"
@@ -33,22 +33,24 @@ def prefix(build_folder, tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
-@pytest.fixture(scope="module")
-def outside(prefix, tmp_path_factory):
-    """The build folder of a project with each example that needs no OpenVDB."""
-    folder = tmp_path_factory.mktemp("outside")
+def build_outside(sources, linking, prefix, folder):
+    """Builds example<i> from each source: a program, or a library with no symbol left undefined."""
     lists = PREAMBLE + "add_link_options(LINKER:--no-undefined)\n"
-    for i, source in enumerate(EXAMPLES):
-        if "openvdb" not in source:
-            (folder / f"{i}.cpp").write_text(source)
-            target = (
-                "add_executable(example" if source in PROGRAMS else "add_library(example SHARED"
-            )
-            lists += f"{target} {i}.cpp)\n{FIND_PACKAGE}".replace("example", f"example{i}")
+    for source in sources:
+        i = EXAMPLES.index(source)
+        (folder / f"{i}.cpp").write_text(source)
+        target = "add_executable(example" if source in PROGRAMS else "add_library(example SHARED"
+        lists += f"{target} {i}.cpp)\n{linking}".replace("example", f"example{i}")
     (folder / "CMakeLists.txt").write_text(lists)
     run("cmake", "-S", folder, "-B", folder / "build", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", folder / "build")
     return folder / "build"
+
+
+@pytest.fixture(scope="module")
+def outside(prefix, tmp_path_factory):
+    sources = [source for source in EXAMPLES if "openvdb" not in source]
+    return build_outside(sources, FIND_PACKAGE, prefix, tmp_path_factory.mktemp("outside"))
 
 
 @pytest.mark.parametrize("i", list(map(EXAMPLES.index, PROGRAMS)))
@@ -64,11 +66,9 @@ def test_consumer_sees_no_header_of_a_dependency(outside):
     assert not re.findall(r"/(?:cuda|openvdb|tbb|oneapi|fmt)\S*", headers)
 
 
-def test_openvdb_example_compiles(prefix):
-    if not os.path.isdir("/usr/include/openvdb"):
-        pytest.skip("OpenVDB's headers are not installed")
-    (source,) = [source for source in EXAMPLES if "openvdb" in source]
-    run("c++", "-std=c++20", "-fsyntax-only", f"-I{prefix}/include", "-xc++", "-", input=source)
+def test_openvdb_example_links(prefix, tmp_path):
+    sources = [source for source in EXAMPLES if "openvdb" in source]
+    assert list(build_outside(sources, WITH_OPENVDB, prefix, tmp_path).glob("libexample*.so"))
 
 
 def test_installed_program_runs(prefix, data_folder, tmp_path):
@@ -99,7 +99,7 @@ def test_debian_package_names_its_dependencies(build_folder, tmp_path):
     run("cpack", "--config", build_folder / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("voxelize_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert "libtbb12" in depends and "libc6" in depends and "cuda" not in depends
+    assert "libtbb12" in depends and "libopenvdb" in depends and "cuda" not in depends
     files = run("dpkg-deb", "--contents", package)
     for name in ("usr/bin/voxelize", "include/voxelize/voxelize.hpp", "voxelize-config.cmake"):
         assert name in files
