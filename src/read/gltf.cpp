@@ -276,7 +276,7 @@ Mesh read_glb(Source& source) {
     while (!json || (!binary && rest.size() >= whole.size() + 8)) {
         const std::string_view chunk = take(source, rest, 8, "a chunk's header");
         const std::string_view data =
-            take(source, rest, load<std::uint32_t>(chunk.data()), "a chunk");
+            take(source, rest, load<std::uint32_t>(&chunk.front()), "a chunk");
         if (chunk.substr(4) == "JSON") json = data;
         if (chunk.substr(4, 3) == "BIN") binary = data;
         // A chunk's length should count its padding, but does not always.

@@ -181,7 +181,7 @@ Accessor GltfData::load_accessor(const Json& json) {
     accessor.sparse.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
         const double element = load(type, indices + i * size_of(type));
-        if (!(element >= 0 && element < static_cast<double>(accessor.count))) {
+        if (!is_index(element, accessor.count)) {
             sparse.fail("has an index out of range");
         }
         accessor.sparse.emplace_back(static_cast<std::size_t>(element), values + i * size);

@@ -122,7 +122,7 @@ private:
     }
 
     [[nodiscard]] std::uint32_t checked(double index) const {
-        if (!(index >= 0 && index < static_cast<double>(std::min(count_, max_mesh_elements)))) {
+        if (!is_index(index, std::min(count_, max_mesh_elements))) {
             primitive_.fail(fmt::format("is wrong: {}", index_out_of_range(index, count_)));
         }
         return static_cast<std::uint32_t>(index);
@@ -190,7 +190,7 @@ private:
                     const double weight = (*weights)(kept_[i], k);
                     const double joint = (*numbers)(kept_[i], k);
                     if (weight == 0) continue;
-                    if (!(joint >= 0 && joint < static_cast<double>(joints.size()))) {
+                    if (!is_index(joint, joints.size())) {
                         primitive_.fail("has a joint index out of range");
                     }
                     blend.add(joints[static_cast<std::size_t>(joint)], weight);

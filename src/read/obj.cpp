@@ -83,7 +83,7 @@ private:
         if (!unknown.empty()) {
             source_.warn("unknown_statement",
                          fmt::format("unknown statements are ignored, first {} on line {}",
-                                     quote(unknown), source_.line_of(unknown.data())));
+                                     quote(unknown), source_.line_of(&unknown.front())));
         }
     }
 

@@ -37,7 +37,7 @@ public:
         for (bool more = scanner_.next_word(); more; more = scanner_.next_line()) {
             const std::string_view keyword = scanner_.word();
             if (is_keyword(keyword, "f")) {
-                face(keyword.data());
+                face(&keyword.front());
                 continue;
             }
             in_run_ = false;
@@ -62,6 +62,7 @@ private:
             const double value = scanner_.number("a weight or a colour");
             if (extras < 3) extra[extras] = static_cast<float>(value);
         }
+        if (extras == 2) scanner_.fail("a coordinate or a part of the colour is missing");
         if (extras >= 3 && source_.wants_color()) {
             chunk_.colors.resize(chunk_.positions.size() - 3, -1);
             chunk_.colors.insert(chunk_.colors.end(), extra.begin(), extra.end());
@@ -176,7 +177,7 @@ private:
             !bare.empty() && (is_digit(bare[0]) || (is_any_keyword(bare.substr(0, 1), "v f") &&
                                                     (bare.size() == 1 || !is_letter(bare[1]))));
         if ((like_data && !commented) || has_binary_data(keyword)) {
-            scanner_.move_to(keyword.data());
+            scanner_.move_to(&keyword.front());
             scanner_.fail_expected("an OBJ statement such as 'v 1 2 3'");
         }
         if (chunk_.first_unknown.empty()) chunk_.first_unknown = keyword;

@@ -108,10 +108,20 @@ private:
         for (const double coordinate : position) mesh_.positions.push_back(coordinate);
 
         const std::span<const float> more = extras();
+        check_extras(more.size());
         if (!keyword_.has_colors || !source_.wants_color()) return;
         const std::size_t first = keyword_.has_normals ? 3 : 0;
         const bool given = more.size() >= first + 3 + (keyword_.has_uvs ? 2 : 0);
         for (std::size_t c = 0; c < 3; ++c) vertex_colors_.push_back(given ? more[first + c] : -1);
+    }
+
+    /// After a missing coordinate, the first number of the normal or colour would pass for one.
+    void check_extras(std::size_t count) {
+        if (!keyword_.has_colors && !keyword_.has_normals && !keyword_.has_uvs) return;
+        if (mesh_.vertex_count() > 1 && (count + 1 == last_extras_ || count == last_extras_ + 1)) {
+            scanner_.fail("a number is missing from this vertex or the one before");
+        }
+        last_extras_ = count;
     }
 
     void face() {
@@ -157,6 +167,7 @@ private:
     std::vector<Fan> fans_;
     std::vector<std::uint32_t> corners_;
     std::array<float, 9> extras_{};
+    std::size_t last_extras_ = 0;
     std::vector<float> vertex_colors_;
     std::vector<float> face_colors_;  ///< Three a triangle.
     bool has_lines_ = false;

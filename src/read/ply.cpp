@@ -265,10 +265,10 @@ private:
             if (index < vertices) return index;
         }
         const double index = record.value(list, item);
-        if (!(index >= 0 && index < static_cast<double>(vertices))) {
-            fail_at(at, index_out_of_range(index, vertices));
+        if (index >= 0 && index < static_cast<double>(vertices)) {
+            return static_cast<std::uint32_t>(index);
         }
-        return static_cast<std::uint32_t>(index);
+        fail_at(at, index_out_of_range(index, vertices));
     }
 
     [[noreturn]] void fail_at(const char* where, std::string_view cause) const {

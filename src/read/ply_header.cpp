@@ -118,7 +118,9 @@ PlyHeader parse_ply_header(const Source& source) {
 
     const std::string_view rest(scanner.position(), scanner.end());
     header.body =
-        header.is_text ? rest : after_line_end(rest, {source.contents.data(), rest.data()});
+        header.is_text
+            ? rest
+            : after_line_end(rest, source.contents.substr(0, source.contents.size() - rest.size()));
     return header;
 }
 

@@ -11,6 +11,7 @@ enum class Role : std::uint8_t { coordinate, number, corners, strips, numbers };
 
 std::vector<Role> roles_of(const PlyHeader& header, const PlyElement& element) {
     std::vector<Role> roles;
+    roles.reserve(element.properties.size());
     for (const PlyProperty& property : element.properties) {
         roles.push_back(property.count_type ? Role::numbers : Role::number);
     }

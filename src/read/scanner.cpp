@@ -40,7 +40,7 @@ std::optional<ParsedNumber> parse_number(std::string_view word) {
     ParsedNumber number;
     const auto is_whole = [&](std::string_view text) {
         const char* const end = text.data() + text.size();
-        return !text.empty() && take_number(text.data(), end, number.value) == end;
+        return !text.empty() && take_number(&text.front(), end, number.value) == end;
     };
     if (is_whole(word)) return number;
 
@@ -154,7 +154,7 @@ double Scanner::unusual_number(std::string_view what) {
         at_ = text.data();
         fail_expected(what);
     }
-    if (parsed->has_comma) commas_.add({text.data(), !might_group(text)});
+    if (parsed->has_comma) commas_.add({&text.front(), !might_group(text)});
     return parsed->value;
 }
 
@@ -209,7 +209,7 @@ void Scanner::fail_expected(std::string_view what) {
 
 void Scanner::fail_cut_short(std::string_view detail) const {
     // The last line that holds anything is the one to look at.
-    const std::string_view before(source_->contents.data(), at_);
+    const std::string_view before = source_->contents.substr(0, at_ - source_->contents.data());
     source_->fail_at_line(before.data() + (before.find_last_not_of(blanks_and_line_ends) + 1),
                           fmt::format("the file is cut short: {}; {}", detail, advice_if_cut));
 }

@@ -151,7 +151,7 @@ private:
         if (after_model) {
             source_.warn("trailing_data", "what follows 'endsolid' is ignored");
         } else if (!is_keyword(word, "color")) {
-            scanner_.move_to(word.data());
+            scanner_.move_to(&word.front());
             scanner_.fail_expected("an STL keyword such as 'solid', 'facet' or 'vertex'");
         }
         scanner_.rest_of_line();

@@ -14,15 +14,16 @@ function(voxelize_configure_target target)
   target_link_libraries(${target} PRIVATE TBB::tbb fmt::fmt)
 endfunction()
 
-function(voxelize_add_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_library(voxelize_${name} STATIC ${arg_SOURCES})
-  voxelize_configure_target(voxelize_${name})
-  target_compile_options(voxelize_${name} PRIVATE ${sanitizers} -O1 -gline-tables-only)
-  target_link_libraries(voxelize_${name} PRIVATE ${arg_LIBRARIES})
-endfunction()
+# What src/read/CMakeLists.txt calls.
+macro(voxelize_add_component)
+  cmake_parse_arguments(readers "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_library(voxelize_read STATIC ${readers_SOURCES})
+  target_link_libraries(voxelize_read PRIVATE ${readers_LIBRARIES})
+endmacro()
 
 add_subdirectory(${root}/src/read read)
+voxelize_configure_target(voxelize_read)
+target_compile_options(voxelize_read PRIVATE ${sanitizers} -O1 -gline-tables-only)
 include(${root}/tests/read/files.cmake)
 
 add_executable(fuzz targets.cpp seeds.cpp)

@@ -68,7 +68,7 @@ TEST_CASE("obj: what is not a face is ignored with a warning") {
 TEST_CASE("obj: a damaged statement is never passed over") {
     using namespace std::string_literals;
     for (const std::string& line :
-         {"v1 2 3"s, "v,1,2,3"s, "\"v 1 2 3\""s, "1 2 3"s, "\0\0\0\0v 1 2 3"s}) {
+         {"v1 2 3"s, "v,1,2,3"s, "\"v 1 2 3\""s, "1 2 3"s, "v 1 2 .5 .5 .5"s, "\0\0\0\0v 1 2 3"s}) {
         check_contains(error_of("a.obj", after_vertices(line + "\nf 1 2 3\n")), {"line 4:"});
     }
     for (const char* end : {"f 1 2", "f 1/1 2/2 3", "f 1//1 2//2 3//", "v 1 2"}) {

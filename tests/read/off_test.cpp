@@ -31,6 +31,8 @@ TEST_CASE("off: faults name their line") {
          {"3 0 1 3\n", "3 0 1 -1\n", "3 0 1 4294967298\n", "4 0 1 2\n", "-3 0 1 2\n"}) {
         check_contains(error_of("a.off", start + face), {"line 7:"});
     }
+    check_contains(error_of("a.off", "NOFF 3 1 0\n0 0 0 0 0 1\n1 0 0 0 1\n0 1 0 0 0 1\n3 0 1 2"),
+                   {"line 3:", "missing"});
     check_contains(error_of("a.off", start), {"line 6:", "cut short", "1 of its 2 faces"});
     CHECK(warning_codes(read_bytes("a.off", start + "2 0 1\n")) == Names{"points_and_lines"});
     CHECK(warning_codes(read_bytes("a.off", start + "3 0 1 2\n3 0 1 2\n")) ==
