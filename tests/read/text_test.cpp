@@ -63,7 +63,7 @@ TEST_CASE("text: encodings and line ends change nothing") {
     std::vector<SampleFile> files = in_every_format(lopsided());
     std::erase_if(files, [](const SampleFile& file) { return !file.is_text; });
     check_unchanged(files,
-                    {{"a byte-order mark", [](auto text) { return "\xEF\xBB\xBF" + text; }},
+                    {{"a byte-order mark", [](const auto& text) { return "\xEF\xBB\xBF" + text; }},
                      {"UTF-16LE", widening("\xFF\xFE", 0, 1)},
                      {"UTF-16BE", widening("\xFE\xFF", 1, 0)},
                      {"UTF-16 with no mark", widening("", 0, 1)},
@@ -73,9 +73,9 @@ TEST_CASE("text: encodings and line ends change nothing") {
                      {"CR CR LF", replacing("\n", "\r\r\n")},
                      {"tabs", replacing(" ", "\t")},
                      {"blank lines", replacing("\n", " \n\t\n\n ")},
-                     {"blank lines first", [](auto text) { return "\n \n" + text; }},
-                     {"a terminator", [](auto text) { return text + '\0'; }},
-                     {"DOS's end mark", [](auto text) { return text + '\x1A'; }},
+                     {"blank lines first", [](const auto& text) { return "\n \n" + text; }},
+                     {"a terminator", [](const auto& text) { return text + '\0'; }},
+                     {"DOS's end mark", [](const auto& text) { return text + '\x1A'; }},
                      {"no final newline", [](auto text) { return text.erase(text.size() - 1); }}});
 }
 
