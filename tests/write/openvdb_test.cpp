@@ -85,6 +85,7 @@ double volume_of(const Mesh& mesh) {
 
 bool is_closed(const Mesh& mesh) {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> edges;
+    edges.reserve(mesh.indices.size());
     for (std::size_t i = 0; i < mesh.indices.size(); ++i) {
         edges.emplace_back(mesh.indices[i], mesh.indices[i % 3 == 2 ? i - 2 : i + 1]);
     }

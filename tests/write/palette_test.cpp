@@ -22,6 +22,7 @@ double distance_to_its_entry(const Palette& palette, const Color& color) {
 
 TEST_CASE("255 colours are kept exactly, however close they are") {
     std::vector<Color> used;
+    used.reserve(3 * 254 + 1);
     for (int i = 0; i < 3 * 254; ++i)
         used.push_back({7, static_cast<std::uint8_t>(i * 5 % 254), 9});
     const Palette palette(used, true);
