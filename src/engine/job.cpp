@@ -71,6 +71,7 @@ public:
     }
 
     void run() {
+        if (!result_.is_on_device()) refuse_if_far_too_large();
         if (options_.mode == Mode::enclosed) {
             run_enclosed();
         } else {
@@ -90,6 +91,19 @@ private:
         const double bytes = 2.0 * static_cast<double>(Box{{}, header_.placement.dims}.volume() *
                                                        bytes_per_value(options_));
         check_result_fits({bytes, bytes, 0, 3}, header_.placement.dims);
+    }
+
+    /// Spares the wait for memory to fill. A near miss is left to the tiles, which know for sure.
+    void refuse_if_far_too_large() {
+        const u64 per_brick =
+            sizeof(BrickMask) + sizeof(Brick) + 2 * likely_set() * bytes_per_value(options_);
+        const auto likely = static_cast<double>(sample_bricks(backend_, plan()) * per_brick);
+        check_result_fits({likely / 3, likely, 0, 2}, header_.placement.dims);
+    }
+
+    /// How many of a marked brick's voxels are set, as a rule.
+    [[nodiscard]] u64 likely_set() const {
+        return is_surface(options_.mode) ? 64 : tree_ ? brick_voxels : brick_voxels / 2;
     }
 
     [[nodiscard]] const DistanceTree* tree() const { return tree_ ? &*tree_ : nullptr; }
@@ -118,11 +132,8 @@ private:
         u64 scratch_per_voxel = interior_ || is_distance(options_.mode) ? sizeof(u32) : 0;
         if (options_.mode == Mode::fraction) scratch_per_voxel += sizeof(u64);
         const u64 per_value = bytes_per_value(options_) + (channels_ ? sizeof(u64) : 0);
-        const u64 likely_set = is_surface(options_.mode) ? 96
-                               : tree_                   ? brick_voxels
-                                                         : brick_voxels / 2;
         plan.bytes_per_brick = sizeof(BrickKey) + sizeof(BrickMask) * (interior_ ? 2 : 1) +
-                               brick_voxels * scratch_per_voxel + likely_set * per_value;
+                               brick_voxels * scratch_per_voxel + likely_set() * per_value;
         if (is_distance(options_.mode) && !tree_) plan.bytes_per_contact = sizeof(DistanceFrame);
 
         const CapTree caps = interior_ ? interior_->cap_tree.view() : CapTree{};

@@ -17,6 +17,8 @@ public:
     [[nodiscard]] Backend& backend() const { return *backend_; }
     [[nodiscard]] const std::shared_ptr<Backend>& shared_backend() const { return backend_; }
 
+    [[nodiscard]] bool is_on_device() const { return on_device_; }
+
     /// A CPU back end with no limit, which owns what is in host memory.
     [[nodiscard]] Backend& host();
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 #include "engine/loaded_mesh.hpp"
@@ -177,6 +179,27 @@ Tile::Counters Tile::find_contacts(Backend& backend, const TilePlan& plan) {
         list_contacts(found.contacts.contacts);
     }
     return found;
+}
+
+u64 sample_bricks(Backend& backend, const TilePlan& plan) {
+    const Range all{{0, 0, 0}, (plan.dims - 1) >> 3};
+    if (all.volume() <= max_places || plan.is_sparse) return 0;
+    const TilePlan marks_only{.mesh = plan.mesh, .dims = plan.dims, .reach = plan.reach};
+    constexpr i32 samples = 7;
+    std::array<u64, samples> counts{};
+    for (i32 i = 0; i < samples; ++i) {
+        Range slab = all;
+        slab.low.x = slab.high.x = all.size().x * (2 * i + 1) / (2 * samples);
+        try {
+            counts[i] = Tile(backend, marks_only, slab).bricks.count;
+        } catch (const TooLarge&) {
+            counts[i] = 0;
+        } catch (const OutOfMemory&) {
+            return 0;
+        }
+    }
+    std::ranges::sort(counts);
+    return counts[samples / 2] * static_cast<u64>(all.size().x);
 }
 
 void for_each_tile(Backend& backend, const TilePlan& plan, Meter& meter, double share,

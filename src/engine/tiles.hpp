@@ -50,6 +50,10 @@ private:
     Buffer<Contact> listed_;
 };
 
+/// About how many bricks a very large grid has, from the median of a few slabs. It is 0 for a grid
+/// that is one tile, where the true number is as quick to find.
+u64 sample_bricks(Backend& backend, const TilePlan& plan);
+
 /// Calls `work` for each tile. If it runs out of memory, it is called again for smaller tiles, so
 /// it must keep nothing until it cannot fail. `share` is this loop's part of the run's progress.
 void for_each_tile(Backend& backend, const TilePlan& plan, Meter& meter, double share,

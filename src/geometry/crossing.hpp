@@ -39,6 +39,7 @@ public:
         const Vector<Volume> normal = up().template as<Volume>();
         const Volume at_origin = dot(normal, t_.a.template as<Volume>());
         for (i32 x = near_.low.x; x <= near_.high.x; ++x) {
+            VX_NO_UNROLL
             for (i32 y = near_.low.y; y <= near_.high.y; ++y) {
                 if ((ab.at(x, y) | bc.at(x, y) | ca.at(x, y)) < 0) continue;
                 visit(x, y, at_origin - (normal.x * x + normal.y * y) * voxel_units);

@@ -116,6 +116,7 @@ VX_SHARED void overlap_layers(const LocalTriangle<Widths>& t, const Slab<Unsigne
     const Outline<Widths, 1, 2> yz(t, margin);
     const u32 all_z = (1U << size.z) - 1;
     u64 yz_squares = 0;
+    VX_NO_UNROLL
     for (i32 y = 0; y < size.y; ++y)
         yz_squares |= u64{yz.template squares<Width>(y) & all_z} << 8 * y;
 

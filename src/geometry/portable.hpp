@@ -16,10 +16,13 @@
 
 #ifdef __CUDA_ARCH__
 #define VX_UNROLL _Pragma("unroll")
+#define VX_NO_UNROLL _Pragma("unroll 1")
 #elif defined(__CUDACC__)
 #define VX_UNROLL
+#define VX_NO_UNROLL
 #else
 #define VX_UNROLL _Pragma("GCC unroll 8")
+#define VX_NO_UNROLL
 #endif
 
 namespace voxelize {
@@ -47,6 +50,21 @@ VX_SHARED constexpr T greatest(T a, T b) {
 #ifdef __CUDA_ARCH__
 __device__ __forceinline__ float least(float a, float b) { return fminf(a, b); }
 __device__ __forceinline__ float greatest(float a, float b) { return fmaxf(a, b); }
+
+// CUDA 13.0's ptxas loses the minus sign when it fuses max(max(-a, b), c) for Hopper, and the
+// optimiser writes just that to count the turns of a loop between clamped bounds. It cannot see
+// through these. tests/engine/test_kernel_code.py checks that no kernel has the pattern.
+__device__ __forceinline__ i32 least(i32 a, i32 b) {
+    i32 result = 0;
+    asm("min.s32 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
+    return result;
+}
+
+__device__ __forceinline__ i32 greatest(i32 a, i32 b) {
+    i32 result = 0;
+    asm("max.s32 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
+    return result;
+}
 #endif
 
 template <class T>

@@ -119,6 +119,8 @@ template <class Visit>
 VX_SHARED void for_each_point(const Range& range, Visit visit) {
     for (i32 x = range.low.x; x <= range.high.x; ++x) {
         for (i32 y = range.low.y; y <= range.high.y; ++y) {
+            // These loops are short, so unrolling costs more than it saves.
+            VX_NO_UNROLL
             for (i32 z = range.low.z; z <= range.high.z; ++z) visit(Point{x, y, z});
         }
     }

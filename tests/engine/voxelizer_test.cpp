@@ -113,6 +113,12 @@ BACKEND_TEST("what cannot fit is refused with what it needs") {
                     LimitError);
 }
 
+BACKEND_TEST("a result of terabytes is refused before any tile is filled") {
+    Options options{.resolution = 65'536, .mode = Mode::sdf, .channels = {.normal = true}};
+    options.progress = [](double done) { return done == 0; };
+    CHECK_THROWS_AS(static_cast<void>(voxelizer.run(box(0, 8), options)), LimitError);
+}
+
 BACKEND_TEST("progress rises to 1, and can cancel") {
     Voxelizer limited({.device = voxelizer.device(), .max_memory = 1 << 20});
     std::vector<double> seen;
