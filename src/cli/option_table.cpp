@@ -24,9 +24,10 @@ std::vector<Number> numbers(Text text, std::initializer_list<std::size_t> counts
         while (word.starts_with(' ')) word.remove_prefix(1);
         while (word.ends_with(' ')) word.remove_suffix(1);
         if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-        const char* const last = word.data() + word.size();
-        const auto [stop, error] = std::from_chars(word.data(), last, found.emplace_back());
-        if (error != std::errc() || stop != last || !std::isfinite(found.back())) throw refusal();
+        Number& number = found.emplace_back();
+        const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+        const bool whole = error == std::errc() && stop == word.data() + word.size();
+        if (!whole || !std::isfinite(number)) throw refusal();
         begin = end + 1;
     }
     if (std::ranges::count(counts, found.size()) == 0) throw refusal();

@@ -90,6 +90,9 @@ Settings parse_arguments(std::span<const std::string> arguments) {
     try {
         app.parse(std::vector<std::string>(std::reverse_iterator(mark), arguments.rend()));
     } catch (const CLI::ParseError& error) {
+        if (std::string_view(error.what()).ends_with(" missing")) {
+            throw OptionError(fmt::format("{} needs a value; see --help", *(mark - 1)));
+        }
         throw OptionError(fmt::format("{}; see --help", error.what()));
     }
 

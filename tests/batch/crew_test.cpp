@@ -94,7 +94,7 @@ TEST_CASE("a file gets more threads of its own when it is large or among the las
 TEST_CASE("a file that runs out of memory beside others is tried once more") {
     const Job job{.inputs = {"a.obj"}};
     int tries = 0;
-    const auto failing = [&](int times, auto error) {
+    const auto failing = [&](int times, const auto& error) {
         return [&tries, times, error](bool /*alone*/) {
             if (++tries <= times) throw error;
         };

@@ -145,7 +145,7 @@ def test_the_machine_does_not_change_the_result(voxelize, options):
         ("--voxelsize 1", "did you mean --voxel-size?"),
         ("--skip", "did you mean --skip-existing?"),
         ("-x", "unknown option -x"),
-        ("--res", "--res"),
+        ("--res", "--res needs a value"),
         ("--res 0", "65,536"),
         ("--res -4", "65,536"),
         ("--res 65537", "65,536"),
