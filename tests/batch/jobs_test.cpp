@@ -1,5 +1,6 @@
 // The batch API as a program other than ours uses it. tests/cli has the rules of planning.
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <voxelize/batch.hpp>
@@ -17,10 +18,9 @@ namespace {
 struct Squares {
     explicit Squares(int count) {
         for (int side = 1; side <= count; ++side) {
-            const std::string s = std::to_string(side);
             folder.write(
-                std::to_string(100 + side) + ".obj",
-                "v 0 0 0\nv " + s + " 0 0\nv " + s + ' ' + s + " 0\nv 0 " + s + " 0\nf 1 2 3 4\n");
+                fmt::format("{:03}.obj", side),
+                fmt::format("v 0 0 0\nv {0} 0 0\nv {0} {0} 0\nv 0 {0} 0\nf 1 2 3 4\n", side));
         }
         options.output = folder.path() / "out";
     }
