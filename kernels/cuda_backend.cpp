@@ -2,11 +2,14 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <chrono>
 #include <cstring>
 
+#include "block_cache.hpp"
 #include "check.cuh"
 #include "engine/backend.hpp"
 #include "launch_shape.hpp"
+#include "publish.hpp"
 #include "scan.hpp"
 
 namespace voxelize {
@@ -68,7 +71,8 @@ int attribute(cudaDeviceAttr which, int gpu) {
 
 class CudaBackend final : public Backend {
 public:
-    CudaBackend(int gpu, const DeviceOptions& options) : Backend(options), gpu_(gpu) {
+    CudaBackend(int gpu, const DeviceOptions& options)
+        : Backend(options), gpu_(gpu), cache_(options.max_memory != 0 ? 0 : u64{96} << 20) {
         const CurrentGpu current(gpu);
         check(cudaStreamCreateWithFlags(&stream_.handle, cudaStreamNonBlocking), "starting");
         cudaMemPoolProps properties{};
@@ -78,11 +82,14 @@ public:
         u64 keep = options.max_memory != 0 ? options.max_memory : ~u64{0};
         check(cudaMemPoolSetAttribute(pool_.handle, cudaMemPoolAttrReleaseThreshold, &keep),
               "making a memory pool");
-        check(cudaMallocHost(&pinned_.handle, max_counter_bytes), "starting");
-        const int per_multiprocessor = attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu) /
-                                       static_cast<int>(cuda::block_threads);
-        queue_ = {stream_.handle, static_cast<u32>(per_multiprocessor *
+        check(cudaMallocHost(&pinned_.handle, 2 * max_counter_bytes), "starting");
+        std::memset(pinned_.handle, 0, 2 * max_counter_bytes);
+        queue_ = {stream_.handle, static_cast<u32>(cuda::usual_blocks_at_once *
                                                    attribute(cudaDevAttrMultiProcessorCount, gpu))};
+    }
+
+    ~CudaBackend() override {
+        cache_.free_all([this](void* memory) { release(memory); });
     }
 
     [[nodiscard]] int gpu() const override { return gpu_; }
@@ -95,19 +102,11 @@ public:
     }
 
     void* allocate(u64 bytes) override {
-        void* memory = nullptr;
-        const cudaError_t status =
-            cudaMallocFromPoolAsync(&memory, bytes, pool_.handle, stream_.handle);
-        if (status == cudaErrorMemoryAllocation) {
-            static_cast<void>(cudaGetLastError());
-            return nullptr;
-        }
-        check(status, "allocating");
-        return memory;
+        return cache_.take(bytes, [this](u64 size) { return from_pool(size); });
     }
 
     void free(void* memory) noexcept override {
-        static_cast<void>(cudaFreeAsync(memory, stream_.handle));
+        if (!cache_.give_back(memory)) release(memory);
     }
 
     void clear(void* memory, u64 bytes) override {
@@ -121,10 +120,18 @@ public:
     void wait() override { check(cudaStreamSynchronize(stream_.handle), "running kernels"); }
 
     void read_counters(void* to, const void* from, u64 bytes) override {
-        check(cudaMemcpyAsync(pinned_.handle, from, bytes, cudaMemcpyDeviceToHost, stream_.handle),
-              "copying");
-        wait();
-        std::memcpy(to, pinned_.handle, bytes);
+        auto* const stamped = static_cast<u64*>(pinned_.handle);
+        const u64 words = bytes / sizeof(u32);
+        cuda::launch(queue_, words, Publish{static_cast<const u32*>(from), ++stamp_, stamped});
+        // A long wait is left to CUDA, which also tells of a kernel that failed.
+        const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+        for (u64 word = 0; word < words; ++word) {
+            while (atomic_load(&stamped[word]) >> 32 != stamp_) {
+                if (std::chrono::steady_clock::now() > patience) wait();
+            }
+            const auto value = static_cast<u32>(atomic_load(&stamped[word]));
+            std::memcpy(static_cast<char*>(to) + word * sizeof value, &value, sizeof value);
+        }
     }
 
     void scan(const u32* counts, u32* sums, u32 length) override {
@@ -140,6 +147,8 @@ public:
     }
 
     void order(Stream first, Stream then) override {
+        if (cudaStreamQuery(first) == cudaSuccess) return;
+        static_cast<void>(cudaGetLastError());
         Owned<cudaEvent_t, cudaEventDestroy> event;
         check(cudaEventCreateWithFlags(&event.handle, cudaEventDisableTiming), "ordering streams");
         check(cudaEventRecord(event.handle, first), "ordering streams");
@@ -154,14 +163,30 @@ public:
     }
 
 private:
+    void* from_pool(u64 bytes) {
+        void* memory = nullptr;
+        const cudaError_t status =
+            cudaMallocFromPoolAsync(&memory, bytes, pool_.handle, stream_.handle);
+        if (status == cudaErrorMemoryAllocation) {
+            static_cast<void>(cudaGetLastError());
+            return nullptr;
+        }
+        check(status, "allocating");
+        return memory;
+    }
+
+    void release(void* memory) const noexcept {
+        static_cast<void>(cudaFreeAsync(memory, stream_.handle));
+    }
+
     template <class Scan>
     void with_scratch(Scan run) {
         cuda::ScanSpace space{.stream = stream_.handle};
         run(space);
         space.scratch = allocate(space.scratch_bytes);
         if (space.scratch == nullptr) throw OutOfMemory{space.scratch_bytes};
-        const auto release = [this](void* memory) { free(memory); };
-        const std::unique_ptr<void, decltype(release)> held(space.scratch, release);
+        const auto let_go = [this](void* memory) { free(memory); };
+        const std::unique_ptr<void, decltype(let_go)> held(space.scratch, let_go);
         run(space);
     }
 
@@ -169,6 +194,8 @@ private:
     Owned<cudaStream_t, cudaStreamDestroy> stream_;
     Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
     Owned<void*, cudaFreeHost> pinned_;
+    cuda::BlockCache cache_;
+    u32 stamp_ = 0;
 };
 
 std::string version_text(int version) {

@@ -10,9 +10,9 @@
 
 namespace voxelize::cuda {
 
-/// How many blocks should fit on a multiprocessor at once, which sets a thread's registers.
+/// A step that needs more registers may lower it.
 template <class Step>
-inline constexpr int blocks_at_once = 2;
+inline constexpr int blocks_at_once = usual_blocks_at_once;
 
 template <class Step>
 __global__ void __launch_bounds__(block_threads, blocks_at_once<Step>)

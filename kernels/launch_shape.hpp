@@ -8,6 +8,9 @@ namespace voxelize::cuda {
 inline constexpr u32 block_side = 8;
 inline constexpr u32 block_threads = block_side * block_side * block_side;
 
+/// How many blocks fit on a multiprocessor at once, which leaves a thread 64 registers.
+inline constexpr int usual_blocks_at_once = 2;
+
 using Dim3 = Vector<u32>;
 
 /// CUDA's limits on the blocks of a grid.

@@ -27,10 +27,31 @@ struct BrickMap {
     }
 
     /// Most marks repeat a neighbour's, and looking first is cheaper than an atomic.
-    VX_SHARED void mark(u32 place) const {
-        u32* word = &marks[place / 32];
-        const u32 bit = 1U << place % 32;
-        if ((VX_ATOMIC(*word, atomic_load(word)) & bit) == 0) atomic_or(word, bit);
+    VX_SHARED void mark_bits(u32 word, u32 bits) const {
+        if ((~VX_ATOMIC(marks[word], atomic_load(&marks[word])) & bits) != 0)
+            atomic_or(&marks[word], bits);
+    }
+
+    VX_SHARED void mark(u32 place) const { mark_bits(place / 32, 1U << place % 32); }
+
+    /// Marks a box of a few bricks a side, a column at a time, and returns how many it has.
+    [[nodiscard]] VX_SHARED u32 mark_all(const Range& bricks) const {
+        if (bricks.empty()) return 0;
+        const Vector<u32> size = bricks.size().as<u32>();
+        const auto per_y = static_cast<u32>(tile.size().z);
+        const u32 next_x = (static_cast<u32>(tile.size().y) - size.y) * per_y;
+        const u32 column = (1U << size.z) - 1;
+        u32 place = place_of(bricks.low);
+        // One flat loop, since a warp's threads wait for the longest of each nested one.
+        VX_NO_UNROLL
+        for (u32 left = size.x * size.y, y = 0; left > 0; --left) {
+            const u64 bits = u64{column} << place % 32;
+            mark_bits(place / 32, static_cast<u32>(bits));
+            if (bits >> 32 != 0) mark_bits(place / 32 + 1, static_cast<u32>(bits >> 32));
+            y = y + 1 == size.y ? 0 : y + 1;
+            place += per_y + (y == 0 ? next_x : 0);
+        }
+        return size.x * size.y * size.z;
     }
 
     [[nodiscard]] VX_SHARED u32 slot_of(u32 place) const {
@@ -48,9 +69,14 @@ struct ListBricks {
     VX_SHARED void operator()(u64 word) const {
         u32 marks = map.marks[word];
         if (marks == 0) return;
+        const auto first = static_cast<u32>(word) * 32;
+        const Point start = map.brick_at(first);
         for (u32 slot = map.ranks[word]; marks != 0; marks &= marks - 1) {
-            keys[slot++] = key_of(
-                map.brick_at(static_cast<u32>(word) * 32 + static_cast<u32>(lowest_bit(marks))));
+            // Most words lie within one column, which spares the divisions.
+            Point brick = start + Point{0, 0, lowest_bit(marks)};
+            if (brick.z > map.tile.high.z)
+                brick = map.brick_at(first + static_cast<u32>(lowest_bit(marks)));
+            keys[slot++] = key_of(brick);
         }
     }
 };

@@ -132,12 +132,7 @@ struct SortTriangles {
         }
         const Range bricks = rules.bricks_of(box);
         if (rules.is_small(triangle)) {
-            u32 contacts = 0;
-            for_each_point(bricks, [&](Point brick) {
-                map.mark(map.place_of(brick));
-                ++contacts;
-            });
-            tally.small_contacts += contacts;
+            tally.small_contacts += map.mark_all(bricks);
             return;
         }
         const bool has_shadow = rules.casts_shadow(box) && !rules.shadow_bricks_of(box).empty();
@@ -206,12 +201,19 @@ struct Contacts {
     /// Calls `visit(number, triangle, brick, slot)` for each pair that `index` stands for.
     template <class Visit>
     VX_SHARED void for_each(u64 index, Visit visit) const {
+        for_each(
+            index, [](const Range&, const Range& bricks) { return bricks; }, visit);
+    }
+
+    /// The same, where `narrow(box, bricks)` gives those of a small triangle's bricks that matter.
+    template <class Narrow, class Visit>
+    VX_SHARED void for_each(u64 index, Narrow narrow, Visit visit) const {
         const bool is_listed = index < listed_count;
         const u32 number =
             is_listed ? listed[index].triangle : static_cast<u32>(index - listed_count);
         const Triangle triangle = mesh.triangle(number);
         if (!is_listed && !rules.is_small(triangle)) return;
-        Range bricks = rules.bricks_of(triangle.bounds());
+        Range bricks = narrow(triangle.bounds(), rules.bricks_of(triangle.bounds()));
         if (is_listed) bricks.low = bricks.high = brick_of(keys[map.slot_of(listed[index].place)]);
         for_each_point(bricks,
                        [&](Point brick) { visit(number, triangle, brick, map.slot_of(brick)); });

@@ -21,26 +21,36 @@ struct AddCrossings {
     u32* steps;
 
     VX_SHARED void operator()(u64 index) const {
-        work.for_each(index, [&](u32 number, const Triangle& triangle, Point brick, u32 slot) {
-            const i32 weight = weights.of(number, work.mesh.own_count());
-            if (weight == 0) return;
-            const auto add = [by_parity = by_parity, own = steps + scratch_index(slot, 0, 0),
-                              weight](i32 column, i32 z, i32 step) {
-                u32* at = own + scratch_index(0, column, z);
-                by_parity ? atomic_xor(at, static_cast<u32>(weight))
-                          : atomic_add(at, static_cast<u32>(weight * step));
-            };
-            const bool on_floor = brick.z == work.rules.tile.low.z;
-            const u32 extent = triangle.extent();
-            if (extent > MediumWidths::max_extent || work.rules.casts_shadow(triangle.bounds())) {
-                return add_far(triangle, brick, sample, on_floor, add);
-            }
-            // With no box to grow, these widths hold four times their usual extent.
-            if (holds_for_warp(extent <= 4 * brick_units)) {
-                return winding_steps<SmallWidths>(triangle, brick, sample, on_floor, add);
-            }
-            winding_steps<MediumWidths>(triangle, brick, sample, on_floor, add);
-        });
+        const auto with_crossings = [&](const Range& box, const Range& bricks) {
+            // The lines through the box, and the samples next above it, tie or not.
+            Range voxels{(box.low - sample + (voxel_units - 1)) >> 8, (box.high - sample) >> 8};
+            ++voxels.high.z;
+            return voxels.empty() ? Range{{1, 1, 1}, {0, 0, 0}}
+                                  : Range{voxels.low >> 3, voxels.high >> 3} & bricks;
+        };
+        work.for_each(
+            index, with_crossings,
+            [&](u32 number, const Triangle& triangle, Point brick, u32 slot) {
+                const i32 weight = weights.of(number, work.mesh.own_count());
+                if (weight == 0) return;
+                const auto add = [by_parity = by_parity, own = steps + scratch_index(slot, 0, 0),
+                                  weight](i32 column, i32 z, i32 step) {
+                    u32* at = own + scratch_index(0, column, z);
+                    by_parity ? atomic_xor(at, static_cast<u32>(weight))
+                              : atomic_add(at, static_cast<u32>(weight * step));
+                };
+                const bool on_floor = brick.z == work.rules.tile.low.z;
+                const u32 extent = triangle.extent();
+                if (extent > MediumWidths::max_extent ||
+                    work.rules.casts_shadow(triangle.bounds())) {
+                    return add_far(triangle, brick, sample, on_floor, add);
+                }
+                // With no box to grow, these widths hold four times their usual extent.
+                if (holds_for_warp(extent <= 4 * brick_units)) {
+                    return winding_steps<SmallWidths>(triangle, brick, sample, on_floor, add);
+                }
+                winding_steps<MediumWidths>(triangle, brick, sample, on_floor, add);
+            });
     }
 
 private:

@@ -27,6 +27,8 @@ struct OverlapRule {
         const i32 width = greatest(patch.size().y, patch.size().z);
         if (holds_for_warp(width <= 3))
             return overlap_patch<SmallWidths, 3>(triangle, patch, margin, emit);
+        if (holds_for_warp(width <= 5))
+            return overlap_patch<SmallWidths, 5>(triangle, patch, margin, emit);
         overlap_patch<SmallWidths, 8>(triangle, patch, margin, emit);
     }
 

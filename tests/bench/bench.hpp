@@ -36,12 +36,12 @@ struct Bench {
     }
 };
 
-/// The median wall time of `work`, after one call that is not timed.
+/// The median wall time of `work`, after one call that is not timed. Slow work runs three times.
 template <class Work>
 double median_milliseconds(int repeats, Work work) {
     work();
     std::vector<double> times;
-    for (int i = 0; i < repeats; ++i) {
+    for (int i = 0; i < repeats && (i < 3 || times.back() < 500); ++i) {
         const auto start = std::chrono::steady_clock::now();
         work();
         times.push_back(
