@@ -1,4 +1,4 @@
-"""Draws docs/images/modes.png with the built program. It needs numpy and Pillow.
+"""Draws docs/images/modes.png with the built program. It needs numpy, Pillow and DejaVu Sans.
 
 Run it from the project's root: python3 scripts/draw_modes.py
 """
@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont  # type: ignore[import-untyped, unused-ignore]
 
 Outline = list[tuple[float, float]]
 
@@ -70,13 +70,14 @@ def draw(mesh: Path, mode: str) -> Image.Image:
 def main() -> None:
     cell = (WIDTH * PIXELS + 10, HEIGHT * PIXELS + CAPTION)
     sheet = Image.new("RGB", (3 * cell[0], 3 * cell[1]), "white")
+    font = ImageFont.truetype("DejaVuSans.ttf", 17)
     with tempfile.TemporaryDirectory() as folder:
         mesh = Path(folder) / "shape.obj"
         mesh.write_text(obj_text())
         for place, mode in enumerate(MODES):
             left, top = place % 3 * cell[0] + 5, place // 3 * cell[1]
             sheet.paste(draw(mesh, mode), (left, top + CAPTION))
-            ImageDraw.Draw(sheet).text((left, top + 7), mode, "black", ImageFont.load_default(18))
+            ImageDraw.Draw(sheet).text((left, top + 7), mode, "black", font)
     sheet.save("docs/images/modes.png", optimize=True)
 
 

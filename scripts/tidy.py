@@ -25,7 +25,8 @@ def cuda_flags(nvcc_command: str, build: Path, stand_ins: Path) -> list[str]:
     """Turns an nvcc command into the flags with which clang reads the same file."""
     words = shlex.split(nvcc_command)
     cache = (build / "CMakeCache.txt").read_text()
-    toolkit = Path(re.findall("CUDAToolkit_BIN_DIR:PATH=(.*)", cache)[0]).parent
+    runtime = Path(re.findall("CUDA_CUDART:FILEPATH=(.*)", cache)[0])
+    toolkit = next(folder for folder in runtime.parents if (folder / "bin").is_dir())
     flags = ["-xcuda", "--cuda-host-only", "-nocudalib", "-std=c++20", f"--cuda-path={toolkit}"]
     flags += ["-Wno-unknown-cuda-version", f"-isystem{stand_ins}"]
     flags += [f"-isystem{toolkit}/include/cccl"]

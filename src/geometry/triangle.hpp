@@ -17,6 +17,17 @@ VX_SHARED double snap_coordinate(double position, double origin, double voxel_si
 
 VX_SHARED Point voxel_centre(Point voxel) { return voxel * voxel_units + half_voxel; }
 
+/// `to - from` in 64 bits, or in 32 where it is known to fit. The narrow one is unsigned inside:
+/// nvcc would otherwise reuse it for the wide one, which is wrong for a difference of 2^31.
+template <class Coordinate>
+VX_SHARED Vector<Coordinate> difference(Point to, Point from) {
+    if constexpr (sizeof(Coordinate) == sizeof(i64)) {
+        return to.as<i64>() - from.as<i64>();
+    } else {
+        return (to.as<u32>() - from.as<u32>()).as<i32>();
+    }
+}
+
 struct Triangle {
     Point a, b, c;
 
@@ -33,8 +44,8 @@ struct Triangle {
     /// The right-hand normal. No member exceeds the extent squared.
     template <class Coordinate = i64, class Area = i64>
     [[nodiscard]] VX_SHARED Vector<Area> normal() const {
-        const Vector<Coordinate> ab = b.as<Coordinate>() - a.as<Coordinate>();
-        const Vector<Coordinate> ac = c.as<Coordinate>() - a.as<Coordinate>();
+        const Vector<Coordinate> ab = difference<Coordinate>(b, a);
+        const Vector<Coordinate> ac = difference<Coordinate>(c, a);
         return cross(ab.template as<Area>(), ac.template as<Area>());
     }
 
@@ -76,9 +87,9 @@ struct LocalTriangle {
     Vector<Area> normal;
 
     VX_SHARED LocalTriangle(const Triangle& triangle, Point origin)
-        : a(triangle.a.as<Coordinate>() - origin.as<Coordinate>()),
-          b(triangle.b.as<Coordinate>() - origin.as<Coordinate>()),
-          c(triangle.c.as<Coordinate>() - origin.as<Coordinate>()),
+        : a(difference<Coordinate>(triangle.a, origin)),
+          b(difference<Coordinate>(triangle.b, origin)),
+          c(difference<Coordinate>(triangle.c, origin)),
           normal(triangle.normal<Coordinate, Area>()) {}
 };
 

@@ -95,6 +95,7 @@ struct ContactCounters {
     TriangleTally triangles;
     u64 large;  ///< The large triangles' stacks so far, above `LargeList::place_bits` for their
                 ///< number.
+    u64 padding[7];  ///< CPU threads read the above while they all add to this.
     u64 contacts;
 };
 
