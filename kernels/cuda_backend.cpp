@@ -143,6 +143,7 @@ public:
     }
 
     void scan_bits(const u32* words, u32* sums, u32 length) override {
+        if (length <= cuda::few_words) return cuda::scan_few_bits(queue_, words, sums, length);
         with_scratch([&](cuda::ScanSpace& space) { cuda::scan_bits(space, words, sums, length); });
     }
 

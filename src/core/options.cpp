@@ -116,8 +116,8 @@ Channels parse_channels(std::string_view comma_separated) {
 
 std::uint64_t parse_memory_size(std::string_view size) {
     double number = 0;
-    const char* const end = size.data() + size.size();
-    std::string unit(std::from_chars(size.data(), end, number).ptr, end);
+    std::string unit(std::from_chars(size.data(), size.data() + size.size(), number).ptr,
+                     size.data() + size.size());
     for (char& letter : unit) letter = static_cast<char>(std::toupper(letter & 0xFF));
     int shift = 0;
     for (const std::string prefix : {"", "K", "M", "G", "T"}) {

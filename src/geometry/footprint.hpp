@@ -110,7 +110,8 @@ private:
     }
 
     VX_SHARED static float centre_of(i32 brick, i32 origin) {
-        return static_cast<float>(brick * brick_units + brick_units / 2 - origin);
+        const i32 centre = brick * brick_units + brick_units / 2;
+        return static_cast<float>(centre - origin);
     }
 
     /// The first brick whose centre is at least `offset` from `origin`.

@@ -156,9 +156,7 @@ VX_SHARED void overlap_patch(const Triangle& triangle, const Range& patch, i32 m
     // The slab's values now span less than 18 times the slope.
     if constexpr (std::is_same_v<Widths, HugeWidths>) {
         run(u128{});
-    } else if constexpr (std::is_same_v<Widths, SmallWidths>) {
-        run(u32{});
-    } else if (holds_for_warp(slope < (i64{1} << 32) / 18)) {
+    } else if (std::is_same_v<Widths, SmallWidths> || holds_for_warp(slope < (i64{1} << 32) / 18)) {
         run(u32{});
     } else {
         run(u64{});

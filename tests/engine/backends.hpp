@@ -43,6 +43,7 @@ void for_each_voxel(const Index3& dims, Visit visit) {
 
 }  // namespace voxelize::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): names are string literals, which get joined
 #define GPU_TEST_IF(can_run, name)               \
     TEST_CASE(name* doctest::test_suite("gpu") * \
               doctest::skip(!(can_run) || !voxelize::test::has_gpu()))
@@ -54,6 +55,8 @@ void for_each_voxel(const Index3& dims, Visit visit) {
     TEST_CASE(name* doctest::skip(!(can_run))) { body(voxelize::test::voxelizer_on("cpu")); } \
     GPU_TEST_IF(can_run, name " (GPU)") { body(voxelize::test::voxelizer_on("cuda")); }       \
     static void body(Voxelizer& voxelizer)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The body gets a `voxelizer`.
 #define BACKEND_TEST_IF(can_run, name) \
