@@ -32,7 +32,10 @@ def test_progress_rises_and_can_cancel(voxelizer):
         voxelizer.run(box(), progress=lambda _: 1 / 0, **LONG_JOB)
 
 
-def test_ctrl_c_from_a_thread_that_runs_meanwhile(voxelizer, data_folder):
+def test_ctrl_c_from_a_thread_that_runs_meanwhile(voxelizer, data_folder, request):
+    # A shell starts its background jobs with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     mesh = voxelize.read_mesh(data_folder / "knot.ply")
     timer = threading.Timer(0.1, signal.raise_signal, [signal.SIGINT])
     timer.start()
