@@ -1,9 +1,11 @@
 // The CUDA back end: one stream and one memory pool on one GPU.
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
 
 #include <chrono>
 #include <cstring>
+#include <utility>
 
 #include "block_cache.hpp"
 #include "check.cuh"
@@ -117,6 +119,24 @@ public:
         check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.handle), "copying");
     }
 
+    void upload(void* to, const void* from, u64 bytes) override {
+        constexpr u64 piece = u64{1} << 20;
+        constexpr u64 staging_bytes = 16 * piece;
+        // Pinning memory takes longer than one slow copy does, so the first is left to the driver.
+        if (bytes < 4 * piece || !std::exchange(has_uploaded_, true)) return copy(to, from, bytes);
+        if (staging_.handle == nullptr)
+            check(cudaMallocHost(&staging_.handle, staging_bytes), "copying");
+        for (u64 done = 0; done < bytes; done += staging_bytes) {
+            const u64 size = least(staging_bytes, bytes - done);
+            wait();
+            tbb::parallel_for(u64{0}, size, piece, [&](u64 at) {
+                std::memcpy(static_cast<char*>(staging_.handle) + at,
+                            static_cast<const char*>(from) + done + at, least(piece, size - at));
+            });
+            copy(static_cast<char*>(to) + done, staging_.handle, size);
+        }
+    }
+
     void wait() override { check(cudaStreamSynchronize(stream_.handle), "running kernels"); }
 
     void read_counters(void* to, const void* from, u64 bytes) override {
@@ -194,9 +214,10 @@ private:
     int gpu_;
     Owned<cudaStream_t, cudaStreamDestroy> stream_;
     Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
-    Owned<void*, cudaFreeHost> pinned_;
+    Owned<void*, cudaFreeHost> pinned_, staging_;
     cuda::BlockCache cache_;
     u32 stamp_ = 0;
+    bool has_uploaded_ = false;
 };
 
 std::string version_text(int version) {

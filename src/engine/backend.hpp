@@ -51,6 +51,9 @@ public:
     virtual void copy(void* to, const void* from, u64 bytes) = 0;
     virtual void wait() {}
 
+    /// A copy from the host, tuned for large arrays.
+    virtual void upload(void* to, const void* from, u64 bytes) { copy(to, from, bytes); }
+
     /// A copy to the host and a wait, tuned for at most `max_counter_bytes`.
     virtual void read_counters(void* to, const void* from, u64 bytes) { copy(to, from, bytes); }
 

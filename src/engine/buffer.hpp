@@ -31,7 +31,7 @@ public:
     /// A copy of a host array that the back end only reads.
     static Buffer copy_of(Backend& backend, std::span<const T> host) {
         Buffer buffer(backend, host.size());
-        if (!host.empty()) backend.copy(buffer.data_, host.data(), buffer.bytes());
+        if (!host.empty()) backend.upload(buffer.data_, host.data(), buffer.bytes());
         return buffer;
     }
 

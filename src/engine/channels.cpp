@@ -68,7 +68,7 @@ TextureLevel ChannelMaker::load_texture(const Texture& texture) {
         texels += level.texels();
     const TextureLevel first{textures_.emplace_back(backend_, 3 * texels).data(), texture.width,
                              texture.height};
-    backend_.copy(first.rgb, texture.rgb.data(), texture.rgb.size());
+    backend_.upload(first.rgb, texture.rgb.data(), texture.rgb.size());
     for (TextureLevel level = first; !level.is_last(); level = level.next()) {
         run_step(backend_, level.next().texels(), ShrinkTexture{level, srgb_.data()});
     }

@@ -5,8 +5,6 @@
 #include <cstdint>
 
 #ifdef __CUDACC__
-#include <cooperative_groups.h>
-#include <cooperative_groups/scan.h>
 #define VX_SHARED __host__ __device__ __forceinline__
 #define VX_SHARED_RARE __host__ __device__ __noinline__
 #else
@@ -180,12 +178,27 @@ VX_SHARED void atomic_max(T* word, T value) {
 /// Takes `count` places in a list that many threads fill, with one atomic for a whole warp.
 VX_SHARED u64 reserve(u64* length, u64 count) {
 #ifdef __CUDA_ARCH__
-    const auto together = cooperative_groups::coalesced_threads();
-    const u64 through_me = cooperative_groups::inclusive_scan(together, count);
-    const unsigned last = together.size() - 1;
+    constexpr u32 whole_warp = 0xFFFF'FFFF;
+    const u32 together = __activemask();
+    u32 lane = 0;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    u64 through_me = count;
+    if (together == whole_warp) {
+        VX_UNROLL
+        for (u32 step = 1; step < 32; step *= 2) {
+            const u64 earlier = __shfl_up_sync(whole_warp, through_me, step);
+            if (lane >= step) through_me += earlier;
+        }
+    } else {
+        for (u32 left = together; (left & (left - 1)) != 0; left &= left - 1) {
+            const u64 other = __shfl_sync(together, count, lowest_bit(left));
+            if (static_cast<u32>(lowest_bit(left)) < lane) through_me += other;
+        }
+    }
+    const auto last = static_cast<u32>(31 - __clz(static_cast<int>(together)));
     u64 start = 0;
-    if (together.thread_rank() == last && through_me != 0) start = atomic_add(length, through_me);
-    return together.shfl(start, last) + through_me - count;
+    if (lane == last && through_me != 0) start = atomic_add(length, through_me);
+    return __shfl_sync(together, start, static_cast<int>(last)) + through_me - count;
 #else
     return count == 0 ? 0 : atomic_add(length, count);
 #endif

@@ -79,6 +79,14 @@ GPU_TEST("meshes and results stay in device memory") {
     CHECK(cudaStreamDestroy(stream) == cudaSuccess);
 }
 
+GPU_TEST("a mesh of many megabytes arrives whole, run after run") {
+    const Mesh mesh = unwelded(RandomMeshes(2).blob({50, 50, 50}, 48, 8));
+    const Options options = unit_grid({100, 100, 100}, Mode::surface);
+    const Grid expected = voxelizer_on("cpu").run(mesh, options);
+    for (int run = 0; run < 2; ++run)
+        CHECK(identical(voxelizer_on("cuda").run(mesh, options), expected));
+}
+
 GPU_TEST("host memory is not taken for device memory") {
     const Mesh mesh = box(0, 1);
     const DeviceMeshView view{mesh.positions.data(), 8, mesh.indices.data(), 12};
