@@ -252,7 +252,8 @@ std::shared_ptr<Backend> make_cuda_backend(int gpu, const DeviceOptions& options
                               VOXELIZE_OLDEST_GPU / 10.0);
     }
     if (!problem.empty())
-        throw DeviceError(fmt::format("cuda:{} is not usable: {}; try --device cpu", gpu, problem));
+        throw DeviceError(
+            fmt::format("the GPU cuda:{} is not usable: {}; try --device cpu", gpu, problem));
     return std::make_shared<CudaBackend>(gpu, options);
 }
 
