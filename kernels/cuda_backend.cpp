@@ -11,7 +11,6 @@
 #include "check.cuh"
 #include "engine/backend.hpp"
 #include "launch_shape.hpp"
-#include "publish.hpp"
 #include "scan.hpp"
 
 namespace voxelize {
@@ -88,9 +87,14 @@ public:
         std::memset(pinned_.handle, 0, 2 * max_counter_bytes);
         queue_ = {stream_.handle, static_cast<u32>(cuda::usual_blocks_at_once *
                                                    attribute(cudaDevAttrMultiProcessorCount, gpu))};
+        queue_.starts_early = cuda::can_start_early();
+        zeros_ = static_cast<u32*>(from_pool(2 * max_counter_bytes));
+        if (zeros_ == nullptr) check(cudaErrorMemoryAllocation, "starting");
+        clear(zeros_, 2 * max_counter_bytes);
     }
 
     ~CudaBackend() override {
+        release(zeros_);
         cache_.free_all([this](void* memory) { release(memory); });
     }
 
@@ -139,18 +143,37 @@ public:
 
     void wait() override { check(cudaStreamSynchronize(stream_.handle), "running kernels"); }
 
-    void read_counters(void* to, const void* from, u64 bytes) override {
-        auto* const stamped = static_cast<u64*>(pinned_.handle);
-        const u64 words = bytes / sizeof(u32);
-        cuda::launch(queue_, words, Publish{static_cast<const u32*>(from), ++stamp_, stamped});
+    void read(const Readback& counters) override {
+        cuda::launch(queue_, 0, cuda::Idle{}, expect(counters));
+        receive(counters);
+    }
+
+    void* totals() override { return zeros_; }
+
+    cuda::Publication expect(const Readback& counters) override {
+        return {.words = static_cast<u32*>(counters.from),
+                .count = static_cast<u32>(counters.bytes / sizeof(u32)),
+                .clears_words = counters.from == zeros_,
+                .stamp = ++stamp_,
+                .stamped = static_cast<u64*>(pinned_.handle),
+                .finished_blocks = zeros_ + max_counter_bytes / sizeof(u32)};
+    }
+
+    void receive(const Readback& counters) override {
+        const auto* const stamped = static_cast<u64*>(pinned_.handle);
+        const u64 words = counters.bytes / sizeof(u32);
         // A long wait is left to CUDA, which also tells of a kernel that failed.
         const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
         for (u64 word = 0; word < words; ++word) {
-            while (atomic_load(&stamped[word]) >> 32 != stamp_) {
-                if (std::chrono::steady_clock::now() > patience) wait();
+            const auto has_come = [&] { return atomic_load(&stamped[word]) >> 32 == stamp_; };
+            while (!has_come()) {
+                if (std::chrono::steady_clock::now() < patience) continue;
+                wait();
+                if (!has_come()) check(cudaErrorUnknown, "reading counters");
             }
             const auto value = static_cast<u32>(atomic_load(&stamped[word]));
-            std::memcpy(static_cast<char*>(to) + word * sizeof value, &value, sizeof value);
+            std::memcpy(static_cast<char*>(counters.to) + word * sizeof value, &value,
+                        sizeof value);
         }
     }
 
@@ -162,9 +185,12 @@ public:
         with_scratch([&](cuda::ScanSpace& space) { cuda::scan(space, counts, sums, length); });
     }
 
-    void scan_bits(const u32* words, u32* sums, u32 length) override {
-        if (length <= cuda::few_words) return cuda::scan_few_bits(queue_, words, sums, length);
+    void scan_bits(const u32* words, u32* sums, u32 length,
+                   const cuda::Publication* at_end) override {
+        if (length <= cuda::few_words)
+            return cuda::scan_few_bits(queue_, words, sums, length, at_end);
         with_scratch([&](cuda::ScanSpace& space) { cuda::scan_bits(space, words, sums, length); });
+        if (at_end != nullptr) cuda::launch(queue_, 0, cuda::Idle{}, *at_end);
     }
 
     void order(Stream first, Stream then) override {
@@ -216,6 +242,7 @@ private:
     Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
     Owned<void*, cudaFreeHost> pinned_, staging_;
     cuda::BlockCache cache_;
+    u32* zeros_ = nullptr;  ///< The totals, then the finished blocks. Kernels leave both zero.
     u32 stamp_ = 0;
     bool has_uploaded_ = false;
 };

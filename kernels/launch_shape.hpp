@@ -5,6 +5,7 @@
 
 namespace voxelize::cuda {
 
+inline constexpr u32 warp_threads = 32;
 inline constexpr u32 block_side = 8;
 inline constexpr u32 block_threads = block_side * block_side * block_side;
 
@@ -39,11 +40,25 @@ VX_SHARED u64 flat_index(Dim3 grid, Dim3 block, Dim3 thread) {
 
 VX_SHARED u64 thread_count(Dim3 grid) { return u64{grid.x} * grid.y * grid.z * block_threads; }
 
-/// Visits the thread's share of the indices below `count`.
+/// The same if the blocks take warps in turn, which spreads a few of them over the whole GPU.
+VX_SHARED u64 dealt_index(Dim3 grid, Dim3 block, Dim3 thread) {
+    const u64 flat = flat_index(grid, block, thread);
+    const u64 warp = flat % block_threads / warp_threads;
+    return (warp * (thread_count(grid) / block_threads) + flat / block_threads) * warp_threads +
+           flat % warp_threads;
+}
+
+/// Visits the share of the indices below `count` of the thread that starts at `first`. A warp's
+/// threads wait for one another after each, or one that parted at an atomic would stay parted.
 template <class Visit>
-VX_SHARED void for_each_index(Dim3 grid, Dim3 block, Dim3 thread, u64 count, Visit visit) {
-    for (u64 index = flat_index(grid, block, thread); index < count; index += thread_count(grid))
-        visit(index);
+VX_SHARED void for_each_index(Dim3 grid, u64 first, u64 count, Visit visit) {
+    for (u64 index = first; index / warp_threads * warp_threads < count;
+         index += thread_count(grid)) {
+        if (index < count) visit(index);
+#ifdef __CUDA_ARCH__
+        __syncwarp();
+#endif
+    }
 }
 
 }  // namespace voxelize::cuda

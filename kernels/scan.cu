@@ -17,25 +17,41 @@ struct Widen {
     VX_SHARED u64 operator()(u32 count) const { return count; }
 };
 
-/// Over the threads of one block, each of which takes a few words.
+/// Over fours of words, for whole blocks. Each block counts the bits before it for itself, which
+/// for so few is quicker than a second launch.
 struct ScanFewBits {
-    const u32* words;
-    u32* sums;
-    u32 length;
+    const uint4* words;
+    uint4* sums;
+    u32 fours;
 
-    __device__ void operator()(u64 thread) const {
-        constexpr u32 each = few_words / block_threads;
+    __device__ void operator()(u64 index) const {
         using Scan =
             cub::BlockScan<u32, block_side, cub::BLOCK_SCAN_WARP_SCANS, block_side, block_side>;
-        __shared__ Scan::TempStorage storage;
-        const u32 first = static_cast<u32>(thread) * each;
-        u32 counts[each];
-        for (u32 i = 0; i < each; ++i)
-            counts[i] = first + i < length ? count_bits(words[first + i]) : 0;
-        Scan(storage).ExclusiveSum(counts, counts);
-        for (u32 i = 0; i < each; ++i) {
-            if (first + i < length) sums[first + i] = counts[i];
+        __shared__ Scan::TempStorage storage[2];
+        const auto bits_in = [](uint4 four) {
+            return count_bits(four.x) + count_bits(four.y) + count_bits(four.z) +
+                   count_bits(four.w);
+        };
+        constexpr u32 batch = 11;
+        u32 earlier = 0;
+        for (u32 first = index % block_threads; first < index; first += batch * block_threads) {
+            // All of a batch's loads start before the first is waited for.
+            uint4 loaded[batch];
+            for (u32 i = 0, at = first; i < batch; ++i, at += block_threads)
+                loaded[i] = at < index ? __ldg(&words[at]) : uint4{};
+            for (const uint4& four : loaded) earlier += bits_in(four);
         }
+        u32 before_block = 0;
+        Scan(storage[0]).ExclusiveSum(earlier, earlier, before_block);
+
+        const uint4 own = index < fours ? words[index] : uint4{};
+        uint4 sum{};
+        Scan(storage[1]).ExclusiveSum(bits_in(own), sum.x);
+        sum.x += before_block;
+        sum.y = sum.x + count_bits(own.x);
+        sum.z = sum.y + count_bits(own.y);
+        sum.w = sum.z + count_bits(own.z);
+        if (index < fours) sums[index] = sum;
     }
 };
 
@@ -60,8 +76,12 @@ void scan_bits(ScanSpace& space, const u32* words, u32* sums, u32 length) {
     exclusive_sum(space, thrust::make_transform_iterator(words, BitCount{}), sums, length);
 }
 
-void scan_few_bits(const Queue& queue, const u32* words, u32* sums, u32 length) {
-    launch(queue, block_threads, ScanFewBits{words, sums, length});
+void scan_few_bits(const Queue& queue, const u32* words, u32* sums, u32 length,
+                   const Publication* at_end) {
+    const ScanFewBits step{reinterpret_cast<const uint4*>(words), reinterpret_cast<uint4*>(sums),
+                           length / 4};
+    const u64 threads = divided_up(step.fours, block_threads) * block_threads;
+    at_end != nullptr ? launch(queue, threads, step, *at_end) : launch(queue, threads, step);
 }
 
 }  // namespace voxelize::cuda

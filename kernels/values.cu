@@ -17,7 +17,7 @@ VX_KERNEL(MeasureFromFrames);
 VX_KERNEL(MeasureFromTree);
 VX_KERNEL(CountBrickVoxels);
 VX_KERNEL(PackValues);
-VX_KERNEL(FindLargestValue);
+VX_PUBLISHING_KERNEL(FindLargestValue);
 VX_KERNEL(Rasterize<OverlapRule, ClaimSetVoxels>);
 VX_KERNEL(Rasterize<ThinRule, ClaimSetVoxels>);
 VX_KERNEL(ClaimNearVoxels);

@@ -7,11 +7,11 @@
 
 namespace voxelize {
 
-VX_KERNEL(SumEdges);
+VX_PUBLISHING_KERNEL(SumEdges);
 VX_KERNEL(BucketEdges);
 VX_KERNEL(ListOpenEdges);
-VX_KERNEL(FindRepeatedEdge);
-VX_KERNEL(CountOffPlane);
+VX_PUBLISHING_KERNEL(FindRepeatedEdge);
+VX_PUBLISHING_KERNEL(CountOffPlane);
 VX_KERNEL(RefineCells<NearHalfWinding>);
 VX_KERNEL(MarkInsideFloor);
 VX_KERNEL(AddCrossings);

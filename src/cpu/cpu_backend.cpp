@@ -62,6 +62,8 @@ public:
 
     void copy(void* to, const void* from, u64 bytes) override { std::memcpy(to, from, bytes); }
 
+    void* totals() override { return std::memset(totals_, 0, sizeof totals_); }
+
     void scan(const u32* counts, u32* sums, u32 length) override {
         exclusive_sum(counts, sums, length, [](u32 count) { return count; });
     }
@@ -70,10 +72,13 @@ public:
         exclusive_sum(counts, sums, length, [](u32 count) { return u64{count}; });
     }
 
-    void scan_bits(const u32* words, u32* sums, u32 length) override {
+    void scan_bits(const u32* words, u32* sums, u32 length, const cuda::Publication*) override {
         exclusive_sum(words, sums, length,
                       [](u32 word) { return word == 0 ? 0 : count_bits(word); });
     }
+
+private:
+    alignas(64) std::byte totals_[max_counter_bytes]{};
 };
 
 }  // namespace

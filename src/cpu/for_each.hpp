@@ -14,7 +14,9 @@ void for_chunks(u64 count, const std::function<void(u64, u64)>& chunk,
 
 template <class Step>
 inline void run_chunk(const Step step, u64 begin, u64 end) {
-    if constexpr (Tallies<Step>) {
+    if constexpr (TakesChunks<Step>) {
+        step.chunk(begin, end);
+    } else if constexpr (Tallies<Step>) {
         typename Step::Tally tally{};
         for (u64 index = begin; index < end; ++index) step(index, tally);
         step.commit(tally);

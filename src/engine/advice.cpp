@@ -26,7 +26,7 @@ const char* why_empty(const Outcome& outcome, Mode mode, bool is_outside, bool i
 void add_advice(const Outcome& outcome, GridData& result) {
     const Range grid{{0, 0, 0}, to_point(result.placement.dims) * voxel_units};
     const Range& mesh = outcome.mesh_bounds;
-    const bool is_cropped = !grid.contains(mesh.low) || !grid.contains(mesh.high);
+    const bool is_cropped = !grid.contains(mesh);
     const auto warn = [&](const char* code, const std::string& message) {
         result.warnings.push_back({code, message});
     };

@@ -23,6 +23,18 @@ struct Budget {
     [[nodiscard]] u64 left() const { return limit - used; }
 };
 
+/// A few counters that the host wants once some work is done.
+struct Readback {
+    void* to = nullptr;
+    void* from = nullptr;
+    u64 bytes = 0;
+};
+
+template <class T>
+Readback read_back(T& to, T* from) {
+    return {&to, from, sizeof to};
+}
+
 class Backend {
 public:
     static constexpr u64 max_counter_bytes = 256;
@@ -54,13 +66,24 @@ public:
     /// A copy from the host, tuned for large arrays.
     virtual void upload(void* to, const void* from, u64 bytes) { copy(to, from, bytes); }
 
-    /// A copy to the host and a wait, tuned for at most `max_counter_bytes`.
-    virtual void read_counters(void* to, const void* from, u64 bytes) { copy(to, from, bytes); }
+    /// Counters of at most `max_counter_bytes` come with the kernel that is given this, which saves
+    /// a launch. `receive` then waits for them.
+    [[nodiscard]] virtual cuda::Publication expect(const Readback& /*counters*/) { return {}; }
+    virtual void receive(const Readback& counters) {
+        copy(counters.to, counters.from, counters.bytes);
+    }
+
+    /// Both, with no kernel to bring them.
+    virtual void read(const Readback& counters) { receive(counters); }
+
+    /// `max_counter_bytes` of zeros, for one step to add to. They must then be read.
+    [[nodiscard]] virtual void* totals() = 0;
 
     /// Exclusive prefix sums of counts, or of the set bits of words.
     virtual void scan(const u32* counts, u32* sums, u32 length) = 0;
     virtual void scan(const u32* counts, u64* sums, u32 length) = 0;
-    virtual void scan_bits(const u32* words, u32* sums, u32 length) = 0;
+    virtual void scan_bits(const u32* words, u32* sums, u32 length,
+                           const cuda::Publication* at_end) = 0;
 
     /// Makes later work on `then` wait for what is queued on `first`.
     virtual void order(Stream /*first*/, Stream /*then*/) {}

@@ -61,6 +61,12 @@ public:
         if (size_ != 0) backend_->clear(data_, bytes());
     }
 
+    /// Forgets the elements past `size`. Their memory goes back with the rest.
+    void shorten(u64 size) {
+        if (is_counted_) backend_->budget.used -= (size_ - size) * sizeof(T);
+        size_ = size;
+    }
+
     /// For a result, which is no longer working memory.
     void leave_budget() {
         if (std::exchange(is_counted_, false)) backend_->budget.used -= bytes();
@@ -70,7 +76,7 @@ public:
     [[nodiscard]] T read(u64 index = 0) const {
         static_assert(sizeof(T) <= Backend::max_counter_bytes);
         T element{};
-        backend_->read_counters(&element, data_ + index, sizeof(T));
+        backend_->read(read_back(element, data_ + index));
         return element;
     }
 

@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "core/mesh_checks.hpp"
-#include "engine/run_step.hpp"
+#include "engine/surface_rule.hpp"
 #include "steps/claims.hpp"
-#include "steps/surface.hpp"
 
 namespace voxelize {
 namespace {
@@ -78,12 +77,10 @@ TextureLevel ChannelMaker::load_texture(const Texture& texture) {
 void ChannelMaker::claim(const Tile& tile, const DistanceTree* tree, TileResult& result,
                          u64* claims) const {
     const Contacts& work = tile.work;
-    const ClaimSetVoxels sink{work.mesh, result.packing(), scale_, result.counts.data(), claims};
-    if (options_.mode == Mode::thin) {
-        run_step(backend_, work.count, Rasterize<ThinRule, ClaimSetVoxels>{work, {}, sink});
-    } else if (is_surface(options_.mode)) {
-        const OverlapRule rule{options_.mode == Mode::conservative ? 1 : 0};
-        run_step(backend_, work.count, Rasterize<OverlapRule, ClaimSetVoxels>{work, rule, sink});
+    if (is_surface(options_.mode)) {
+        rasterize(
+            backend_, tile, options_.mode,
+            ClaimSetVoxels{work.mesh, result.packing(), scale_, result.counts.data(), claims});
     } else if (tree != nullptr) {
         run_step(backend_, tile.bricks.count * brick_columns,
                  ClaimFromTree{tile.bricks, result.packing(), *tree, claims});

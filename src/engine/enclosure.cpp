@@ -27,7 +27,7 @@ Buffer<T> joined(Backend& where, Backend& copier, const std::vector<TileResult>&
 
 TileResult flood(Backend& where, Backend& copier, const std::vector<TileResult>& surface,
                  Point dims) {
-    TileResult result{.range = {{0, 0, 0}, (dims - 1) >> 3},
+    TileResult result{.range = all_bricks(dims),
                       .keys = joined(where, copier, surface, &TileResult::keys),
                       .set = joined(where, copier, surface, &TileResult::set)};
     const BrickList bricks = result.bricks(dims);

@@ -19,14 +19,16 @@ void fill_sample(Backend& backend, const Tile& tile, const Interior& interior,
     const BrickList& bricks = tile.bricks;
     const u64 columns = bricks.count * brick_columns;
     result.inside = {};
-    result.inside = Buffer<u64>::zeroed(backend, bricks.count * brick_words);
+    result.inside = Buffer<u64>(backend, bricks.count * brick_words);
+    const bool is_one_closed_layer = interior.layers.size() == 1 && interior.layers[0].caps.empty();
+    if (!is_one_closed_layer) result.inside.clear();
     for (const Layer& layer : interior.layers) {
         const auto steps = Buffer<u32>::zeroed(backend, bricks.count * brick_voxels);
         run_step(backend, tile.work.count,
                  AddCrossings{tile.work, layer.weights, interior.by_parity, sample, steps.data()});
         if (layer.caps.empty()) {
             run_step(backend, columns,
-                     SumCrossings{bricks, interior.by_parity, steps.data(),
+                     SumCrossings{bricks, interior.by_parity, !is_one_closed_layer, steps.data(),
                                   columns_of(result.inside), result.runs.data()});
             continue;
         }

@@ -20,9 +20,14 @@ SumEdges::Tally sum_edges(Backend& backend, const EdgeTerms& terms) {
 /// Most meshes need no repair, and this tells so without their edges being sorted on the host.
 bool may_need_repair(Backend& backend, const SourceMesh& mesh) {
     try {
-        const auto table = Buffer<u32>::zeroed(backend, u64{6} * mesh.triangle_count);
-        return run_for_total(backend, mesh.triangle_count,
-                             FindRepeatedEdge{mesh, table.data(), table.size(), nullptr}) != 0;
+        const auto search = [&](bool downwards) {
+            const auto table = Buffer<u32>::zeroed(backend, u64{4} * mesh.triangle_count);
+            return run_for_total(
+                backend, mesh.triangle_count,
+                FindRepeatedEdge{mesh, downwards, table.data(), table.size(), nullptr});
+        };
+        const FindRepeatedEdge::Tally upwards = search(false);
+        return upwards.repeats != 0 || (upwards.balance != 0 && search(true).repeats != 0);
     } catch (const OutOfMemory&) {
         return true;
     }

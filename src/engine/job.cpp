@@ -5,8 +5,9 @@
 #include "engine/advice.hpp"
 #include "engine/channels.hpp"
 #include "engine/enclosure.hpp"
-#include "engine/run_step.hpp"
+#include "engine/one_pass.hpp"
 #include "engine/stages.hpp"
+#include "engine/surface_rule.hpp"
 #include "geometry/distance_frame.hpp"
 
 namespace voxelize {
@@ -74,6 +75,8 @@ public:
         if (!result_.is_on_device()) refuse_if_far_too_large();
         if (options_.mode == Mode::enclosed) {
             run_enclosed();
+        } else if (is_surface(options_.mode) && !channels_) {
+            run_surface(options_.mode, context_.share);
         } else {
             run_tiles(plan(), context_.share,
                       [&](Tile& tile, TileResult& part) { fill(tile, part); });
@@ -145,29 +148,62 @@ private:
         return plan;
     }
 
-    /// `fill` starts from a clear `set`.
+    void take_note_of(const TriangleTally& triangles) {
+        header_.triangles_processed = triangles.processed;
+        mesh_bounds_ = triangles.bounds.range();
+    }
+
     void run_tiles(const TilePlan& plan, double share,
                    const std::function<void(Tile&, TileResult&)>& fill) {
         for_each_tile(backend_, plan, context_.meter, share, [&](Tile& tile) {
-            header_.triangles_processed = tile.triangles.processed;
-            mesh_bounds_ = tile.work.mesh_bounds;
+            take_note_of(tile.triangles);
             if (tile.bricks.count == 0) return;
-            TileResult part{.range = tile.bricks.tile,
-                            .set = Buffer<u64>::zeroed(backend_, tile.bricks.count * brick_words)};
+            TileResult part{.range = tile.bricks.tile};
             fill(tile, part);
             const u16* set_runs = options_.mode != Mode::sdf ? part.runs.data() : nullptr;
             run_step(backend_, part.set.size(),
-                     CountVoxels{tile.bricks, part.set.data(), set_runs, tile.voxel_counter()});
-            backend_.read_counters(&part.voxels, tile.voxel_counter(), sizeof part.voxels);
+                     CountVoxels{tile.bricks, part.set.data(), set_runs, tile.voxel_counter()},
+                     read_back(part.voxels, tile.voxel_counter()));
             part.keys = std::move(tile.keys);
             result_.add(std::move(part), backend_, context_.meter.next_mark());
         });
     }
 
+    /// A surface mode with no channels.
+    void run_surface(Mode mode, double share) {
+        const TilePlan plan{.mesh = mesh_,
+                            .dims = dims_,
+                            .reach = surface_reach,
+                            .bytes_per_brick = sizeof(BrickKey) + sizeof(BrickMask)};
+        context_.meter.begin(share);
+        if (auto whole = rasterize_in_one_pass(backend_, plan, mode)) {
+            take_note_of(whole->triangles);
+            result_.add(std::move(whole->tile), backend_, context_.meter.next_mark());
+            return context_.meter.finish();
+        }
+        run_tiles(plan, share,
+                  [&](Tile& tile, TileResult& part) { set_surface(tile, mode, part); });
+    }
+
+    void set_nothing(const Tile& tile, TileResult& part) {
+        part.set = Buffer<u64>::zeroed(backend_, tile.bricks.count * brick_words);
+    }
+
+    void set_surface(const Tile& tile, Mode mode, TileResult& part) {
+        set_nothing(tile, part);
+        rasterize(backend_, tile, mode, SetBits{part.set.data()});
+    }
+
     void fill(const Tile& tile, TileResult& part) {
         const Mode mode = options_.mode;
         if (interior_) part.runs = Buffer<u16>::zeroed(backend_, tile.bricks.count);
-        if (is_surface(mode) || mode == Mode::filled) rasterize(backend_, tile, mode, part);
+        if (mode == Mode::solid && !channels_) {
+            fill_inside(backend_, tile, *interior_, part);
+            part.set = std::move(part.inside);
+            return;
+        }
+        is_surface(mode) || mode == Mode::filled ? set_surface(tile, mode, part)
+                                                 : set_nothing(tile, part);
         Buffer<float> values;
         if (mode == Mode::fraction) values = measure_shares(backend_, tile, *interior_, part);
         if (interior_ && (mode != Mode::fraction || options_.channels.label))
@@ -212,13 +248,7 @@ private:
 
     void run_enclosed() {
         const double share = context_.share / (channels_ ? 3 : 2);
-        const TilePlan surface_plan{.mesh = mesh_,
-                                    .dims = dims_,
-                                    .reach = surface_reach,
-                                    .bytes_per_brick = sizeof(BrickKey) + sizeof(BrickMask)};
-        run_tiles(surface_plan, share, [&](Tile& tile, TileResult& part) {
-            rasterize(backend_, tile, Mode::surface, part);
-        });
+        run_surface(Mode::surface, share);
         surface_voxels_ = std::exchange(header_.voxel_count, 0);
 
         context_.meter.begin(share);
@@ -232,7 +262,7 @@ private:
         filled.leave_budget();
         run_tiles(plan(), share, [&](Tile& tile, TileResult& part) {
             part.runs = Buffer<u16>::zeroed(backend_, tile.bricks.count);
-            rasterize(backend_, tile, Mode::surface, part);
+            set_surface(tile, Mode::surface, part);
             copy_enclosed(backend_, tile, filled, part);
             add_values(tile, {}, part);
         });

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <voxelize/error.hpp>
 
 #include "core/mesh_checks.hpp"
@@ -17,6 +19,11 @@ SourceMesh source_of(const void* positions, bool is_double, u64 coordinates, con
     if (coordinates == 0) throw_bad_index(0, 0);
     return {positions, is_double, static_cast<u32>(coordinates / 3), indices,
             static_cast<u32>(index_count / 3)};
+}
+
+bool is_power_of_two(double number) {
+    int exponent = 0;
+    return std::frexp(number, &exponent) == 0.5;
 }
 
 }  // namespace
@@ -98,7 +105,9 @@ Buffer<SnappedVertex> snap_vertices(Backend& backend, const SourceMesh& mesh,
                                     const Placement& grid) {
     Buffer<SnappedVertex> snapped(backend, mesh.vertex_count);
     run_step(backend, mesh.vertex_count,
-             SnapVertices{mesh, to_real3(grid.origin), to_real3(grid.voxel_size), snapped.data()});
+             SnapVertices{mesh, to_real3(grid.origin), to_real3(grid.voxel_size),
+                          per_voxel(grid) * voxel_units,
+                          std::ranges::all_of(grid.voxel_size, is_power_of_two), snapped.data()});
     return snapped;
 }
 

@@ -6,21 +6,35 @@
 
 namespace voxelize {
 
-template <class Step>
-void run_step(Backend& backend, u64 count, const Step& step) {
+template <class Step, class... AtEnd>
+void queue_step(Backend& backend, u64 count, const Step& step,
+                [[maybe_unused]] const AtEnd&... at_end) {
 #ifdef VOXELIZE_HAS_CUDA
-    if (backend.is_gpu()) return cuda::launch(backend.queue(), count, step);
+    if (backend.is_gpu()) return cuda::launch(backend.queue(), count, step, at_end...);
 #endif
     cpu::for_each(count, step, backend.on_wait);
+}
+
+template <class Step>
+void run_step(Backend& backend, u64 count, const Step& step) {
+    queue_step(backend, count, step);
+}
+
+/// The same, and then waits for some counters.
+template <class Step>
+void run_step(Backend& backend, u64 count, const Step& step, const Readback& counters) {
+    queue_step(backend, count, step, backend.expect(counters));
+    backend.receive(counters);
 }
 
 /// Runs a step whose last member, `total`, is left for this to point at zeros, and waits for it.
 template <class Step>
 auto run_for_total(Backend& backend, u64 count, Step step) {
-    const auto total = Buffer<std::remove_pointer_t<decltype(step.total)>>::zeroed(backend, 1);
-    step.total = total.data();
-    run_step(backend, count, step);
-    return total.read();
+    std::remove_pointer_t<decltype(step.total)> total{};
+    static_assert(sizeof total <= Backend::max_counter_bytes);
+    step.total = static_cast<decltype(step.total)>(backend.totals());
+    run_step(backend, count, step, read_back(total, step.total));
+    return total;
 }
 
 }  // namespace voxelize

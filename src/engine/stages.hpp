@@ -7,9 +7,6 @@
 
 namespace voxelize {
 
-/// Adds the voxels of a surface mode to `set`.
-void rasterize(Backend& backend, const Tile& tile, Mode mode, TileResult& result);
-
 /// Adds to the map the bricks where an open mesh's inside may end away from any triangle.
 void mark_open_interior(Backend& backend, const CapTree& caps, const BrickMap& map);
 

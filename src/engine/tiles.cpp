@@ -1,19 +1,13 @@
 #include "engine/tiles.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
-#include <bit>
 
-#include "engine/loaded_mesh.hpp"
 #include "engine/run_step.hpp"
 
 namespace voxelize {
 namespace {
 
-/// A map of this many places takes 32 MiB with its ranks, and covers 4096 voxels a side.
-constexpr u64 max_places = u64{1} << 27;
 constexpr u64 max_stacks = u64{1} << 28;
 
 /// Larger tiles are no faster, so this holds even where memory is plentiful.
@@ -41,9 +35,9 @@ public:
         : backend_(backend), plan_(plan), meter_(meter), work_(work) {}
 
     void cover(Range range, double share) {
-        if (!plan_.mark_more && range.volume() > (plan_.is_sparse ? 1 << 15 : max_places))
+        if (!plan_.mark_more && range.volume() > (plan_.is_sparse ? 1 << 15 : max_tile_places))
             range = shrunk(range);
-        double excess = least(static_cast<double>(range.volume()) / max_places, 4.0);
+        double excess = least(static_cast<double>(range.volume()) / max_tile_places, 4.0);
         if (excess <= 1) {
             try {
                 meter_.begin(share);
@@ -88,35 +82,16 @@ private:
 
 }  // namespace
 
-/// It starts with the map's last two ranks.
-struct Tile::Counters {
-    u32 unused;
-    u32 bricks;
-    ContactCounters contacts;
-    u64 voxels;
-};
-
-Tile::Counters* Tile::counters() const {
-    return reinterpret_cast<Counters*>(map_.data() + words_ - 2);
-}
-
-u64* Tile::voxel_counter() const { return &counters()->voxels; }
-
-Tile::Tile(Backend& backend, const TilePlan& plan, const Range& range)
-    // The last word has no marks, so its rank is the number of bricks.
-    : words_(static_cast<u32>((range.volume() / 32 + 5) / 4 * 4)) {
-    constexpr u64 counter_words = Backend::max_counter_bytes / sizeof(u32);
-    map_ = Buffer<u32>(backend, 2 * u64{words_} + counter_words);
-    backend.clear(map_.data() + words_, (counter_words + words_) * sizeof(u32));
+Tile::Tile(Backend& backend, const TilePlan& plan, const Range& range) : map_(backend, range) {
     work.mesh = plan.mesh;
     work.rules = {range, plan.reach, plan.has_floor};
-    work.map = {range, map_.data() + words_ + counter_words, map_.data()};
+    work.map = map_.view();
     work.dims = plan.dims;
 
-    const Counters found = find_contacts(backend, plan);
+    const TileMap::Counters found = find_contacts(backend, plan);
     triangles = found.contacts.triangles;
     keys = Buffer<BrickKey>(backend, found.bricks);
-    run_step(backend, words_, ListBricks{work.map, keys.data()});
+    run_step(backend, map_.words(), ListBricks{work.map, keys.data()});
     bricks = {keys.data(), found.bricks, range, plan.dims};
     work.keys = keys.data();
     work.listed = listed_.data();
@@ -125,44 +100,28 @@ Tile::Tile(Backend& backend, const TilePlan& plan, const Range& range)
     work.mesh_bounds = triangles.bounds.range();
 }
 
-Tile::Counters Tile::find_contacts(Backend& backend, const TilePlan& plan) {
+TileMap::Counters Tile::find_contacts(Backend& backend, const TilePlan& plan) {
     const Range& range = work.rules.tile;
-    ContactCounters* const totals = &counters()->contacts;
-    const u64 most_large = plan.mesh.count() * (plan.has_floor ? 2 : 1);
-    const Buffer<u64> first_stacks(backend, most_large);
-    const Buffer<u32> large_triangles(backend, most_large);
-    const LargeList large{first_stacks.data(), large_triangles.data(),
-                          static_cast<u32>(std::bit_width(most_large))};
+    ContactCounters* const totals = &map_.counters()->contacts;
+    const LargeTriangles large(backend, plan.mesh.count() * (plan.has_floor ? 2 : 1),
+                               can_split(range) ? max_stacks : ~u64{0}, totals);
     run_step(backend, plan.mesh.count(),
-             SortTriangles{plan.mesh, work.rules, work.map, large, totals});
+             SortTriangles<MarkSmall>{plan.mesh, work.rules, {work.map}, large.view()});
 
-    const u64 stack_limit = can_split(range) ? max_stacks : ~u64{0} >> large.place_bits;
     const auto list_contacts = [&](u64 capacity) {
         listed_ = {};
         listed_ = Buffer<Contact>(backend, capacity);
-        run_step(backend, 0,
-                 ListContacts{plan.mesh,
-                              work.rules,
-                              work.map,
-                              large,
-                              totals,
-                              stack_limit,
-                              {listed_.data(), capacity, &totals->contacts}});
+        const ListView<Contact> list{listed_.data(), capacity, &totals->contacts};
+        run_step(backend, 0, ListContacts{plan.mesh, work.rules, work.map, large.view(), list});
     };
     list_contacts(likely_contacts(plan, range, backend.budget));
     if (plan.mark_more) plan.mark_more(work.map);
-    backend.scan_bits(work.map.marks, map_.data(), words_);
-    Counters found{};
-    backend.read_counters(&found, counters(), sizeof found);
+    TileMap::Counters found{};
+    map_.rank(&found);
 
     const TriangleTally& tally = found.contacts.triangles;
-    check_fault(tally.fault, plan.mesh.source);
-    if (tally.processed != plan.mesh.own_count()) {
-        throw DeviceError(
-            fmt::format("the back end took up {} of {} triangles; this is a fault in voxelize or "
-                        "the GPU, so try --device cpu",
-                        tally.processed, plan.mesh.own_count()));
-    }
+    check_triangles(tally, plan.mesh);
+    const u64 stack_limit = large.view().max_stacks;
     contact_count = found.contacts.contacts + tally.small_contacts;
     const u64 scratch = found.bricks * plan.bytes_per_brick +
                         contact_count * plan.bytes_per_contact +
@@ -182,8 +141,8 @@ Tile::Counters Tile::find_contacts(Backend& backend, const TilePlan& plan) {
 }
 
 u64 sample_bricks(Backend& backend, const TilePlan& plan) {
-    const Range all{{0, 0, 0}, (plan.dims - 1) >> 3};
-    if (all.volume() <= max_places || plan.is_sparse) return 0;
+    const Range all = all_bricks(plan.dims);
+    if (all.volume() <= max_tile_places || plan.is_sparse) return 0;
     const TilePlan marks_only{.mesh = plan.mesh, .dims = plan.dims, .reach = plan.reach};
     constexpr i32 samples = 7;
     std::array<u64, samples> counts{};
@@ -204,7 +163,7 @@ u64 sample_bricks(Backend& backend, const TilePlan& plan) {
 
 void for_each_tile(Backend& backend, const TilePlan& plan, Meter& meter, double share,
                    const std::function<void(Tile&)>& work) {
-    Tiler(backend, plan, meter, work).cover({{0, 0, 0}, (plan.dims - 1) >> 3}, share);
+    Tiler(backend, plan, meter, work).cover(all_bricks(plan.dims), share);
 }
 
 }  // namespace voxelize

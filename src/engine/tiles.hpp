@@ -4,11 +4,15 @@
 // of their bricks' keys: slabs along x, and a slab one brick thick in strips along y.
 #pragma once
 
-#include "engine/buffer.hpp"
 #include "engine/meter.hpp"
-#include "steps/contacts.hpp"
+#include "engine/tile_map.hpp"
 
 namespace voxelize {
+
+/// A map of this many places takes 128 MiB with its ranks, and covers 6,500 voxels a side.
+inline constexpr u64 max_tile_places = u64{1} << 29;
+
+inline Range all_bricks(Point dims) { return {{0, 0, 0}, (dims - 1) >> 3}; }
 
 struct TilePlan {
     SnappedMesh mesh{};
@@ -38,15 +42,12 @@ public:
     Buffer<BrickKey> keys;
 
     /// A zeroed counter that came with the tile's own, for its voxels.
-    [[nodiscard]] u64* voxel_counter() const;
+    [[nodiscard]] u64* voxel_counter() const { return &map_.counters()->voxels; }
 
 private:
-    struct Counters;
-    [[nodiscard]] Counters* counters() const;
-    [[nodiscard]] Counters find_contacts(Backend& backend, const TilePlan& plan);
+    [[nodiscard]] TileMap::Counters find_contacts(Backend& backend, const TilePlan& plan);
 
-    u32 words_;
-    Buffer<u32> map_;  ///< The ranks, the counters and the marks: one clear and one read serve all.
+    TileMap map_;
     Buffer<Contact> listed_;
 };
 

@@ -103,6 +103,16 @@ VX_SHARED i32 lowest_bit(u32 bits) {
 #endif
 }
 
+/// `bits` moved up by `Count`, with as many of the highest bits of `from` below them.
+template <i32 Count>
+VX_SHARED u32 shifted_in(u32 bits, i32 from) {
+#ifdef __CUDA_ARCH__
+    return __funnelshift_l(static_cast<u32>(from), bits, Count);
+#else
+    return bits << Count | static_cast<u32>(from) >> (32 - Count);
+#endif
+}
+
 template <class To, class From>
 VX_SHARED To bits_as(From from) {
     static_assert(sizeof(To) == sizeof(From));
@@ -135,6 +145,12 @@ template <class T>
 VX_SHARED T atomic_load(const T* word) {
     return VX_ATOMIC(*static_cast<const volatile T*>(word),
                      __atomic_load_n(word, __ATOMIC_RELAXED));
+}
+
+/// A load of a word that others are changing, for which an older value will do. On a GPU it may
+/// come from the nearest cache.
+VX_SHARED u32 glance(const u32* word) {
+    return VX_ATOMIC(__ldca(word), __atomic_load_n(word, __ATOMIC_RELAXED));
 }
 
 template <class T>

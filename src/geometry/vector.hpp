@@ -109,6 +109,10 @@ struct Range {
         return empty() ? 0 : sides.x * sides.y * sides.z;
     }
     [[nodiscard]] VX_SHARED bool contains(Point p) const { return lower(upper(p, low), high) == p; }
+    [[nodiscard]] VX_SHARED bool contains(const Range& other) const {
+        return other.low.x >= low.x && other.low.y >= low.y && other.low.z >= low.z &&
+               other.high.x <= high.x && other.high.y <= high.y && other.high.z <= high.z;
+    }
 
     friend VX_SHARED Range operator&(const Range& a, const Range& b) {
         return {upper(a.low, b.low), lower(a.high, b.high)};

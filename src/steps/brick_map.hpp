@@ -15,9 +15,13 @@ struct BrickMap {
     u32* marks;
     const u32* ranks;
 
+    /// How far apart the places of two bricks are.
+    [[nodiscard]] VX_SHARED u32 places_over(Point step) const {
+        return static_cast<u32>((step.x * tile.size().y + step.y) * tile.size().z + step.z);
+    }
+
     [[nodiscard]] VX_SHARED u32 place_of(Point brick) const {
-        const Point at = brick - tile.low;
-        return static_cast<u32>((at.x * tile.size().y + at.y) * tile.size().z + at.z);
+        return places_over(brick - tile.low);
     }
 
     [[nodiscard]] VX_SHARED Point brick_at(u32 place) const {
@@ -28,8 +32,7 @@ struct BrickMap {
 
     /// Most marks repeat a neighbour's, and looking first is cheaper than an atomic.
     VX_SHARED void mark_bits(u32 word, u32 bits) const {
-        if ((~VX_ATOMIC(marks[word], atomic_load(&marks[word])) & bits) != 0)
-            atomic_or(&marks[word], bits);
+        if ((~glance(&marks[word]) & bits) != 0) atomic_or(&marks[word], bits);
     }
 
     VX_SHARED void mark(u32 place) const { mark_bits(place / 32, 1U << place % 32); }

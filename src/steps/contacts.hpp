@@ -4,6 +4,8 @@
 // is cut into stacks of bricks, one to a thread, and each brick it touches is listed as a contact.
 #pragma once
 
+#include <array>
+
 #include "geometry/footprint.hpp"
 #include "steps/brick_map.hpp"
 #include "steps/mesh_views.hpp"
@@ -105,49 +107,75 @@ struct LargeList {
     u64* first_stacks;  ///< Twice the first stack's number, plus one for a shadow.
     u32* triangles;
     u32 place_bits;
+    u64 max_stacks;  ///< Past this the work is done another way.
+    ContactCounters* counters;
 
+    VX_SHARED void add(u32 triangle, u64 stacks, bool is_shadow) const {
+        const u64 before = reserve(&counters->large, stacks << place_bits | 1);
+        first_stacks[place_in(before)] = (before >> place_bits) * 2 + (is_shadow ? 1 : 0);
+        triangles[place_in(before)] = triangle;
+    }
+
+    /// The place of the triangle that has this stack, once all have been added.
+    [[nodiscard]] VX_SHARED u64 owner_of(u64 stack) const {
+        return count_up_to(first_stacks, place_in(counters->large), 2 * stack + 1) - 1;
+    }
+
+    [[nodiscard]] VX_SHARED u64 first_stack(u64 place) const { return first_stacks[place] / 2; }
+    [[nodiscard]] VX_SHARED bool is_shadow(u64 place) const { return first_stacks[place] % 2 != 0; }
+
+private:
     [[nodiscard]] VX_SHARED u64 place_in(u64 counter) const {
         return counter & ((u64{1} << place_bits) - 1);
     }
 };
 
-/// Over triangles: marks the bricks of the small ones, and lists the large ones.
+/// Takes a small triangle by marking its bricks.
+struct MarkSmall {
+    BrickMap map;
+
+    VX_SHARED bool operator()(u32, const Triangle& triangle, const ContactRules& rules,
+                              TriangleTally& tally) const {
+        if (!rules.is_small(triangle)) return false;
+        tally.small_contacts += map.mark_all(rules.bricks_of(triangle.bounds()));
+        return true;
+    }
+};
+
+/// Over triangles: checks each, offers it to `take_small`, and lists it as large if that declines.
+template <class TakeSmall>
 struct SortTriangles {
     using Tally = TriangleTally;
 
     SnappedMesh mesh;
     ContactRules rules;
-    BrickMap map;
+    TakeSmall take_small;
     LargeList large;
-    ContactCounters* counters;
 
     VX_SHARED void operator()(u64 index, Tally& tally) const {
         Fault fault = Fault::none;
-        const bool is_own = index < mesh.own_count();
-        const Triangle triangle = is_own ? mesh.own_triangle(index, fault) : mesh.triangle(index);
+        const auto number = static_cast<u32>(index);
+        const bool is_own = number < mesh.own_count();
+        const Triangle triangle =
+            is_own ? mesh.own_triangle(number, fault) : mesh.added[number - mesh.own_count()];
         const Range box = triangle.bounds();
         if (is_own) {
             ++tally.processed;
             tally.bounds.add(box);
             if (fault != Fault::none) tally.fault = greatest(tally.fault, fault_code(index, fault));
         }
-        const Range bricks = rules.bricks_of(box);
-        if (rules.is_small(triangle)) {
-            tally.small_contacts += map.mark_all(bricks);
-            return;
-        }
+        if (take_small(number, triangle, rules, tally)) return;
         const bool has_shadow = rules.casts_shadow(box) && !rules.shadow_bricks_of(box).empty();
-        for (u32 shadow = bricks.empty() ? 1 : 0; shadow < (has_shadow ? 2U : 1U); ++shadow) {
+        for (u32 shadow = rules.bricks_of(box).empty() ? 1 : 0; shadow < (has_shadow ? 2U : 1U);
+             ++shadow) {
             const u64 stacks = rules.footprint(triangle, shadow != 0).stacks();
-            const u64 before = reserve(&counters->large, stacks << large.place_bits | 1);
-            large.first_stacks[large.place_in(before)] = (before >> large.place_bits) * 2 + shadow;
-            large.triangles[large.place_in(before)] = static_cast<u32>(index);
+            large.add(number, stacks, shadow != 0);
             tally.stacks += stacks;
         }
     }
 
     VX_SHARED void commit(const Tally& tally) const {
-        TriangleTally& total = counters->triangles;
+        TriangleTally& total = large.counters->triangles;
         atomic_add(&total.processed, tally.processed);
         if (tally.small_contacts != 0) atomic_add(&total.small_contacts, tally.small_contacts);
         if (tally.stacks != 0) atomic_add(&total.stacks, tally.stacks);
@@ -162,26 +190,54 @@ struct ListContacts {
     ContactRules rules;
     BrickMap map;
     LargeList large;
-    const ContactCounters* counters;
-    u64 max_stacks;  ///< Past this the tile will be split, so nothing is done.
     ListView<Contact> contacts;
 
     [[nodiscard]] VX_SHARED u64 size() const {
-        return counters->triangles.stacks <= max_stacks ? counters->triangles.stacks : 0;
+        const u64 stacks = large.counters->triangles.stacks;
+        return stacks <= large.max_stacks ? stacks : 0;
     }
 
     VX_SHARED void operator()(u64 index) const {
-        const u64 owner =
-            count_up_to(large.first_stacks, large.place_in(counters->large), 2 * index + 1) - 1;
-        const u64 first = large.first_stacks[owner];
-        const u32 triangle = large.triangles[owner];
-        const Footprint::Stack stack = rules.footprint(mesh.triangle(triangle), first % 2 != 0)
-                                           .stack(static_cast<u32>(index - first / 2));
+        const u64 owner = large.owner_of(index);
+        const Footprint::Stack stack =
+            footprint(owner).stack(static_cast<u32>(index - large.first_stack(owner)));
         u64 next = reserve(contacts.length, count_bits(stack.bricks));
+        mark(stack, [&](u32 place) { contacts.put(next++, {large.triangles[owner], place}); });
+    }
+
+    /// Sets each triangle up once, and spares the threads their queue at the list's length.
+    void chunk(u64 begin, u64 end) const {
+        std::array<Contact, 1024> held;
+        u64 count = 0;
+        const auto hand_in = [&] {
+            const u64 first = reserve(contacts.length, count);
+            for (u64 i = 0; i < count; ++i) contacts.put(first + i, held[i]);
+            count = 0;
+        };
+        for (u64 index = begin, owner = large.owner_of(begin); index < end; ++owner) {
+            const Footprint stacks = footprint(owner);
+            const u64 first = large.first_stack(owner);
+            for (; index < least(end, first + stacks.stacks()); ++index) {
+                mark(stacks.stack(static_cast<u32>(index - first)), [&](u32 place) {
+                    held[count++] = {large.triangles[owner], place};
+                    if (count == held.size()) hand_in();
+                });
+            }
+        }
+        hand_in();
+    }
+
+private:
+    [[nodiscard]] VX_SHARED Footprint footprint(u64 owner) const {
+        return rules.footprint(mesh.triangle(large.triangles[owner]), large.is_shadow(owner));
+    }
+
+    template <class Then>
+    VX_SHARED void mark(const Footprint::Stack& stack, Then then) const {
         for (u32 bricks = stack.bricks; bricks != 0; bricks &= bricks - 1) {
             const u32 place = map.place_of(stack.first + stack.step * lowest_bit(bricks));
             map.mark(place);
-            contacts.put(next++, {triangle, place});
+            then(place);
         }
     }
 };

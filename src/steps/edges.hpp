@@ -121,24 +121,49 @@ struct ListOpenEdges {
 };
 
 /// Over triangles: whether two use an edge in the same direction, as all that repair mends do.
-/// The table holds short fingerprints, so it may say yes in vain, but never a wrong no.
+/// The table holds short fingerprints, so it may say yes in vain.
+///
+/// It takes the uses that go up in the order of hashes, or with `downwards` the others. If the
+/// `balance` is zero, each use has one against it, and the first half tells all.
 struct FindRepeatedEdge {
-    SourceMesh mesh;
-    u32* table;
-    u64 table_size;
-    u64* total;  ///< Becomes 1 if so.
+    struct Tally {
+        u64 repeats, balance;
 
-    VX_SHARED void operator()(u64 triangle) const {
+        VX_SHARED void merge(const Tally& other) {
+            repeats += other.repeats;
+            balance += other.balance;
+        }
+    };
+
+    SourceMesh mesh;
+    bool downwards;
+    u32* table;
+    u64 table_size;  ///< More than twice the triangles.
+    Tally* total;
+
+    VX_SHARED void operator()(u64 triangle, Tally& tally) const {
         const u64 a = hash_of(mesh.corner(triangle, 0));
-        const u64 b = hash_of(mesh.corner(triangle, 1));
-        const u64 c = hash_of(mesh.corner(triangle, 2));
+        const u64 b = hash_of(mesh.corner(triangle, downwards ? 2 : 1));
+        const u64 c = hash_of(mesh.corner(triangle, downwards ? 1 : 2));
         if (a == b || b == c || c == a) return;
-        if (!is_new(a, b) || !is_new(b, c) || !is_new(c, a)) atomic_or(total, u64{1});
+        const auto key = [](u64 p, u64 q) { return mixed(least(p, q) + 3 * greatest(p, q)); };
+        const u64 ab = key(a, b);
+        const u64 bc = key(b, c);
+        const u64 ca = key(c, a);
+        tally.balance += (a < b ? ab : 0 - ab) + (b < c ? bc : 0 - bc) + (c < a ? ca : 0 - ca);
+        // One or two of the three go up.
+        const u64 first = a < b ? ab : b < c ? bc : ca;
+        const u64 last = c < a ? ca : b < c ? bc : ab;
+        if (!is_new(first) || (last != first && !is_new(last))) ++tally.repeats;
+    }
+
+    VX_SHARED void commit(const Tally& tally) const {
+        atomic_add(&total->repeats, tally.repeats);
+        atomic_add(&total->balance, tally.balance);
     }
 
 private:
-    [[nodiscard]] VX_SHARED bool is_new(u64 from, u64 to) const {
-        const u64 key = mixed(from + 3 * to);
+    [[nodiscard]] VX_SHARED bool is_new(u64 key) const {
         const u32 fingerprint = greatest(static_cast<u32>(key), 1U);
         for (auto slot = static_cast<u64>(u128{key} * table_size >> 64);;
              slot = slot + 1 == table_size ? 0 : slot + 1) {

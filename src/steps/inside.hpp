@@ -73,6 +73,7 @@ VX_SHARED void climb(const BrickList& bricks, u64 slot, Visit visit) {
 struct SumCrossings {
     BrickList bricks;
     bool by_parity;
+    bool adds;  ///< To what `inside` holds; otherwise that is overwritten.
     const u32* steps;
     u8* inside;
     u16* runs;
@@ -90,8 +91,8 @@ struct SumCrossings {
                 if (is_inside()) bits |= 1U << z;
             }
             const u64 own = slot * brick_columns + column;
-            inside[own] |=
-                static_cast<u8>(bits & column_within(bricks.column_bottom(own), bricks.dims));
+            bits &= column_within(bricks.column_bottom(own), bricks.dims);
+            inside[own] = static_cast<u8>(adds ? inside[own] | bits : bits);
             if (column == 0 && is_inside()) runs[slot] = static_cast<u16>(bricks.gap(slot));
         });
     }

@@ -66,18 +66,29 @@ struct MeasureMesh {
 /// Over vertices. A faulty one matters only if a triangle uses it.
 struct SnapVertices {
     SourceMesh mesh;
-    Real3 origin, voxel_size;
+    Real3 origin, voxel_size, units_per_length;
+    bool is_product_exact;  ///< As it is where voxels' sides are powers of two.
     SnappedVertex* snapped;
 
     VX_SHARED void operator()(u64 vertex) const {
         const Real3 position = mesh.vertex(vertex);
+        // A product is within 2^-21 of the quotient, so only near a tie can it round otherwise.
+        const Real3 rough = (position - origin) * units_per_length;
+        const Real3 nearest{rint(rough.x), rint(rough.y), rint(rough.z)};
+        const bool is_clear =
+            sum(magnitudes(nearest)) < max_coordinate &&
+            largest(magnitudes(rough - nearest)) < (is_product_exact ? 1 : 0.4999);
+        snapped[vertex] = is_clear ? SnappedVertex{nearest.as<i32>(), 0} : by_division(position);
+    }
+
+private:
+    [[nodiscard]] VX_SHARED SnappedVertex by_division(Real3 position) const {
         const Real3 units{snap_coordinate(position.x, origin.x, voxel_size.x),
                           snap_coordinate(position.y, origin.y, voxel_size.y),
                           snap_coordinate(position.z, origin.z, voxel_size.z)};
         Fault fault = largest(magnitudes(units)) <= max_coordinate ? Fault::none : Fault::too_far;
         if (!is_finite(position)) fault = Fault::not_finite;
-        snapped[vertex] = {fault == Fault::none ? units.as<i32>() : Point{0, 0, 0},
-                           static_cast<u32>(fault)};
+        return {fault == Fault::none ? units.as<i32>() : Point{0, 0, 0}, static_cast<u32>(fault)};
     }
 };
 

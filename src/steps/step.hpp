@@ -10,6 +10,9 @@
 //   void commit(const Tally& tally) const;
 //
 // A step whose range an earlier step decided gives `u64 size() const`, which spares a read-back.
+//
+// A step that is quicker over a run of indices gives the CPU `void chunk(u64 begin, u64 end)
+// const`.
 #pragma once
 
 #include "geometry/portable.hpp"
@@ -24,6 +27,11 @@ concept Tallies = requires {
 template <class Step>
 concept SizesItself = requires(const Step& step) {
     step.size();
+};
+
+template <class Step>
+concept TakesChunks = requires(const Step& step) {
+    step.chunk(0, 0);
 };
 
 /// The tally of a step that adds up one number.

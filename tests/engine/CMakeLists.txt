@@ -1,6 +1,7 @@
 voxelize_add_test(engine SOURCES
   backends.cpp channels_test.cpp inside_test.cpp launch_shape_test.cpp placement_test.cpp
-  random_meshes.cpp reference.cpp surface_test.cpp values_test.cpp voxelizer_test.cpp)
+  random_meshes.cpp reference.cpp snap_test.cpp surface_test.cpp values_test.cpp
+  voxelizer_test.cpp)
 
 # The same program, run once more so that a machine with no GPU shows these as skipped.
 add_test(NAME engine_gpu COMMAND engine_tests --test-suite=gpu WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

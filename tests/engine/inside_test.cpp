@@ -104,6 +104,16 @@ BACKEND_TEST("a double-sided shell keeps one side") {
     }
 }
 
+BACKEND_TEST("one edge that is used twice the same way is found, whichever way that is") {
+    for (unsigned seed = 0; seed < 24; ++seed) {
+        RandomMeshes random(seed);
+        const Vec3 from{random.real(1, 2), 1, 1};
+        const Vec3 to{random.real(6, 7), 1, 1};
+        const Mesh fold = joined(triangle(from, to, {4, 7, 1}), triangle(from, to, {4, 1, 4}));
+        CHECK(has_warning(solid_on_eight(voxelizer, fold), "faces_turned", "turned 1 "));
+    }
+}
+
 BACKEND_TEST("repair clears no voxel of a closed mesh") {
     Mesh stack;
     for_each_voxel({3, 3, 3}, [&](const Index3& at) {

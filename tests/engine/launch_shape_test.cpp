@@ -10,11 +10,11 @@ using namespace voxelize::cuda;
 namespace {
 
 /// How often each index is visited by the threads of a grid. `at` throws past the end.
-std::vector<int> visits(Dim3 grid, u64 count) {
+std::vector<int> visits(Dim3 grid, u64 count, u64 (*first)(Dim3, Dim3, Dim3)) {
     std::vector<int> seen(count);
     for_each_point({{0, 0, 0}, grid.as<i32>() - 1}, [&](Point block) {
         for_each_point({{0, 0, 0}, {7, 7, 7}}, [&](Point thread) {
-            for_each_index(grid, block.as<u32>(), thread.as<u32>(), count,
+            for_each_index(grid, first(grid, block.as<u32>(), thread.as<u32>()), count,
                            [&](u64 index) { ++seen.at(index); });
         });
     });
@@ -26,7 +26,8 @@ std::vector<int> visits(Dim3 grid, u64 count) {
 TEST_CASE("every index is visited once, in grids of any shape") {
     for (const u64 count : {0, 1, 511, 512, 513, 69'664}) {
         for (const Dim3 limits : {max_grid, Dim3{7, 5, 100}, Dim3{3, 2, 2}}) {
-            CHECK(visits(grid_for(count, limits), count) == std::vector<int>(count, 1));
+            for (const auto first : {flat_index, dealt_index})
+                CHECK(visits(grid_for(count, limits), count, first) == std::vector<int>(count, 1));
         }
     }
 }

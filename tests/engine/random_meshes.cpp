@@ -105,6 +105,27 @@ Mesh RandomMeshes::triangle_of(TriangleKind kind, const Index3& dims) {
     }
 }
 
+Mesh RandomMeshes::tiny_triangles(int side, int margin, const Index3& dims, int count) {
+    const auto units = [&] {
+        const int near_tie = 128 * whole(0, 2 * side) + whole(-1, 1) * whole(0, 1);
+        return std::clamp(whole(0, 3) == 0 ? whole(0, 256 * side) : near_tie, margin,
+                          256 * side - margin);
+    };
+    Mesh mesh;
+    for (int i = 0; i < count; ++i) {
+        std::array<Vec3, 3> corners{};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            std::array own{units(), units(), units()};
+            while (own[0] % 256 == 0 && own[0] == own[1] && own[0] == own[2]) own[2] = units();
+            const int first = whole(0, dims[axis] - side);
+            for (std::size_t corner = 0; corner < 3; ++corner)
+                corners[corner][axis] = first + own[corner] / 256.0;
+        }
+        append_mesh(mesh, triangle(corners[0], corners[1], corners[2]));
+    }
+    return mesh;
+}
+
 Mesh RandomMeshes::triangles(TriangleKind kind, const Index3& dims, int count) {
     Mesh mesh;
     for (int i = 0; i < count; ++i) append_mesh(mesh, triangle_of(kind, dims));

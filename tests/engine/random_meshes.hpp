@@ -40,6 +40,12 @@ public:
     Index3 dims(int fewest, int most);
 
     Mesh triangles(TriangleKind kind, const Index3& dims, int count);
+
+    /// Each meets at most `side` voxels on an axis, in `surface` or with `margin` in
+    /// `conservative`, and lies in no lattice plane. Most coordinates are at a tie, or one unit
+    /// from it.
+    Mesh tiny_triangles(int side, int margin, const Index3& dims, int count);
+
     Mesh solid(SolidKind kind, const Index3& dims);
 
     /// A closed, lumpy ball of 8 times 4^`rounds` triangles.

@@ -23,6 +23,22 @@ std::uint64_t count_on_eight(Voxelizer& voxelizer, const Mesh& mesh, Mode mode =
     return near.voxel_count();
 }
 
+void require_reference(Voxelizer& voxelizer, const Mesh& mesh, const Index3& dims, Mode mode) {
+    Options options = unit_grid(dims, mode);
+    options.channels.count = true;
+    const Grid grid = voxelizer.run(mesh, options);
+    std::vector<std::uint32_t> counts(grid.box().volume());
+    grid.copy_counts(grid.box(), counts, Order::z_fastest);
+    REQUIRE(counts == reference::surface_counts(mesh, dims, mode));
+    const std::size_t set =
+        counts.size() - static_cast<std::size_t>(std::ranges::count(counts, 0U));
+    REQUIRE(grid.voxel_count() == set);
+    // With no channel, a grid this small is done in one pass.
+    const Grid plain = voxelizer.run(mesh, unit_grid(dims, mode));
+    REQUIRE(occupancy(plain) == occupancy(grid));
+    REQUIRE(plain.voxel_count() == set);
+}
+
 }  // namespace
 
 BACKEND_TEST("faces on voxel boundaries neither vanish nor double") {
@@ -118,16 +134,52 @@ BACKEND_TEST("the surface modes agree with the reference") {
         const Mesh mesh = random.triangles(kind, dims, 4);
         for (const Mode mode : surface_modes) {
             INFO("seed " << seed << ", " << std::string(to_string(mode)));
-            Options options = unit_grid(dims, mode);
-            options.channels.count = true;
-            const Grid grid = voxelizer.run(mesh, options);
-            std::vector<std::uint32_t> counts(grid.box().volume());
-            grid.copy_counts(grid.box(), counts, Order::z_fastest);
-            REQUIRE(counts == reference::surface_counts(mesh, dims, mode));
-            REQUIRE(grid.voxel_count() ==
-                    counts.size() - static_cast<std::size_t>(std::ranges::count(counts, 0U)));
+            require_reference(voxelizer, mesh, dims, mode);
         }
     }
+}
+
+BACKEND_TEST("whole warps of tiny triangles agree with the reference") {
+    for (unsigned seed = 0; seed < 240; ++seed) {
+        RandomMeshes random(seed);
+        const Index3 dims = random.dims(17, 27);
+        const int side = 1 + static_cast<int>(seed % 3);
+        const int margin = static_cast<int>(seed % 2);
+        INFO("seed " << seed);
+        require_reference(voxelizer, random.tiny_triangles(side, margin, dims, 128), dims,
+                          margin == 0 ? Mode::surface : Mode::conservative);
+    }
+}
+
+BACKEND_TEST("a box has its count at each size where the bricks are found another way") {
+    for (const std::uint64_t n : {250, 500, 1024, 1040, 1100}) {
+        const auto side = static_cast<int>(n);
+        CHECK(voxelizer.run(box(0, 1), {.resolution = side}).voxel_count() ==
+              n * n * n - (n - 2) * (n - 2) * (n - 2));
+    }
+}
+
+BACKEND_TEST("a mesh with far more bricks than most loses none") {
+    Mesh dust;
+    for_each_voxel({40, 40, 40}, [&](const Index3& brick) {
+        append_mesh(dust, moved(triangle({.1, .1, .1}, {.9, .1, .1}, {.1, .9, .9}),
+                                {8.0 * brick[0], 8.0 * brick[1], 8.0 * brick[2] + 7}));
+    });
+    const Grid grid = voxelizer.run(dust, unit_grid({320, 320, 320}, Mode::surface));
+    CHECK(grid.voxel_count() == 64'000);
+    CHECK(grid.bricks().size() == 64'000);
+    CHECK(grid.at({312, 312, 319}).set);
+}
+
+BACKEND_TEST("a small grid with over a million contacts loses none") {
+    // Each sheet covers the grid's 32 x 32 columns of bricks, in one of 200 layers.
+    Mesh sheets;
+    for (int i = 0; i < 1100; ++i) {
+        const double z = i % 200 + 0.5;
+        append_mesh(sheets, triangle({-1, -1, z}, {600, -1, z}, {-1, 600, z}));
+    }
+    CHECK(voxelizer.run(sheets, unit_grid({256, 256, 256}, Mode::surface)).voxel_count() ==
+          200 * 256 * 256);
 }
 
 BACKEND_TEST("float and double vertices give the same voxels") {

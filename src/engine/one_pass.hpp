@@ -1,0 +1,22 @@
+// A short way to the surface of a whole grid, for small grids and for meshes finer than their grid.
+// The first save launches and a wait, and the second a pass over their triangles.
+#pragma once
+
+#include <optional>
+
+#include "engine/tile_result.hpp"
+#include "engine/tiles.hpp"
+
+namespace voxelize {
+
+struct OnePassResult {
+    TileResult tile;
+    TriangleTally triangles;
+};
+
+/// It gives nothing for `thin`, where tiles are quicker, or if memory or its guess at the number of
+/// bricks falls short.
+std::optional<OnePassResult> rasterize_in_one_pass(Backend& backend, const TilePlan& plan,
+                                                   Mode mode);
+
+}  // namespace voxelize
