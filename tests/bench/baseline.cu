@@ -7,7 +7,7 @@ namespace {
 
 using Whole3 = Vector<i64>;
 
-struct DenseSurface {
+struct DenseJob {
     const float* positions;
     const u32* indices;
     Real3 origin, voxel_size, lowest, highest;
@@ -21,6 +21,13 @@ struct DenseSurface {
         return {units(0), units(1), units(2)};
     }
 
+    [[nodiscard]] __device__ Whole3 corner(u64 triangle, int i) const {
+        return snap(
+            reinterpret_cast<const Float3*>(positions)[indices[3 * triangle + i]].as<double>());
+    }
+};
+
+struct DenseSurface : DenseJob {
     __device__ static bool separates(Whole3 axis, Whole3 a, Whole3 b, Whole3 c) {
         const Whole3 along{dot(axis, a), dot(axis, b), dot(axis, c)};
         const i64 radius = 128 * sum(magnitudes(axis));
@@ -37,13 +44,9 @@ struct DenseSurface {
     }
 
     __device__ void operator()(u64 triangle) const {
-        const auto corner = [&](int i) {
-            return snap(
-                reinterpret_cast<const Float3*>(positions)[indices[3 * triangle + i]].as<double>());
-        };
-        Whole3 a = corner(0);
-        Whole3 b = corner(1);
-        Whole3 c = corner(2);
+        Whole3 a = corner(triangle, 0);
+        Whole3 b = corner(triangle, 1);
+        Whole3 c = corner(triangle, 2);
         const Whole3 normal = cross(b - a, c - a);
         const auto step = [&](int axis) -> i64 {
             if (normal[axis] == 0 || a[axis] % 256 != 0 || a[axis] != b[axis] || a[axis] != c[axis])
@@ -66,6 +69,49 @@ struct DenseSurface {
     }
 };
 
+/// Each triangle flips the voxels above it, which is the inside of a closed mesh with no overlaps.
+struct DenseSolid : DenseJob {
+    /// The sign of a linear function at a point that is moved by (e, e^2, e^3).
+    __device__ static bool is_positive(i64 value, Whole3 gradient) {
+        return (value != 0        ? value
+                : gradient.x != 0 ? gradient.x
+                : gradient.y != 0 ? gradient.y
+                                  : gradient.z) > 0;
+    }
+
+    __device__ void flip(i64 begin, i64 end) const {
+        for (i64 word = begin / 32; begin < end; begin = 32 * ++word) {
+            const u32 below_end = end - 32 * word < 32 ? (1U << end % 32) - 1 : ~0U;
+            atomicXor(&bits[word], below_end & ~0U << begin % 32);
+        }
+    }
+
+    __device__ void operator()(u64 triangle) const {
+        const Whole3 a = corner(triangle, 0);
+        const bool faces_up = cross(corner(triangle, 1) - a, corner(triangle, 2) - a).z > 0;
+        const Whole3 b = corner(triangle, faces_up ? 1 : 2);
+        const Whole3 c = corner(triangle, faces_up ? 2 : 1);
+        const Whole3 up = cross(b - a, c - a);
+        if (up.z == 0) return;
+        Range columns{upper(lower(a, lower(b, c)) >> 8, Whole3{}).as<i32>(),
+                      lower(upper(a, upper(b, c)) >> 8, dims - 1).as<i32>()};
+        columns.low.z = columns.high.z = 0;
+        for_each_point(columns, [&](Point column) {
+            const Whole3 centre = column.as<i64>() * 256 + 128;
+            const auto is_within = [&](Whole3 from, Whole3 to) {
+                const Whole3 inward{from.y - to.y, to.x - from.x, 0};
+                return is_positive(dot(inward, centre - from), inward);
+            };
+            if (!is_within(a, b) || !is_within(b, c) || !is_within(c, a)) return;
+            const i64 depth = dot(up, a - centre);
+            i64 z = greatest<i64>(depth / (256 * up.z), 0);
+            if (!is_positive(256 * up.z * z - depth, up)) ++z;
+            const i64 first = (column.x * dims.y + column.y) * dims.z;
+            flip(first + z, first + dims.z);
+        });
+    }
+};
+
 struct CountDense {
     using Tally = Sum;
     const u32* bits;
@@ -82,18 +128,25 @@ struct CountDense {
 
 template <>
 inline constexpr int voxelize::cuda::blocks_at_once<voxelize::bench::DenseSurface> = 1;
+template <>
+inline constexpr int voxelize::cuda::blocks_at_once<voxelize::bench::DenseSolid> = 1;
 
 namespace voxelize::bench {
 
 void voxelize_densely(const DeviceMeshView& triangles, const Bounds& mesh, const Placement& grid,
-                      std::uint32_t* bits) {
+                      Mode mode, std::uint32_t* bits) {
     cuda::check(cudaMemsetAsync(bits, 0, (Box{{}, grid.dims}.volume() + 31) / 32 * 4),
                 "clearing the baseline");
-    cuda::launch({}, triangles.triangle_count,
-                 DenseSurface{std::get<const float*>(triangles.positions), triangles.indices,
-                              bits_as<Real3>(grid.origin), bits_as<Real3>(grid.voxel_size),
-                              bits_as<Real3>(mesh.min), bits_as<Real3>(mesh.max),
-                              bits_as<Point>(grid.dims).as<i64>(), bits});
+    const DenseJob job{std::get<const float*>(triangles.positions),
+                       triangles.indices,
+                       bits_as<Real3>(grid.origin),
+                       bits_as<Real3>(grid.voxel_size),
+                       bits_as<Real3>(mesh.min),
+                       bits_as<Real3>(mesh.max),
+                       bits_as<Point>(grid.dims).as<i64>(),
+                       bits};
+    mode == Mode::solid ? cuda::launch({}, triangles.triangle_count, DenseSolid{job})
+                        : cuda::launch({}, triangles.triangle_count, DenseSurface{job});
     cuda::check(cudaDeviceSynchronize(), "running the baseline");
 }
 

@@ -36,20 +36,27 @@ struct Bench {
     }
 };
 
+template <class Work>
+double milliseconds(Work work) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = Clock::now();
+    work();
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+inline double median(std::vector<double> times) {
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+}
+
 /// The median wall time of `work`, after one call that is not timed. Slow work runs three times.
 template <class Work>
 double median_milliseconds(int repeats, Work work) {
     work();
     std::vector<double> times;
-    for (int i = 0; i < repeats && (i < 3 || times.back() < 500); ++i) {
-        const auto start = std::chrono::steady_clock::now();
-        work();
-        times.push_back(
-            std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-                .count());
-    }
-    std::ranges::sort(times);
-    return times[times.size() / 2];
+    for (int i = 0; i < repeats && (i < 3 || times.back() < 500); ++i)
+        times.push_back(milliseconds(work));
+    return median(times);
 }
 
 /// From a mesh in device memory to its sparse result there.
@@ -64,8 +71,8 @@ void command_rows(Bench& bench);
 /// OpenVDB's `meshToLevelSet` with a band of 3, on all cores.
 double openvdb_milliseconds(const Workload& workload, const Placement& grid);
 
-/// The kernel time that an installed cuda_voxelizer prints, if it does.
+/// The time that an installed cuda_voxelizer prints for voxelizing alone, if it does.
 std::optional<double> cuda_voxelizer_milliseconds(const Bench& bench, const Mesh& mesh,
-                                                  int resolution, bool solid);
+                                                  int resolution, const std::string& flags);
 
 }  // namespace voxelize::bench

@@ -48,6 +48,10 @@ double voxels_on_cpu(const fs::path& file, int resolution) {
                                    .voxel_count());
 }
 
+std::string only_starting_cuda() {
+    return in_quotes(fs::read_symlink("/proc/self/exe").replace_filename("voxelize_bench_start"));
+}
+
 void single_row(Bench& bench, int resolution, const std::string& format,
                 const std::string& device) {
     const std::string name = fmt::format("command bunny {} {} {}", resolution, format, device);
@@ -59,11 +63,20 @@ void single_row(Bench& bench, int resolution, const std::string& format,
                                             in_quotes(bench.settings.program), in_quotes(input),
                                             resolution, format, device);
     std::string report;
-    const double time = median_milliseconds(5, [&] { report = output_of(command); });
+    const bool starts_cuda = device != "cpu" && !cuda_status().gpus.empty();
+    // They take turns, since CUDA's start drifts by more than the difference between them.
+    std::vector<double> times;
+    std::vector<double> starts;
+    for (int i = 0; i < 9; ++i) {
+        times.push_back(milliseconds([&] { report = output_of(command); }));
+        if (starts_cuda) starts.push_back(milliseconds([] { output_of(only_starting_cuda()); }));
+    }
+    const double time = median(times);
     const bool is_right =
         numbers_after(report, "\"voxels\":") == std::vector{voxels_on_cpu(input, resolution)} &&
         exists(folder.path() / ("bunny." + format));
     fmt::print("{:34} {:9.1f} ms  {}", name, time, bench.verdict(is_right));
+    if (starts_cuda) fmt::print("  only starting CUDA {:.0f} ms", median(starts));
     if (!bench.settings.cuda_voxelizer.empty() && format == "binvox" && resolution == 256) {
         const std::string theirs =
             fmt::format("{} -f {} -s 256 -o binvox {}", in_quotes(bench.settings.cuda_voxelizer),
@@ -102,12 +115,6 @@ void command_rows(Bench& bench) {
     const Workload* bunny = bench.workloads.find("bunny");
     if (bunny == nullptr || !exists(bench.settings.program))
         return fmt::print("command rows: skipped, since the bunny or the program is missing\n");
-    if (const std::string name = "command that only starts CUDA";
-        bench.wants(name) && !cuda_status().gpus.empty()) {
-        const std::string command =
-            in_quotes(fs::read_symlink("/proc/self/exe").replace_filename("voxelize_bench_start"));
-        fmt::print("{:34} {:9.1f} ms\n", name, median_milliseconds(5, [&] { output_of(command); }));
-    }
     for (const char* device : {"auto", "cpu"}) {
         for (const char* format : {"vdb", "binvox"}) single_row(bench, 256, format, device);
     }
@@ -117,17 +124,17 @@ void command_rows(Bench& bench) {
 }
 
 std::optional<double> cuda_voxelizer_milliseconds(const Bench& bench, const Mesh& mesh,
-                                                  int resolution, bool solid) {
+                                                  int resolution, const std::string& flags) {
     if (bench.settings.cuda_voxelizer.empty()) return std::nullopt;
     const test::ScratchFolder folder;
     save_obj(mesh, folder.path() / "mesh.obj");
     // It would go on to write a dense file of gigabytes, which the size limit cuts short.
-    const std::string key = "Voxelization GPU time:";
+    const std::string key = flags == "-cpu" ? "CPU voxelization time:" : "Voxelization GPU time:";
     const std::vector<double> times = numbers_after(
         output_of(fmt::format(
             "ulimit -f 1024; stdbuf -oL {} -f {} -s {} -o morton {} 2>/dev/null | grep -m1 '{}'",
             in_quotes(bench.settings.cuda_voxelizer), in_quotes(folder.path() / "mesh.obj"),
-            resolution, solid ? "-solid" : "", key)),
+            resolution, flags, key)),
         key);
     return times.empty() ? std::nullopt : std::optional(times[0]);
 }

@@ -23,6 +23,10 @@ void voxelize_row(Bench& bench, const Workload& bunny, Mode mode) {
     const Grid other = Voxelizer({.max_memory = 64 << 20}).run(bunny.view(), options);
     fmt::print("{:34} {:9.1f} ms  {}", name, time,
                bench.verdict(test::identical(cpu.run(bunny.view(), options), other)));
+    if (mode == Mode::surface) {
+        if (const auto theirs = cuda_voxelizer_milliseconds(bench, bunny.mesh, 1024, "-cpu"))
+            fmt::print("  cuda_voxelizer {:.0f} ms, {:.1f}x", *theirs, *theirs / time);
+    }
     if (mode == Mode::sdf) {
         const double theirs = openvdb_milliseconds(bunny, other.placement());
         fmt::print("  OpenVDB {:.0f} ms, {:.1f}x", theirs, theirs / time);

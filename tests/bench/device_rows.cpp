@@ -50,6 +50,7 @@ std::vector<Row> rows() {
             {solid, "bunny", 1024, true, Inside::automatic},
             {solid, "bunny", 2048},
             {solid, "bunny", 4096},
+            {solid, "bunny", 8192, false},
             {solid, "bunny", 16'384, false, Inside::winding, two_gib},
             {solid, "bunny-x64", 1024},
             {solid, "bunny-x64", 1024, false, Inside::automatic},
@@ -59,6 +60,7 @@ std::vector<Row> rows() {
             {sdf, "bunny", 256},
             {sdf, "bunny", 1024},
             {sdf, "bunny", 2048},
+            {sdf, "bunny", 4096, false},
             {sdf, "bunny-x64", 1024},
             {sdf, "fandisk", 2048},
             {fraction, "bunny", 1024},
@@ -86,11 +88,11 @@ bool is_right(Bench& bench, const Row& row, const Workload& workload, const Opti
 
 /// Its time, and whether it set `voxels` too.
 std::pair<double, bool> run_baseline(const DeviceMeshView& mesh, const Bounds& bounds,
-                                     const Placement& grid, std::uint64_t voxels) {
+                                     const Placement& grid, Mode mode, std::uint64_t voxels) {
     const std::uint64_t words = (Box{{}, grid.dims}.volume() + 31) / 32;
     const DeviceArray<std::uint32_t> bits(words);
     const double time =
-        median_milliseconds(1, [&] { voxelize_densely(mesh, bounds, grid, bits.data()); });
+        median_milliseconds(1, [&] { voxelize_densely(mesh, bounds, grid, mode, bits.data()); });
     return {time, count_dense_bits(bits.data(), words) == voxels};
 }
 
@@ -109,8 +111,8 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     if (row.mesh == "bunny-textured") options.channels = {true, true, true, true};
     options.placement = place_grid(bounds, options);
 
-    Voxelizer gpu({.device = "cuda", .max_memory = row.max_memory});
     const double free_before = free_megabytes();
+    Voxelizer gpu({.device = "cuda", .max_memory = row.max_memory});
     const double time = median_milliseconds(
         bench.settings.repeats, [&] { static_cast<void>(run_on_device(gpu, mesh, options)); });
     if (bench.settings.bare) return fmt::print("{:34} {:9.3f}\n", row.name(), time);
@@ -120,18 +122,16 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     bool right = is_right(bench, row, workload, options, result);
     std::optional<double> baseline;
     std::optional<double> peer;
-    if (row.has_baseline && row.mode == Mode::surface) {
+    if (row.has_baseline && (row.mode == Mode::surface || row.mode == Mode::solid)) {
         const auto [baseline_time, agrees] =
-            run_baseline(mesh, bounds, *options.placement, result.voxel_count());
+            run_baseline(mesh, bounds, *options.placement, row.mode, result.voxel_count());
         baseline = baseline_time;
         right = right && agrees;
+        peer = cuda_voxelizer_milliseconds(bench, workload.mesh, row.resolution,
+                                           row.mode == Mode::solid ? "-solid" : "");
     }
     if (row.has_baseline && row.mode == Mode::sdf)
         baseline = openvdb_milliseconds(workload, *options.placement);
-    if (row.has_baseline && (row.mode == Mode::surface || row.mode == Mode::solid)) {
-        peer = cuda_voxelizer_milliseconds(bench, workload.mesh, row.resolution,
-                                           row.mode == Mode::solid);
-    }
     fmt::print("{:34} {:9.3f} {:7.0f} {:7.0f} {:13} {:5} {} {}\n", row.name(), time,
                static_cast<double>(gpu.peak_memory()) / 1e6, megabytes, result.voxel_count(),
                bench.verdict(right), beside(baseline, time), beside(peer, time));
