@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/mesh_checks.hpp"
+#include "core/srgb.hpp"
 #include "engine/surface_rule.hpp"
 #include "steps/claims.hpp"
 
@@ -10,15 +11,10 @@ namespace voxelize {
 namespace {
 
 SrgbTable srgb_table() {
-    const auto light = [](double code) {
-        const double level = code / 255;
-        return static_cast<float>(level <= 0.04045 ? level / 12.92
-                                                   : std::pow((level + 0.055) / 1.055, 2.4));
-    };
     SrgbTable table{};
     for (int code = 0; code < 256; ++code) {
-        table.linear[code] = light(code);
-        table.threshold[code] = light(code - 0.5);
+        table.linear[code] = linear_from_srgb(code / 255.0);
+        table.threshold[code] = linear_from_srgb((code - 0.5) / 255);
     }
     return table;
 }

@@ -4,15 +4,14 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/srgb.hpp"
+
 namespace voxelize::writing {
 
 LinearTable linear_table() {
     LinearTable table{};
-    for (std::size_t byte = 0; byte < table.size(); ++byte) {
-        const double encoded = static_cast<double>(byte) / 255;
-        table[byte] = static_cast<float>(
-            encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4));
-    }
+    for (std::size_t byte = 0; byte < table.size(); ++byte)
+        table[byte] = linear_from_srgb(static_cast<double>(byte) / 255);
     return table;
 }
 

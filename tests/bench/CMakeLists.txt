@@ -1,14 +1,12 @@
 find_package(CLI11 REQUIRED)
-find_path(BENCH_OPENVDB_INCLUDE_DIR openvdb/openvdb.h REQUIRED)
-find_library(BENCH_OPENVDB_LIBRARY openvdb REQUIRED)
 
 add_executable(voxelize_bench
   command_rows.cpp cpu_rows.cpp main.cpp openvdb_peer.cpp workloads.cpp
   ../support/meshes.cpp ../support/paths.cpp)
 voxelize_configure_target(voxelize_bench)
 target_include_directories(voxelize_bench PRIVATE ..)
-target_include_directories(voxelize_bench SYSTEM PRIVATE ${BENCH_OPENVDB_INCLUDE_DIR})
-target_link_libraries(voxelize_bench PRIVATE voxelize CLI11::CLI11 ${BENCH_OPENVDB_LIBRARY})
+target_include_directories(voxelize_bench SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR})
+target_link_libraries(voxelize_bench PRIVATE voxelize CLI11::CLI11 ${OPENVDB_LIBRARY})
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(VOXELIZE_HAS_CUDA)
