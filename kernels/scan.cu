@@ -38,7 +38,7 @@ struct ScanFewBits {
             // All of a batch's loads start before the first is waited for.
             uint4 loaded[batch];
             for (u32 i = 0, at = first; i < batch; ++i, at += block_threads)
-                loaded[i] = at < index ? __ldg(&words[at]) : uint4{};
+                loaded[i] = at < index ? words[at] : uint4{};
             for (const uint4& four : loaded) earlier += bits_in(four);
         }
         u32 before_block = 0;

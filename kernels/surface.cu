@@ -1,5 +1,6 @@
 // The kernels that every mode needs, and those of the surface modes.
 #include "launch.cuh"
+#include "steps/map_lines.hpp"
 #include "steps/one_pass.hpp"
 #include "steps/prepare.hpp"
 #include "steps/results.hpp"
@@ -21,6 +22,9 @@ VX_PUBLISHING_KERNEL(BoundContacts);
 VX_KERNEL(SortTriangles<MarkSmall>);
 VX_KERNEL(ListContacts);
 VX_KERNEL(ListBricks);
+VX_KERNEL(WipeLines);
+VX_KERNEL(CountLines);
+VX_KERNEL(ListLines);
 VX_KERNEL(Rasterize<OverlapRule, SetBits>);
 VX_KERNEL(Rasterize<ThinRule, SetBits>);
 VX_PUBLISHING_KERNEL(CountVoxels);

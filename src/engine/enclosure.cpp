@@ -47,9 +47,8 @@ TileResult flood(Backend& where, Backend& copier, const std::vector<TileResult>&
     result.runs = Buffer<u16>(where, bricks.count);
     run_step(where, 6 * bricks.count, JoinSpaces{spaces});
     run_step(where, bricks.count, FillSpaces{spaces, result.runs.data()});
-    result.voxels =
-        run_for_total(where, result.set.size(),
-                      CountVoxels{bricks, result.set.data(), result.runs.data(), nullptr});
+    result.voxels = run_for_total(
+        where, bricks.count, CountVoxels{bricks, result.set.data(), result.runs.data(), nullptr});
     return result;
 }
 

@@ -161,7 +161,7 @@ private:
             TileResult part{.range = tile.bricks.tile};
             fill(tile, part);
             const u16* set_runs = options_.mode != Mode::sdf ? part.runs.data() : nullptr;
-            run_step(backend_, part.set.size(),
+            run_step(backend_, tile.bricks.count,
                      CountVoxels{tile.bricks, part.set.data(), set_runs, tile.voxel_counter()},
                      read_back(part.voxels, tile.voxel_counter()));
             part.keys = std::move(tile.keys);

@@ -16,7 +16,7 @@ constexpr u64 few_entries = u64{1} << 15;
 constexpr u64 cheap_entries = u64{1} << 16;
 
 /// With more of the large triangles' contacts than this, a short way saves little.
-constexpr u64 max_contacts = u64{1} << 20;
+u64 most_contacts(u64 entries) { return greatest(2 * entries, u64{1} << 20); }
 
 /// The bunny has 4.3 bricks for each square of a side of the grid, and this is room for 12.
 u64 entries_for(const Range& bricks) {
@@ -32,20 +32,20 @@ public:
           plan_(plan),
           range_(all_bricks(plan.dims)),
           entries_(entries),
-          map_(backend, range_, entries * (sizeof(Mask) + sizeof(u32))),
+          map_(backend, range_, entries * (sizeof(BrickWords) + sizeof(u32))),
           counters_(*map_.counters()),
-          masks_(reinterpret_cast<Mask*>(map_.spare())),
+          masks_(reinterpret_cast<BrickWords*>(map_.spare())),
           table_{map_.view(), reinterpret_cast<u32*>(masks_ + entries),
                  static_cast<u32>(std::countr_zero(entries)), &counters_.is_table_full},
-          large_(backend, plan.mesh.count(), max_contacts, &counters_.contacts),
-          listed_(backend, least(least(max_contacts, plan.mesh.count() * range_.volume()),
+          large_(backend, plan.mesh.count(), most_contacts(entries), &counters_.contacts),
+          listed_(backend, least(least(most_contacts(entries), plan.mesh.count() * range_.volume()),
                                  backend.budget.left() / 2 / sizeof(Contact))) {}
 
     std::optional<OnePassResult> run(Mode mode) {
         const u64 room = fill_table(overlap_rule(mode, range_, plan_.dims));
         TileResult tile{
             .range = range_, .keys = {backend_, room}, .set = {backend_, room * brick_words}};
-        auto* const sorted = reinterpret_cast<Mask*>(tile.set.data());
+        auto* const sorted = reinterpret_cast<BrickWords*>(tile.set.data());
         TileMap::Counters found{};
         run_step(backend_, entries_,
                  GatherBricks{table_, masks_, tile.keys.data(), sorted, room, &counters_.voxels},
@@ -63,8 +63,6 @@ public:
     }
 
 private:
-    using Mask = GatherBricks::Mask;
-
     /// Returns how many bricks there are at most.
     u64 fill_table(const OverlapRule& rule) {
         const SnappedMesh& mesh = plan_.mesh;
@@ -92,7 +90,7 @@ private:
     u64 entries_;
     TileMap map_;
     TileMap::Counters& counters_;  ///< In the back end's memory, as the masks are.
-    Mask* masks_;
+    BrickWords* masks_;
     BrickTable table_;
     LargeTriangles large_;
     Buffer<Contact> listed_;

@@ -41,13 +41,14 @@ public:
         if (excess <= 1) {
             try {
                 meter_.begin(share);
-                Tile tile(backend_, plan_, range);
+                Tile tile(backend_, plan_, range, large_map_);
                 work_(tile);
                 return meter_.finish();
             } catch (const TooLarge& too_large) {
                 // The middle of a model is usually fuller than its ends.
                 excess = too_large.excess * 1.4;
             } catch (const OutOfMemory&) {
+                large_map_.release();
                 if (!can_split(range)) throw;
             }
         }
@@ -78,11 +79,13 @@ private:
     const TilePlan& plan_;
     Meter& meter_;
     const std::function<void(Tile&)>& work_;
+    LargeMapMemory large_map_;
 };
 
 }  // namespace
 
-Tile::Tile(Backend& backend, const TilePlan& plan, const Range& range) : map_(backend, range) {
+Tile::Tile(Backend& backend, const TilePlan& plan, const Range& range, LargeMapMemory& large)
+    : map_(backend, range, large) {
     work.mesh = plan.mesh;
     work.rules = {range, plan.reach, plan.has_floor};
     work.map = map_.view();
@@ -91,7 +94,7 @@ Tile::Tile(Backend& backend, const TilePlan& plan, const Range& range) : map_(ba
     const TileMap::Counters found = find_contacts(backend, plan);
     triangles = found.contacts.triangles;
     keys = Buffer<BrickKey>(backend, found.bricks);
-    run_step(backend, map_.words(), ListBricks{work.map, keys.data()});
+    map_.list_bricks(keys.data());
     bricks = {keys.data(), found.bricks, range, plan.dims};
     work.keys = keys.data();
     work.listed = listed_.data();
@@ -144,13 +147,14 @@ u64 sample_bricks(Backend& backend, const TilePlan& plan) {
     const Range all = all_bricks(plan.dims);
     if (all.volume() <= max_tile_places || plan.is_sparse) return 0;
     const TilePlan marks_only{.mesh = plan.mesh, .dims = plan.dims, .reach = plan.reach};
+    LargeMapMemory large_map;
     constexpr i32 samples = 7;
     std::array<u64, samples> counts{};
     for (i32 i = 0; i < samples; ++i) {
         Range slab = all;
         slab.low.x = slab.high.x = all.size().x * (2 * i + 1) / (2 * samples);
         try {
-            counts[i] = Tile(backend, marks_only, slab).bricks.count;
+            counts[i] = Tile(backend, marks_only, slab, large_map).bricks.count;
         } catch (const TooLarge&) {
             counts[i] = 0;
         } catch (const OutOfMemory&) {

@@ -33,7 +33,7 @@ struct TilePlan {
 
 class Tile {
 public:
-    Tile(Backend& backend, const TilePlan& plan, const Range& range);
+    Tile(Backend& backend, const TilePlan& plan, const Range& range, LargeMapMemory& large);
 
     Contacts work{};
     BrickList bricks{};

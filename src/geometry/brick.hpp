@@ -12,6 +12,21 @@ inline constexpr u32 brick_voxels = 512;
 /// The bit z = 0 of each of a word's eight columns.
 inline constexpr u64 every_column = 0x0101'0101'0101'0101;
 
+/// A brick's words, as a GPU moves them fastest.
+struct alignas(16) BrickWords {
+    u64 words[brick_words];
+
+    [[nodiscard]] VX_SHARED u32 count() const {
+        u32 bits = 0;
+        for (const u64 word : words) bits += count_bits(word);
+        return bits;
+    }
+};
+
+VX_SHARED BrickWords words_of(const u64* masks, u64 slot) {
+    return reinterpret_cast<const BrickWords*>(masks)[slot];
+}
+
 /// A brick's index, packed so that keys sort by x, then y, then z.
 using BrickKey = u64;
 

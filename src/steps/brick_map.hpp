@@ -10,10 +10,13 @@
 
 namespace voxelize {
 
+inline constexpr u32 line_words = 32;
+
 struct BrickMap {
     Range tile;
     u32* marks;
-    const u32* ranks;
+    u32* ranks;
+    u32* line_counts;  ///< In a large map, not zero for each line of words that has marks.
 
     /// How far apart the places of two bricks are.
     [[nodiscard]] VX_SHARED u32 places_over(Point step) const {
@@ -32,7 +35,10 @@ struct BrickMap {
 
     /// Most marks repeat a neighbour's, and looking first is cheaper than an atomic.
     VX_SHARED void mark_bits(u32 word, u32 bits) const {
-        if ((~glance(&marks[word]) & bits) != 0) atomic_or(&marks[word], bits);
+        const u32 seen = glance(&marks[word]);
+        if ((~seen & bits) == 0) return;
+        atomic_or(&marks[word], bits);
+        if (seen == 0 && line_counts != nullptr) atomic_or(&line_counts[word / line_words], 1U);
     }
 
     VX_SHARED void mark(u32 place) const { mark_bits(place / 32, 1U << place % 32); }

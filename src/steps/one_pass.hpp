@@ -98,26 +98,22 @@ private:
 struct GatherBricks {
     using Tally = Sum;
 
-    struct alignas(16) Mask {
-        u64 words[brick_words];
-    };
-
     BrickTable table;
-    const Mask* unsorted;
+    const BrickWords* unsorted;
     BrickKey* keys;
-    Mask* sorted;
+    BrickWords* sorted;
     u64 room;  ///< Only a spoiled table's map has more bricks.
     u64* voxels;
 
     VX_SHARED void operator()(u64 entry, Tally& tally) const {
         const u32 owner = table.owners[entry];
         if (owner == 0) return;
-        const Mask mask = unsorted[entry];
+        const BrickWords mask = unsorted[entry];
         const u32 slot = table.map.slot_of(owner - 1);
         if (slot >= room) return;
         sorted[slot] = mask;
         keys[slot] = key_of(table.map.brick_at(owner - 1));
-        for (const u64 word : mask.words) tally.total += count_bits(word);
+        tally.total += mask.count();
     }
 
     VX_SHARED void commit(const Tally& tally) const {

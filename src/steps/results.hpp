@@ -7,7 +7,7 @@
 
 namespace voxelize {
 
-/// Over words. `runs` is null where there are none, or they are not set.
+/// Over bricks. `runs` is null where there are none, or they are not set.
 struct CountVoxels {
     using Tally = Sum;
 
@@ -16,10 +16,9 @@ struct CountVoxels {
     const u16* runs;
     u64* total;
 
-    VX_SHARED void operator()(u64 word, Tally& tally) const {
-        tally.total += count_bits(set[word]);
-        if (runs == nullptr || word % brick_words != 0) return;
-        const u64 slot = word / brick_words;
+    VX_SHARED void operator()(u64 slot, Tally& tally) const {
+        tally.total += words_of(set, slot).count();
+        if (runs == nullptr) return;
         tally.total += run_above(bricks.brick(slot), runs[slot], bricks.dims).volume();
     }
 
@@ -31,12 +30,7 @@ struct CountBrickVoxels {
     const u64* set;
     u32* counts;
 
-    VX_SHARED void operator()(u64 slot) const {
-        u32 count = 0;
-        VX_UNROLL
-        for (u32 x = 0; x < brick_words; ++x) count += count_bits(set[slot * brick_words + x]);
-        counts[slot] = count;
-    }
+    VX_SHARED void operator()(u64 slot) const { counts[slot] = words_of(set, slot).count(); }
 };
 
 /// Where each set voxel's values are, in arrays that hold those of set voxels alone.

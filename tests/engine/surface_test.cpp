@@ -86,6 +86,24 @@ BACKEND_TEST("a diagonal wire across a large grid sets one voxel a step") {
               .voxel_count() == 16'384);
 }
 
+BACKEND_TEST("a tile leaves no marks for the next, in any mode") {
+    // Unit cubes that are far apart on every axis, so that each tile is large and nearly empty.
+    Mesh cubes;
+    RandomMeshes random(5);
+    std::vector<Index3> corners;
+    for (int x = 0; x < 9000; x += 30) {
+        const Index3 at =
+            corners.emplace_back(Index3{x, random.whole(0, 8999), random.whole(0, 8999)});
+        append_mesh(cubes, moved(box(0, 1), {1.0 * at[0], 1.0 * at[1], 1.0 * at[2]}));
+    }
+    for (const Mode mode : {Mode::surface, Mode::solid}) {
+        const Grid grid = voxelizer.run(cubes, unit_grid({9000, 9000, 9000}, mode));
+        std::vector<Index3> set(grid.voxel_count());
+        grid.copy_coordinates(set);
+        CHECK(set == corners);
+    }
+}
+
 BACKEND_TEST("a normalized mesh is not rescaled") {
     const Grid grid = voxelizer.run(
         box(-.25, .25), {.resolution = 64, .bounds = Bounds{{-.5, -.5, -.5}, {.5, .5, .5}}});
@@ -152,7 +170,7 @@ BACKEND_TEST("whole warps of tiny triangles agree with the reference") {
 }
 
 BACKEND_TEST("a box has its count at each size where the bricks are found another way") {
-    for (const std::uint64_t n : {250, 500, 1024, 1040, 1100}) {
+    for (const std::uint64_t n : {250, 500, 1024, 1040, 1100, 2100}) {
         const auto side = static_cast<int>(n);
         CHECK(voxelizer.run(box(0, 1), {.resolution = side}).voxel_count() ==
               n * n * n - (n - 2) * (n - 2) * (n - 2));
