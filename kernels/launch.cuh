@@ -17,7 +17,7 @@ inline constexpr int more_blocks_at_once = 3;
 inline constexpr int more_blocks_at_once = usual_blocks_at_once;
 #endif
 
-/// A step that needs fewer registers may raise it.
+/// A step may change it, to have more threads or more registers for each.
 template <class Step>
 inline constexpr int blocks_at_once = usual_blocks_at_once;
 
@@ -54,9 +54,8 @@ __global__ void __launch_bounds__(block_threads, blocks_at_once<Step>)
     const Dim3 grid{gridDim.x, gridDim.y, gridDim.z};
     const Dim3 block{blockIdx.x, blockIdx.y, blockIdx.z};
     const Dim3 thread{threadIdx.x, threadIdx.y, threadIdx.z};
-    const u64 first = (SizesItself<Step> || Tallies<Step>)&&count < thread_count(grid)
-                          ? dealt_index(grid, block, thread)
-                          : flat_index(grid, block, thread);
+    const bool is_dealt = count < thread_count(grid) && (SizesItself<Step> || Tallies<Step>);
+    const u64 first = is_dealt ? dealt_index(grid, block, thread) : flat_index(grid, block, thread);
     if constexpr (Tallies<Step>) {
         using Tally = typename Step::Tally;
         using Reduce = cub::BlockReduce<Tally, block_side, cub::BLOCK_REDUCE_WARP_REDUCTIONS,

@@ -1,5 +1,5 @@
-// A short way to the surface of a whole grid, for small grids and for meshes finer than their grid.
-// The first save launches and a wait, and the second a pass over their triangles.
+// A short way to the surface of a whole grid. It saves a small grid launches and a wait, and a mesh
+// that is finer than its grid a pass over its triangles.
 #pragma once
 
 #include <optional>

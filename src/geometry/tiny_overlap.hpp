@@ -33,28 +33,25 @@ public:
     }
 
 private:
-    template <i32 Axis>
-    static constexpr i32 stride = Axis == 0   ? 9
-                                  : Axis == 1 ? 3
-                                              : 1;
+    VX_SHARED static constexpr i32 stride(i32 axis) { return axis == 0 ? 9 : axis == 1 ? 3 : 1; }
 
     /// A line of voxels from the corner. The product of such lines is the box that they span.
     template <i32 Axis>
     VX_SHARED static constexpr TinyMask first_along(i32 count) {
-        constexpr TinyMask line = 1U | 1U << stride<Axis> | 1U << 2 * stride<Axis>;
-        return line >> stride<Axis> * (tiny_side - count);
+        constexpr TinyMask line = 1U | 1U << stride(Axis) | 1U << 2 * stride(Axis);
+        return line >> stride(Axis) * (tiny_side - count);
     }
 
     /// Shifts in the sign of `value` at the inner points on these axes, from the last to the first,
     /// each with as many bits as lie before the next. `rise` is its growth from point to point.
     template <i32 Gap, i32 Axis, i32... Others>
     VX_SHARED static TinyMask shift_in_signs(TinyMask bits, i32 value, Point rise) {
-        constexpr i32 span = (0 + ... + stride<Others>);
+        constexpr i32 span = (0 + ... + stride(Others));
         const i32 next = value + rise[Axis];
         if constexpr (sizeof...(Others) == 0) {
-            return shifted_in<Gap>(shifted_in<stride<Axis>>(bits, next), value);
+            return shifted_in<Gap>(shifted_in<stride(Axis)>(bits, next), value);
         } else {
-            bits = shift_in_signs<stride<Axis> - span, Others...>(bits, next, rise);
+            bits = shift_in_signs<stride(Axis) - span, Others...>(bits, next, rise);
             return shift_in_signs<Gap, Others...>(bits, value, rise);
         }
     }
@@ -73,7 +70,8 @@ private:
         constexpr i32 u = Along == 0 ? 1 : 0;
         constexpr i32 v = Along == 2 ? 1 : 2;
         const i32 turn = (t_.normal[Along] < 0) == (Along == 1) ? 1 : -1;
-        // In these parts of a unit, taking off the slope makes touching separate unless it is zero.
+        // Touching separates, but an edge of no length does not. So values count in parts, and
+        // lose the edge's length, which is less than a whole.
         constexpr i32 parts = 2048;
         const i32 scale = turn * parts;
         const auto beside = [&](Point from, Point to) {
@@ -82,10 +80,10 @@ private:
                                (magnitude(edge[u]) + magnitude(edge[v])) * (margin_ * parts - 1);
             const Point rise = unit(u) * (edge[v] * (scale * -voxel_units)) +
                                unit(v) * (edge[u] * (scale * voxel_units));
-            // On an axis along which it falls, the point is the low corner of the voxel above it.
-            const Point falls = edge >> 31;
-            const i32 shift = falls[v] * (turn * stride<u>)-falls[u] *
-                              (turn * stride<v>)+(turn > 0 ? stride<u> : stride<v>);
+            // On an axis along which `inward` falls, the voxel ruled out is above the point.
+            const Point signs = edge >> 31;
+            const i32 shift = signs[v] * (turn * stride(u)) - signs[u] * (turn * stride(v)) +
+                              (turn > 0 ? stride(u) : stride(v));
             return below_negatives<u, v>(inward, rise) << shift;
         };
         return (beside(t_.a, t_.b) | beside(t_.b, t_.c) | beside(t_.c, t_.a)) *
@@ -97,7 +95,7 @@ private:
         const i32 reach = slope * margin_ - least(slope, 1);
         const i32 depth = dot(t_.normal, t_.a);
         const Point rise = t_.normal * voxel_units;
-        constexpr Point strides{stride<0>, stride<1>, stride<2>};
+        constexpr Point strides{stride(0), stride(1), stride(2)};
         const i32 shift = -dot(t_.normal >> 31, strides);
         return below_negatives<0, 1, 2>(reach - depth, rise) << shift |
                below_negatives<0, 1, 2>(reach + depth, rise * -1) << (sum(strides) - shift);

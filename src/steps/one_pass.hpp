@@ -72,7 +72,7 @@ struct RasterizeListed {
     OverlapRule rule;
     BrickTable table;
     SetBits sink;
-    u64 threads;  ///< Where so many are there for them, four share a contact's layers.
+    u64 idle_threads;  ///< If they are enough, four share the layers of each contact.
 
     [[nodiscard]] VX_SHARED u64 size() const {
         return *contacts.length > contacts.capacity ? 0 : *contacts.length * (is_shared() ? 4 : 1);
@@ -91,7 +91,7 @@ struct RasterizeListed {
     }
 
 private:
-    [[nodiscard]] VX_SHARED bool is_shared() const { return 4 * *contacts.length <= threads; }
+    [[nodiscard]] VX_SHARED bool is_shared() const { return 4 * *contacts.length <= idle_threads; }
 };
 
 /// Over the table's entries: moves each brick to its slot, and counts its voxels.

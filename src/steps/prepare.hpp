@@ -72,7 +72,7 @@ struct SnapVertices {
 
     VX_SHARED void operator()(u64 vertex) const {
         const Real3 position = mesh.vertex(vertex);
-        // A product is within 2^-21 of the quotient, so only near a tie can it round otherwise.
+        // A product is within 2^-20 of the quotient, so only near a tie can it round otherwise.
         const Real3 rough = (position - origin) * units_per_length;
         const Real3 nearest{rint(rough.x), rint(rough.y), rint(rough.z)};
         const bool is_clear =

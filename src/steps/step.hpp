@@ -11,8 +11,7 @@
 //
 // A step whose range an earlier step decided gives `u64 size() const`, which spares a read-back.
 //
-// A step that is quicker over a run of indices gives the CPU `void chunk(u64 begin, u64 end)
-// const`.
+// A step that is quicker over a run of indices gives the CPU `void chunk(begin, end) const`.
 #pragma once
 
 #include "geometry/portable.hpp"

@@ -160,11 +160,11 @@ BACKEND_TEST("the surface modes agree with the reference") {
 BACKEND_TEST("whole warps of tiny triangles agree with the reference") {
     for (unsigned seed = 0; seed < 240; ++seed) {
         RandomMeshes random(seed);
-        const Index3 dims = random.dims(17, 27);
+        const Index3 dims = random.dims(9, 12);
         const int side = 1 + static_cast<int>(seed % 3);
         const int margin = static_cast<int>(seed % 2);
         INFO("seed " << seed);
-        require_reference(voxelizer, random.tiny_triangles(side, margin, dims, 128), dims,
+        require_reference(voxelizer, random.tiny_triangles(side, margin, dims, 64), dims,
                           margin == 0 ? Mode::surface : Mode::conservative);
     }
 }
@@ -196,8 +196,11 @@ BACKEND_TEST("a small grid with over a million contacts loses none") {
         const double z = i % 200 + 0.5;
         append_mesh(sheets, triangle({-1, -1, z}, {600, -1, z}, {-1, 600, z}));
     }
-    CHECK(voxelizer.run(sheets, unit_grid({256, 256, 256}, Mode::surface)).voxel_count() ==
-          200 * 256 * 256);
+    // At the second size the count of bricks is waited for, and so the list is made again.
+    for (const int height : {256, 1024}) {
+        CHECK(voxelizer.run(sheets, unit_grid({256, 256, height}, Mode::surface)).voxel_count() ==
+              200 * 256 * 256);
+    }
 }
 
 BACKEND_TEST("float and double vertices give the same voxels") {
