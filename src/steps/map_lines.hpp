@@ -47,7 +47,9 @@ struct ListLines {
         if (list.map.line_counts[line] == 0) return;
         const MapLine marks = MapLine::at(list.map, line);
         u32 marked = 0;
-        for (u32 i = 0; i < line_words; ++i) marked |= (marks.words[i] != 0 ? 1U : 0U) << i;
+        for (u32 i = 0; i < line_words; ++i) {
+            if (marks.words[i] != 0) marked |= 1U << i;
+        }
         for (u32 slot = first_slots[line]; marked != 0; marked &= marked - 1) {
             const u64 word = line * line_words + static_cast<u64>(lowest_bit(marked));
             list.map.ranks[word] = slot;
