@@ -69,7 +69,7 @@ struct DenseSurface : DenseJob {
     }
 };
 
-/// Each triangle flips the voxels above it, which is the inside of a closed mesh with no overlaps.
+/// Each triangle flips the voxels above it, which gives a closed mesh's inside by parity.
 struct DenseSolid : DenseJob {
     /// The sign of a linear function at a point that is moved by (e, e^2, e^3).
     __device__ static bool is_positive(i64 value, Whole3 gradient) {

@@ -131,10 +131,10 @@ std::optional<double> cuda_voxelizer_milliseconds(const Bench& bench, const Mesh
     // It would go on to write a dense file of gigabytes, which the size limit cuts short.
     const std::string key = flags == "-cpu" ? "CPU voxelization time:" : "Voxelization GPU time:";
     const std::vector<double> times = numbers_after(
-        output_of(fmt::format(
-            "ulimit -f 1024; stdbuf -oL {} -f {} -s {} -o morton {} 2>/dev/null | grep -m1 '{}'",
-            in_quotes(bench.settings.cuda_voxelizer), in_quotes(folder.path() / "mesh.obj"),
-            resolution, flags, key)),
+        output_of(fmt::format("exec 2>/dev/null; ulimit -f 1024; stdbuf -oL {} -f {} -s {} -o "
+                              "morton {} | grep -m1 '{}'",
+                              in_quotes(bench.settings.cuda_voxelizer),
+                              in_quotes(folder.path() / "mesh.obj"), resolution, flags, key)),
         key);
     return times.empty() ? std::nullopt : std::optional(times[0]);
 }

@@ -115,16 +115,21 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     Voxelizer gpu({.device = "cuda", .max_memory = row.max_memory});
     const double time = median_milliseconds(
         bench.settings.repeats, [&] { static_cast<void>(run_on_device(gpu, mesh, options)); });
-    if (bench.settings.bare) return fmt::print("{:34} {:9.3f}\n", row.name(), time);
+    if (bench.settings.bare) return fmt::print("{:34} {:9.4f}\n", row.name(), time);
     const DeviceGrid result = run_on_device(gpu, mesh, options);
     const double megabytes = free_before - free_megabytes();
+    const double working_megabytes = static_cast<double>(gpu.peak_memory()) / 1e6;
 
     bool right = is_right(bench, row, workload, options, result);
     std::optional<double> baseline;
     std::optional<double> peer;
     if (row.has_baseline && (row.mode == Mode::surface || row.mode == Mode::solid)) {
+        // The baseline's inside is by parity, and the bunny overlaps itself by a few voxels.
+        Options by_parity = options;
+        by_parity.inside = Inside::parity;
+        const std::uint64_t voxels = run_on_device(gpu, mesh, by_parity).voxel_count();
         const auto [baseline_time, agrees] =
-            run_baseline(mesh, bounds, *options.placement, row.mode, result.voxel_count());
+            run_baseline(mesh, bounds, *options.placement, row.mode, voxels);
         baseline = baseline_time;
         right = right && agrees;
         peer = cuda_voxelizer_milliseconds(bench, workload.mesh, row.resolution,
@@ -132,9 +137,9 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     }
     if (row.has_baseline && row.mode == Mode::sdf)
         baseline = openvdb_milliseconds(workload, *options.placement);
-    fmt::print("{:34} {:9.3f} {:7.0f} {:7.0f} {:13} {:5} {} {}\n", row.name(), time,
-               static_cast<double>(gpu.peak_memory()) / 1e6, megabytes, result.voxel_count(),
-               bench.verdict(right), beside(baseline, time), beside(peer, time));
+    fmt::print("{:34} {:9.4f} {:7.0f} {:7.0f} {:13} {:5} {} {}\n", row.name(), time,
+               working_megabytes, megabytes, result.voxel_count(), bench.verdict(right),
+               beside(baseline, time), beside(peer, time));
 }
 
 }  // namespace
