@@ -116,13 +116,6 @@ public:
     }
 
     void clear(void* memory, u64 bytes) override {
-        using Piece = cuda::Clear::Piece;
-        const bool is_whole =
-            (reinterpret_cast<std::uintptr_t>(memory) | bytes) % sizeof(Piece) == 0;
-        // A kernel of ours starts early and lets the next do so, which tells in a small clear.
-        if (queue_.starts_early && is_whole && bytes <= u64{4} << 20)
-            return cuda::launch(queue_, bytes / sizeof(Piece),
-                                cuda::Clear{static_cast<Piece*>(memory)});
         check(cudaMemsetAsync(memory, 0, bytes, stream_.handle), "clearing memory");
     }
 

@@ -25,21 +25,17 @@ inline constexpr int blocks_at_once = usual_blocks_at_once;
 template <class Step>
 inline constexpr bool is_short_of_registers = false;
 
-/// Every thread calls it, last of all. A fence slows down all of a kernel's atomics, so only
+/// Every thread calls it, last of all. Its fences slow down all of a kernel's atomics, so only
 /// kernels that need it have it.
 __device__ __forceinline__ void publish(const Publication& what, Dim3 grid, Dim3 thread) {
     const auto own = static_cast<u32>(flat_index(grid, {0, 0, 0}, thread));
     const auto others = static_cast<u32>(thread_count(grid) / block_threads - 1);
     __syncthreads();
-    bool is_last = own == 0 && others == 0;
-    if (own == 0 && others != 0) {
-        // It releases this block's writes and acquires the others', for less than two fences.
-        u32 before = 0;
-        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
-                     : "=r"(before)
-                     : "l"(what.finished_blocks), "r"(others)
-                     : "memory");
-        is_last = before == others;
+    bool is_last = false;
+    if (own == 0) {
+        __threadfence();
+        is_last = others == 0 || atomicInc(what.finished_blocks, others) == others;
+        __threadfence();
     }
     if (__syncthreads_or(is_last ? 1 : 0) == 0 || own >= what.count) return;
     what.stamped[own] = u64{what.stamp} << 32 | atomic_load(&what.words[own]);

@@ -32,17 +32,6 @@ struct Idle {
     VX_SHARED void operator()(u64) const {}
 };
 
-/// Over pieces of 16 bytes.
-struct Clear {
-    struct alignas(16) Piece {
-        u64 low, high;
-    };
-
-    Piece* pieces;
-
-    VX_SHARED void operator()(u64 index) const { pieces[index] = {}; }
-};
-
 /// Queues the step for each index below `count`, and then the `Publication` if there is one. The
 /// .cu files instantiate it for every step.
 template <class Step, class... AtEnd>

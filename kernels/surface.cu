@@ -16,7 +16,6 @@ template <>
 inline constexpr bool cuda::is_short_of_registers<SortTriangles<RasterizeSmall>> = true;
 
 VX_PUBLISHING_KERNEL(cuda::Idle);
-VX_KERNEL(cuda::Clear);
 VX_PUBLISHING_KERNEL(MeasureMesh);
 VX_KERNEL(SnapVertices);
 VX_PUBLISHING_KERNEL(BoundContacts);
