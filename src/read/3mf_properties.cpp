@@ -71,7 +71,7 @@ const Properties3mf::Group& Properties3mf::group(const Model3mf& model, double i
 
 Properties3mf::Paint Properties3mf::property(const Model3mf& model, double id, double index) {
     const Group& paints = group(model, id);
-    if (index >= 0 && index < static_cast<double>(paints.size())) {
+    if (is_index(index, paints.size())) {
         return paints[static_cast<std::size_t>(index)];
     }
     package_.source().warn("missing_material",

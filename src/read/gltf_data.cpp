@@ -4,6 +4,7 @@
 
 #include "read/encoding.hpp"
 #include "read/gltf_compression.hpp"
+#include "read/scanner.hpp"
 #include "read/side_files.hpp"
 
 namespace voxelize::reading {

@@ -8,11 +8,6 @@
 
 namespace voxelize::reading {
 
-/// Whether a number from an accessor, which may be NaN, is from 0 to `count` - 1.
-inline bool is_index(double value, std::size_t count) {
-    return value >= 0 && value < static_cast<double>(count);
-}
-
 /// Elements of a few numbers each, all of which are known to lie within their buffer.
 struct Accessor {
     std::size_t count = 0;

@@ -265,9 +265,7 @@ private:
             if (index < vertices) return index;
         }
         const double index = record.value(list, item);
-        if (index >= 0 && index < static_cast<double>(vertices)) {
-            return static_cast<std::uint32_t>(index);
-        }
+        if (is_index(index, vertices)) return static_cast<std::uint32_t>(index);
         fail_at(at, index_out_of_range(index, vertices));
     }
 
@@ -303,8 +301,7 @@ private:
         if (files.empty() && face_materials_.empty()) return;
         face_materials_.resize(mesh_.triangle_count());
         const auto file_of = [&](double m) {
-            return m >= 0 && m < static_cast<double>(files.size()) ? static_cast<std::int32_t>(m)
-                                                                   : -1;
+            return is_index(m, files.size()) ? static_cast<std::int32_t>(m) : -1;
         };
         if (source_.labels_by(LabelBy::material)) {
             std::map<double, std::uint32_t> parts;

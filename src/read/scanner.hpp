@@ -132,6 +132,11 @@ std::vector<std::string_view> split_at_lines(std::string_view text, std::size_t 
 
 std::string_view trimmed(std::string_view text);
 
+/// Whether a number from a file, which may be NaN, is at least 0 and below `count`.
+inline bool is_index(double value, std::size_t count) {
+    return value >= 0 && value < static_cast<double>(count);
+}
+
 /// The cause for an index that names no vertex.
 std::string index_out_of_range(double index, std::uint64_t vertices);
 
