@@ -6,6 +6,7 @@
 
 #include "batch/files.hpp"
 #include "core/memory.hpp"
+#include "read/references.hpp"
 
 namespace voxelize::batch {
 namespace {
@@ -52,9 +53,12 @@ std::uint64_t mesh_bytes(const Mesh& mesh) {
     return bytes;
 }
 
-Mesh read_inputs(const Job& job, const ReadOptions& options) {
-    if (job.inputs.size() == 1) return read_mesh(job.inputs.front(), options);
-    Mesh merged;
+Inputs read_inputs(const Job& job, const ReadOptions& options) {
+    Inputs all;
+    if (job.inputs.size() == 1) {
+        all.mesh = reading::read_file(job.inputs.front(), options, all.piped_references);
+        return all;
+    }
     double files_read = 0;
     ReadOptions each = options;
     each.progress = [&](double share) {
@@ -62,14 +66,14 @@ Mesh read_inputs(const Job& job, const ReadOptions& options) {
     };
     for (const std::string& input : job.inputs) {
         if (!each.progress(0)) throw Cancelled();
-        Mesh mesh = read_mesh(input, each);
+        Mesh mesh = reading::read_file(input, each, all.piped_references);
         for (Warning& warning : mesh.warnings) {
             if (!warning.message.starts_with(input)) warning.message.insert(0, input + ": ");
         }
-        append_mesh(merged, std::move(mesh));
+        append_mesh(all.mesh, std::move(mesh));
         ++files_read;
     }
-    return merged;
+    return all;
 }
 
 std::string subject_of(const Job& job) {

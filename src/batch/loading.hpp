@@ -16,8 +16,14 @@ std::uint64_t reading_bytes(const Job& job);
 
 std::uint64_t mesh_bytes(const Mesh& mesh);
 
+struct Inputs {
+    Mesh mesh{};
+    /// What the pipes among them refer to, which could not be known before they were read.
+    std::vector<std::filesystem::path> piped_references{};
+};
+
 /// The job's inputs as one mesh.
-Mesh read_inputs(const Job& job, const ReadOptions& options);
+Inputs read_inputs(const Job& job, const ReadOptions& options);
 
 /// What errors call the job's input.
 std::string subject_of(const Job& job);

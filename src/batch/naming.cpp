@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
 #include <voxelize/error.hpp>
 
 #include "batch/files.hpp"
+#include "batch/protection.hpp"
 
 namespace voxelize::batch {
 namespace {
@@ -64,12 +63,6 @@ std::string merged_output(const std::string& first, const BatchOptions& options,
     return output_for({path, path.filename()}, options, format, folder);
 }
 
-/// Every file that the job writes, but for the layers of `png`, whose number is not known yet.
-std::vector<fs::path> files_of(const Job& job, const BatchOptions& options) {
-    if (job.output.empty()) return {};
-    return output_files(job.output, job.format, options.voxels.channels, options.preview);
-}
-
 /// Pairs of jobs that would write the same file.
 std::vector<std::array<std::size_t, 2>> find_clashes(std::span<const Job> jobs,
                                                      const BatchOptions& options) {
@@ -106,57 +99,6 @@ void part_clashing_outputs(std::span<Job> jobs, std::span<const Input> inputs,
     }
 }
 
-/// For `<stem>_0012.png`, the name of the output that it is a layer of.
-std::optional<std::string> stem_of_layer(const fs::path& file) {
-    const std::string stem = file.stem();
-    const std::size_t mark = stem.find_last_not_of("0123456789");
-    if (mark == std::string::npos || stem[mark] != '_' || stem.size() - mark < 5) return {};
-    return stem.substr(0, mark);
-}
-
-/// The files that are there now under the names of the jobs' `png` layers.
-std::vector<std::string> existing_layers(std::span<const Job> jobs) {
-    std::map<std::string, std::set<std::string>> stems_by_folder;
-    for (const Job& job : jobs) {
-        if (job.format != Format::png || job.output.empty()) continue;
-        const fs::path output = job.output;
-        stems_by_folder[output.has_parent_path() ? output.parent_path() : "."].insert(
-            output.stem());
-    }
-    std::vector<std::string> layers;
-    for (const auto& [folder, stems] : stems_by_folder) {
-        std::error_code error;
-        for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-             entry.increment(error)) {
-            if (entry->path().extension() != ".png") continue;
-            const auto stem = stem_of_layer(entry->path());
-            if (stem && stems.contains(*stem)) layers.push_back(entry->path());
-        }
-    }
-    return layers;
-}
-
-void protect_inputs(std::span<const Job> jobs, std::span<const Input> inputs,
-                    const BatchOptions& options) {
-    std::map<FileId, const Input*> by_id;
-    for (const Input& input : inputs) {
-        if (const auto facts = facts_of(input.path)) by_id.emplace(facts->id, &input);
-    }
-    Speller spelling;
-    const auto check = [&](const std::string& file) {
-        const auto facts = facts_of(spelling(file));
-        const auto input = facts ? by_id.find(facts->id) : by_id.end();
-        if (input == by_id.end()) return;
-        throw OptionError(
-            fmt::format("writing {} would overwrite the input {}; give -o another path", file,
-                        input->second->path));
-    };
-    for (const Job& job : jobs) {
-        for (const fs::path& file : files_of(job, options)) check(file);
-    }
-    std::ranges::for_each(existing_layers(jobs), check);
-}
-
 Job merged_job(std::span<const Input> inputs, Format format) {
     Job job{.format = format};
     for (const Input& input : inputs) {
@@ -186,7 +128,8 @@ std::vector<Job> name_outputs(std::span<const std::string> asked, std::span<cons
         }
         part_clashing_outputs(jobs, inputs, options);
     }
-    protect_inputs(jobs, inputs, options);
+    const DoomedFiles doomed(jobs, options);
+    for (const Input& input : inputs) doomed.check_input(input.path);
     return jobs;
 }
 

@@ -8,6 +8,7 @@
 #include "batch/files.hpp"
 #include "batch/loading.hpp"
 #include "batch/naming.hpp"
+#include "batch/protection.hpp"
 #include "batch/search.hpp"
 #include "batch/shard.hpp"
 
@@ -16,16 +17,43 @@ namespace {
 
 using namespace batch;
 
-bool is_up_to_date(const Job& job) {
+template <class Paths>
+bool is_newer_than(const Job& job, const Paths& files) {
     const auto output = facts_of(main_file(job.output, job.format));
-    return output && output->is_regular &&
-           std::ranges::all_of(job.inputs, [&](const std::string& path) {
+    return output && output->is_regular && std::ranges::all_of(files, [&](const std::string& path) {
                const auto input = facts_of(path);
                return input && input->modified < output->modified;
            });
 }
 
 bool is_to_run(const Job& job) { return !job.skip && job.error.empty(); }
+
+/// A job is not up to date if a buffer, material library or texture is newer than its output.
+void unskip_stale(std::span<Job> jobs, std::span<const std::size_t> taken, int threads,
+                  const BatchWatcher& watcher) {
+    std::vector<std::string> inputs;
+    std::vector<Job*> owners;
+    for (const std::size_t index : taken) {
+        if (!jobs[index].skip) continue;
+        inputs.insert(inputs.end(), jobs[index].inputs.begin(), jobs[index].inputs.end());
+        owners.resize(inputs.size(), &jobs[index]);
+    }
+    find_references(inputs, threads, watcher, [&](std::size_t i, const auto& references) {
+        if (!references.empty() && !is_newer_than(*owners[i], references)) owners[i]->skip = false;
+    });
+}
+
+/// Opens the inputs only if something would be replaced, which a first run over a folder does not.
+void protect_references(std::span<const Job> to_run, std::span<const Input> found,
+                        const BatchOptions& options, const BatchWatcher& watcher) {
+    const DoomedFiles doomed(to_run, options);
+    if (doomed.empty()) return;
+    std::vector<std::string> inputs;
+    for (const Input& input : found) inputs.push_back(input.path);
+    find_references(inputs, options.threads, watcher, [&](std::size_t i, const auto& references) {
+        doomed.check_references(inputs[i], references);
+    });
+}
 
 Bounds united(Bounds first, const Bounds& second) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -46,8 +74,9 @@ std::optional<Bounds> measure(std::span<Job> jobs, int threads, const BatchWatch
         Bounds bounds;
         const auto read = [&](bool /*alone*/) {
             const Budget::Share share(memory, reading_bytes(job));
-            bounds = mesh_bounds(read_inputs(job, {.threads = crew.threads_for(file, share.load()),
-                                                   .progress = worker.enter(Stage::measuring)}));
+            const ReadOptions reading{.threads = crew.threads_for(file, share.load()),
+                                      .progress = worker.enter(Stage::measuring)};
+            bounds = mesh_bounds(read_inputs(job, reading).mesh);
         };
         if (job.error.empty()) job.error = attempts.error_of(job, read);
         return [&all, &job, bounds] {
@@ -98,18 +127,22 @@ std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptio
     std::vector<Job> jobs = name_outputs(inputs, found, options);
 
     std::vector<std::size_t> taken;
-    bool any_to_run = false;
     for (std::size_t index = 0; index < jobs.size(); ++index) {
         if (options.shard && !is_in_shard(found[index].below, *options.shard)) continue;
         Job& job = jobs[index];
-        job.skip = options.skip_existing && job.error.empty() && is_up_to_date(job);
-        if (job.skip) remove_leftovers(job.output);  // No write will come to do it.
-        any_to_run |= is_to_run(job);
+        job.skip = options.skip_existing && job.error.empty() && is_newer_than(job, job.inputs);
         taken.push_back(index);
     }
+    unskip_stale(jobs, taken, options.threads, watcher);
+    std::vector<Job> to_run;
+    for (const std::size_t index : taken) {
+        if (jobs[index].skip) remove_leftovers(jobs[index].output);  // No write will come to do it.
+        if (is_to_run(jobs[index])) to_run.push_back(jobs[index]);
+    }
+    protect_references(to_run, found, options, watcher);
 
     const bool fitted = !options.voxels.bounds && !options.voxels.placement;
-    if (options.shared_grid && fitted && any_to_run && jobs.size() > 1) {
+    if (options.shared_grid && fitted && !to_run.empty() && jobs.size() > 1) {
         share_grid(jobs, options, watcher);
     }
     if (taken.size() == jobs.size()) return jobs;

@@ -8,6 +8,7 @@
 #include "batch/budget.hpp"
 #include "batch/crew.hpp"
 #include "batch/loading.hpp"
+#include "batch/protection.hpp"
 #include "batch/voxelizers.hpp"
 
 namespace voxelize {
@@ -130,12 +131,15 @@ private:
                 options_.label_by.value_or(options_.merge ? LabelBy::file : LabelBy::object);
         }
         const Stopwatch watch;
-        Mesh mesh = read_inputs(job, reading);
+        auto [mesh, piped_references] = read_inputs(job, reading);
+        if (!piped_references.empty()) {
+            DoomedFiles(jobs_, options_).check_references(subject_of(job), piped_references);
+        }
         add_warnings(report, mesh.warnings);
         report.triangles = mesh.triangle_count();
         report.mesh_bounds = mesh_bounds(mesh);
         report.seconds.read = watch.seconds();
-        return mesh;
+        return std::move(mesh);
     }
 
     static Grid voxelize(Voxelizer& voxelizer, const Mesh& mesh, const Options& voxels,

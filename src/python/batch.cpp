@@ -1,6 +1,7 @@
 // What the cluster needs of the batch API. Its options travel as a command line.
 #include <voxelize/batch.hpp>
 
+#include "batch/protection.hpp"
 #include "cli/messages.hpp"
 #include "cli/settings.hpp"
 #include "python/interrupt.hpp"
@@ -46,6 +47,25 @@ nb::list plan(const Settings& settings) {
         return plan_jobs(settings.inputs, settings.batch, as_watcher(progress));
     });
     return to_list(jobs, job_tuple);
+}
+
+/// Refuses to save a grid over the files that it was made from, or those that they refer to.
+void protect_inputs(const std::vector<nb::bytes>& files, const Grid& grid, const nb::bytes& output,
+                    const std::optional<std::string>& format, bool preview) {
+    Job job{.inputs = from_bytes(files), .output = from_bytes(output)};
+    job.format = format ? parse_format(*format) : format_of(job.output).value_or(Format::vdb);
+    const batch::DoomedFiles doomed(
+        {&job, 1}, {.voxels = {.channels = grid.channels(), .placement = grid.placement()},
+                    .preview = preview});
+    if (doomed.empty()) return;
+    for (const std::string& input : job.inputs) doomed.check_input(input);
+    interruptibly({}, [&](const Progress& progress) {
+        batch::find_references(job.inputs, 0, as_watcher(progress),
+                               [&](std::size_t i, const auto& references) {
+                                   doomed.check_references(job.inputs[i], references);
+                               });
+        return true;
+    });
 }
 
 /// Lets a worker in any folder follow the client's relative paths, and report them as typed.
@@ -116,6 +136,7 @@ void bind_batch(nb::module_& module) {
     module.def("parse_arguments", [](const std::vector<nb::bytes>& arguments) {
         return cli::parse_arguments(from_bytes(arguments));
     });
+    module.def("protect_inputs", &protect_inputs);
     module.def("options_help", &cli::options_help);
     module.def("version_lines", &cli::version_lines);
     module.def("closing_line",

@@ -8,15 +8,18 @@
 namespace voxelize::python {
 namespace {
 
-Mesh read_files(const std::vector<nb::bytes>& files, bool color,
+/// The mesh, and what the pipes among the files refer to.
+nb::tuple read_files(const std::vector<nb::bytes>& files, bool color,
                 const std::optional<std::string>& label_by, int threads) {
     const Job job{.inputs = from_bytes(files)};
     ReadOptions options{.color = color, .threads = threads};
     if (label_by) options.label_by = parse_label_by(*label_by);
-    return interruptibly({}, [&](const Progress& progress) {
+    batch::Inputs inputs = interruptibly({}, [&](const Progress& progress) {
         options.progress = progress;
         return batch::read_inputs(job, options);
     });
+    const auto name = [](const std::filesystem::path& file) { return to_bytes(file.native()); };
+    return nb::make_tuple(std::move(inputs.mesh), to_list(inputs.piped_references, name));
 }
 
 template <class T>

@@ -33,7 +33,7 @@ find_reader_library(WEBP webp/decode.h webp)
 
 voxelize_add_component(read
   SOURCES
-    read_mesh.cpp formats.cpp foreign.cpp source.cpp bytes.cpp side_files.cpp finish.cpp
+    read_mesh.cpp formats.cpp foreign.cpp source.cpp bytes.cpp side_files.cpp references.cpp finish.cpp
     encoding.cpp scanner.cpp records.cpp
     polygons.cpp ear_clipper.cpp corner_tree.cpp
     colors.cpp images.cpp textures.cpp
@@ -42,6 +42,7 @@ voxelize_add_component(read
     ply.cpp ply_header.cpp ply_text.cpp
     scene.cpp json.cpp
     gltf.cpp gltf_data.cpp gltf_compression.cpp gltf_mesh.cpp gltf_materials.cpp
+    gltf_references.cpp
     3mf.cpp 3mf_package.cpp 3mf_properties.cpp
   LIBRARIES ${libraries})
 target_include_directories(voxelize_read SYSTEM PRIVATE ${includes})

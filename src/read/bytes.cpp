@@ -109,6 +109,15 @@ Bytes load_file(Source& source) {
     return load_regular(source, file, static_cast<std::size_t>(status.st_size));
 }
 
+Bytes load_start(Source& source, std::size_t length) {
+    const OpenFile file(source);
+    length = std::min(length, static_cast<std::size_t>(file.status().st_size));
+    source.require_memory(length, "the file");
+    Bytes bytes(length);
+    bytes.shorten(file.fill(bytes.data(), length, 0));
+    return bytes;
+}
+
 void populate(Source& source, void* memory, std::size_t bytes) {
     const std::span<char> pages = use_large_pages(memory, bytes);
     source.for_each(pages.size() / large_page, 0, [&](std::size_t page) {

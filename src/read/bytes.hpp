@@ -32,6 +32,9 @@ private:
 /// shortened meanwhile would end the process.
 Bytes load_file(Source& source);
 
+/// The first `length` bytes of a regular file, or all of a shorter one.
+Bytes load_start(Source& source, std::size_t length);
+
 /// Has the system provide fresh memory now, in large pages and on all threads.
 void populate(Source& source, void* memory, std::size_t bytes);
 

@@ -11,14 +11,14 @@ namespace {
 
 /// The first row that recognises a file reads it, so the surer signs come first.
 constexpr std::array formats{
-    Format{".glb", false, is_glb, read_glb},
+    Format{".glb", false, is_glb, read_glb, glb_references, has_glb_json},
     Format{".3mf", false, is_3mf, read_3mf},
-    Format{".ply", true, is_ply, read_ply},
+    Format{".ply", true, is_ply, read_ply, ply_references, has_ply_header},
     Format{".stl", false, is_binary_stl, read_binary_stl},
     Format{".stl", true, is_text_stl, read_text_stl},
-    Format{".gltf", true, is_gltf, read_gltf},
+    Format{".gltf", true, is_gltf, read_gltf, gltf_references},
     Format{".off", true, is_off, read_off},
-    Format{".obj", true, is_obj, read_obj},
+    Format{".obj", true, is_obj, read_obj, obj_references},
 };
 
 std::string extension_of(const std::filesystem::path& file) {

@@ -1,7 +1,7 @@
 // The readable formats. A new one is a reader and a row of the table in formats.cpp.
 #pragma once
 
-#include "read/source.hpp"
+#include "read/references.hpp"
 
 namespace voxelize::reading {
 
@@ -18,6 +18,10 @@ struct Format {
     bool is_text;  ///< Whether `read` wants its contents decoded.
     bool (*recognises)(const Opening&);
     Mesh (*read)(Source&);
+    /// Adds the side files that it names. It goes on past faults where it can.
+    void (*references)(Source&, Paths&) = nullptr;
+    /// Whether a file that starts so names no side file further on. Without it, all is searched.
+    bool (*names_end_within)(std::string_view start) = nullptr;
 };
 
 /// Goes by the contents, and by the extension only if they leave it open.
@@ -39,6 +43,14 @@ bool is_obj(const Opening& opening);
 bool is_off(const Opening& opening);
 bool is_ply(const Opening& opening);
 bool is_text_stl(const Opening& opening);
+
+bool has_glb_json(std::string_view start);
+bool has_ply_header(std::string_view start);
+
+void glb_references(Source& source, Paths& found);
+void gltf_references(Source& source, Paths& found);
+void obj_references(Source& source, Paths& found);
+void ply_references(Source& source, Paths& found);
 
 Mesh read_3mf(Source& source);
 Mesh read_binary_stl(Source& source);

@@ -10,8 +10,8 @@
 namespace voxelize::reading {
 namespace {
 
-/// The options of `map_Kd` with their numbers spelled plainly, and then the file's name.
-std::string tidy_texture(Scanner& scanner) {
+/// The options of a texture with their numbers spelled plainly. The file's name comes after them.
+std::string tidy_texture_options(Scanner& scanner) {
     std::string text;
     while (scanner.has_word() && *scanner.position() == '-') {
         const char* const start = scanner.position();
@@ -34,7 +34,7 @@ std::string tidy_texture(Scanner& scanner) {
             text += fmt::format("{} {} {} 0 ", option, numbers[0], numbers[1]);
         }
     }
-    return text + scanner.name();
+    return text;
 }
 
 /// The statements that give colour, as tinyobjloader wants them.
@@ -47,7 +47,8 @@ std::string tidy_library(Source& library) {
             // tinyobjloader would make a material with no colour black or grey.
             text += fmt::format("newmtl {}\nKd 1 1 1\n", scanner.name());
         } else if (is_keyword(keyword, "map_kd")) {
-            text += fmt::format("map_Kd {}\n", tidy_texture(scanner));
+            text += "map_Kd " + tidy_texture_options(scanner);
+            text += scanner.name() + '\n';
         } else if (is_keyword(keyword, "kd") && scanner.has_word() &&
                    !is_letter(*scanner.position())) {
             double value = 0;
@@ -86,6 +87,22 @@ std::vector<MtlMaterial> parse_mtl(Source& library) {
             {as_utf8(material.name), color, material.diffuse_texname, map.clamp, uv_map});
     }
     return materials;
+}
+
+std::vector<std::string> mtl_texture_names(Source& library) {
+    std::string decoded;
+    library.contents = decode_text(library.contents, decoded);
+    std::vector<std::string> names;
+    Scanner scanner(library, without_padding(library.contents), Continuation::yes);
+    for (bool more = scanner.next_word(); more; more = scanner.next_line()) {
+        const std::string keyword = lower(scanner.word());
+        if (keyword.starts_with("map_") || is_any_keyword(keyword, "bump disp decal refl norm")) {
+            tidy_texture_options(scanner);
+            names.push_back(scanner.name());
+        }
+    }
+    library.contents = {};
+    return names;
 }
 
 }  // namespace voxelize::reading

@@ -23,4 +23,7 @@ struct MtlMaterial {
 /// `library.contents` is the file's bytes.
 std::vector<MtlMaterial> parse_mtl(Source& library);
 
+/// The names of its textures of every kind, not only of those that give a colour.
+std::vector<std::string> mtl_texture_names(Source& library);
+
 }  // namespace voxelize::reading

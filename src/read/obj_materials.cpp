@@ -6,6 +6,8 @@
 #include <voxelize/error.hpp>
 
 #include "read/encoding.hpp"
+#include "read/formats.hpp"
+#include "read/scanner.hpp"
 #include "read/side_files.hpp"
 #include "read/textures.hpp"
 
@@ -94,7 +96,45 @@ Material material_of(const Definition& definition, TextureLoader& textures) {
     return material;
 }
 
+/// It looks for one rare letter, which is many times quicker than going through the lines.
+std::vector<std::string> mtllib_statements(const Source& source) {
+    constexpr std::string_view keyword = "mtllib";
+    const std::string_view text = without_padding(source.contents);
+    std::vector<std::string> statements;
+    for (const char first : {'m', 'M'}) {
+        for (auto at = text.find(first); at != text.npos; at = text.find(first, at + 1)) {
+            if (!is_keyword(text.substr(at, keyword.size()), keyword)) continue;
+            Scanner scanner(source, text.substr(at + keyword.size()), Continuation::yes);
+            statements.push_back(scanner.name());
+            at = std::max<std::size_t>(at, scanner.position() - text.data() - 1);
+        }
+    }
+    return statements;
+}
+
+void add_textures_of(const Source& source, const fs::path& file, Paths& found) {
+    Source library(file, source.options());
+    library.folder = file.parent_path();
+    library.listings = source.listings;
+    try {
+        const Bytes bytes = load_side_file(source, file);
+        library.contents = bytes.view();
+        for (const std::string& name : mtl_texture_names(library)) {
+            if (auto texture = find_side_file(library, name)) found.push_back(std::move(*texture));
+        }
+    } catch (const InputError&) {
+        return;  // The other libraries may still be read.
+    }
+}
+
 }  // namespace
+
+void obj_references(Source& source, Paths& found) {
+    for (const fs::path& library : find_libraries(source, mtllib_statements(source))) {
+        found.push_back(library);
+        add_textures_of(source, library, found);
+    }
+}
 
 std::vector<UvMap> load_obj_materials(Source& source, std::span<const std::string> statements,
                                       std::span<const std::string> names, Appearance& appearance) {

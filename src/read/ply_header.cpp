@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "read/formats.hpp"
 #include "read/scanner.hpp"
+#include "read/side_files.hpp"
 
 namespace voxelize::reading {
 namespace {
@@ -122,6 +124,18 @@ PlyHeader parse_ply_header(const Source& source) {
             ? rest
             : after_line_end(rest, source.contents.substr(0, source.contents.size() - rest.size()));
     return header;
+}
+
+bool has_ply_header(std::string_view start) { return start.find("\nend_header") != start.npos; }
+
+void ply_references(Source& source, Paths& found) {
+    Scanner scanner(source, source.contents);
+    for (bool more = scanner.next_word(); more; more = scanner.next_line()) {
+        const std::string_view keyword = scanner.word();
+        if (is_keyword(keyword, "end_header")) return;
+        if (!is_keyword(keyword, "comment") || !is_keyword(scanner.word(), "texturefile")) continue;
+        if (auto file = find_side_file(source, scanner.name())) found.push_back(std::move(*file));
+    }
 }
 
 }  // namespace voxelize::reading

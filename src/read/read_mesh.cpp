@@ -10,13 +10,16 @@
 
 namespace voxelize {
 
-Mesh read_mesh(const std::filesystem::path& file, const ReadOptions& options) {
+Mesh reading::read_file(const std::filesystem::path& file, const ReadOptions& options, Paths& of_pipe) {
     if (options.threads < 0) throw OptionError("the number of threads cannot be negative");
     reading::Source source(file, options);
     source.folder = file.parent_path();
     const auto read = [&] {
         const reading::Bytes bytes = reading::load_file(source);
         source.contents = bytes.view();
+        if (std::error_code error; std::filesystem::is_fifo(file, error)) {
+            std::ranges::copy(references_in(source), std::back_inserter(of_pipe));
+        }
         return reading::read_contents(source);
     };
     try {
@@ -26,6 +29,11 @@ Mesh read_mesh(const std::filesystem::path& file, const ReadOptions& options) {
     } catch (const std::bad_alloc&) {
         source.refuse("the mesh does not fit in memory; simplify or split the model");
     }
+}
+
+Mesh read_mesh(const std::filesystem::path& file, const ReadOptions& options) {
+    reading::Paths unused;
+    return reading::read_file(file, options, unused);
 }
 
 LabelBy parse_label_by(std::string_view name) {

@@ -7,30 +7,36 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The entry of `folder` with this name, or else the first by name that differs only in case.
-std::optional<fs::path> entry_in(const fs::path& folder, const fs::path& name) {
-    std::error_code error;
-    if (fs::exists(folder / name, error)) return folder / name;
-    const std::string wanted = lower(as_utf8(name.string()));
-    std::optional<fs::path> found;
-    for (fs::directory_iterator entry(folder.empty() ? "." : folder, error), end;
-         !error && entry != end; entry.increment(error)) {
-        if (!is_keyword(entry->path().filename().string(), wanted)) continue;
-        if (!found || entry->path() < *found) found = entry->path();
-    }
-    return found;
-}
-
-std::optional<fs::path> file_below(const fs::path& folder, const fs::path& relative) {
+std::optional<fs::path> file_below(const fs::path& folder, const fs::path& relative,
+                                   FolderListings& listings) {
     std::optional<fs::path> found = folder;
     for (const fs::path& name : relative) {
-        if (found) found = entry_in(*found, name);
+        if (!found) break;
+        std::error_code error;
+        found = fs::exists(*found / name, error) ? *found / name : listings.entry_like(*found, name);
     }
     std::error_code error;
     return found && fs::is_regular_file(*found, error) ? found : std::nullopt;
 }
 
 }  // namespace
+
+std::optional<fs::path> FolderListings::entry_like(const fs::path& folder, const fs::path& name) {
+    const std::scoped_lock lock(mutex_);
+    const auto [listing, is_new] = folders_.try_emplace(folder);
+    std::map<std::string, fs::path>& entries = listing->second;
+    if (is_new) {
+        std::error_code error;
+        for (fs::directory_iterator entry(folder.empty() ? "." : folder, error), end;
+             !error && entry != end; entry.increment(error)) {
+            const fs::path own = entry->path().filename();
+            fs::path& first = entries.try_emplace(lower(own.native()), own).first->second;
+            first = std::min(first, own);
+        }
+    }
+    const auto found = entries.find(lower(as_utf8(name.native())));
+    return found == entries.end() ? std::nullopt : std::optional(folder / found->second);
+}
 
 bool is_url(std::string_view name) {
     // One letter before the colon is a Windows drive.
@@ -49,9 +55,11 @@ std::optional<fs::path> find_side_file(const Source& source, std::string_view na
         slashed = slashed.substr(1, slashed.size() - 2);
     }
     const fs::path path = slashed;
+    FolderListings own;
+    FolderListings& listings = source.listings != nullptr ? *source.listings : own;
     for (const fs::path& relative : {path, path.parent_path().filename() / path.filename(),
                                      path.filename(), "textures" / path.filename()}) {
-        if (auto found = file_below(*source.folder, relative)) return found;
+        if (auto found = file_below(*source.folder, relative, listings)) return found;
     }
     return std::nullopt;
 }

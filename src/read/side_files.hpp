@@ -1,9 +1,24 @@
 // Finds the materials, textures and buffers that a mesh file names.
 #pragma once
 
+#include <map>
+#include <mutex>
+
 #include "read/bytes.hpp"
 
 namespace voxelize::reading {
+
+/// Finds names in any letter case. It lists each folder once, and many threads may use it.
+class FolderListings {
+public:
+    /// The first entry of `folder`, by name, that differs from `name` only in case.
+    std::optional<std::filesystem::path> entry_like(const std::filesystem::path& folder,
+                                                    const std::filesystem::path& name);
+
+private:
+    std::mutex mutex_;
+    std::map<std::filesystem::path, std::map<std::string, std::filesystem::path>> folders_;
+};
 
 bool is_url(std::string_view name);
 

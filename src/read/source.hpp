@@ -11,6 +11,8 @@
 
 namespace voxelize::reading {
 
+class FolderListings;
+
 class Source {
 public:
     Source(std::filesystem::path file, const ReadOptions& options);
@@ -20,6 +22,9 @@ public:
 
     /// Where side files are looked for. With none, they all count as missing.
     std::optional<std::filesystem::path> folder;
+
+    /// If set, where a folder is listed only once, for a search that spans many files.
+    FolderListings* listings = nullptr;
 
     [[nodiscard]] const std::filesystem::path& file() const { return file_; }
     [[nodiscard]] const ReadOptions& options() const { return options_; }

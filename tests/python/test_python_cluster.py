@@ -168,3 +168,10 @@ def test_manual(data_folder, tmp_path):
     assert len(expected) == 2
     (source,) = examples("cluster.md", "python")
     assert sorted(run_python(source, tmp_path).splitlines()) == expected
+
+
+def test_a_material_library_is_not_overwritten(data_folder, tmp_path):
+    link_samples(tmp_path, data_folder / "rocket.obj")
+    (tmp_path / "rocket.mtl").write_text("newmtl a\n")
+    with pytest.raises(voxelize.OptionError, match="refers to"):
+        voxelize_files(None, tmp_path / "rocket.obj", tmp_path / "rocket.mtl", res=8)

@@ -121,3 +121,16 @@ def test_manual(bunny, data_folder, tmp_path):
     sources = [source for source in examples("python.md", "python") if "torch" not in source]
     run_python("".join(sources), tmp_path)
     assert (tmp_path / "bunny.vdb").exists()
+
+
+@pytest.mark.parametrize("name", ["rocket.obj", "rocket.mtl"])
+def test_save_keeps_the_files_that_the_grid_came_from(name, data_folder, tmp_path, monkeypatch):
+    for file in ("rocket.obj", "rocket.mtl"):
+        (tmp_path / file).write_bytes((data_folder / file).read_bytes())
+    monkeypatch.chdir(tmp_path)
+    grid = pickle.loads(pickle.dumps(voxelize.voxelize("rocket.obj", res=8, device="cpu")))
+    monkeypatch.chdir("..")
+    with pytest.raises(voxelize.OptionError, match="would overwrite"):
+        grid.save(tmp_path / name, format="obj")
+    assert (tmp_path / name).read_bytes() == (data_folder / name).read_bytes()
+    assert grid.save(tmp_path / "other.obj") == grid.save(tmp_path / "other.obj")

@@ -59,6 +59,8 @@ class Grid:
     """How many voxels are set, or active in a distance band."""
     triangles_processed: int
     warnings: list[VoxelizeWarning]
+    _inputs: Sequence[bytes] = ()
+    """The files that it was made from, which `save` keeps."""
 
     def __init__(
         self,
@@ -159,6 +161,8 @@ class Grid:
         preview: bool = False,
     ) -> list[Path]:
         """Writes the grid, whole or not at all. Returns the main file, then its companions."""
+        if self._inputs:
+            _core.protect_inputs(self._inputs, self._host(), path_bytes(output), format, bool(preview))
         files, notes = self._host().save(
             path_bytes(output), format, vdb_type, up or self._up, bool(preview), self._threads
         )

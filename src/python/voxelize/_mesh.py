@@ -13,6 +13,11 @@ from ._errors import OptionError, warn
 from ._options import LabelBy, PathLike, Request, path_bytes, thread_count
 
 
+def _absolute(path: bytes) -> bytes:
+    """Unlike `os.path.abspath`, it keeps "..", which after a link is not the folder before it."""
+    return path if os.path.isabs(path) else os.path.join(os.getcwdb(), path)
+
+
 class Mesh:
     """Triangles read from a file, or from several. Make one with `read_mesh`."""
 
@@ -20,7 +25,8 @@ class Mesh:
         self, files: Sequence[PathLike], color: bool, label_by: str | None, threads: int
     ) -> None:
         paths = [path_bytes(file) for file in files]
-        self._core = _core.read_files(paths, color, label_by, threads)
+        self._core, piped_references = _core.read_files(paths, color, label_by, threads)
+        self._files = [_absolute(path) for path in (*paths, *piped_references)]
         self._name = os.fsdecode(paths[0])
         self._up = _core.default_up_axis(paths[0])
         self._color = color

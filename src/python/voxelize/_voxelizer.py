@@ -78,7 +78,9 @@ class Voxelizer:
             result = self._result(source._core, request)
         except (InputError, LimitError) as error:
             raise type(error)(f"{source._name}: {error}") from None
-        return Grid(result, request.channels, self._threads, source._up, source._core.warnings)
+        grid = Grid(result, request.channels, self._threads, source._up, source._core.warnings)
+        grid._inputs = source._files
+        return grid
 
     def _result(self, source: _core.Mesh | HostArrays | GpuArrays, request: Request) -> Result:
         settings = request.core, request.progress
