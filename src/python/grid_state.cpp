@@ -2,12 +2,15 @@
 
 #include <cstring>
 #include <voxelize/error.hpp>
-#include <voxelize/voxelizer.hpp>
 
 #include "core/grid_data.hpp"
 
 namespace voxelize::python {
 namespace {
+
+/// Format 1 carries the name of the release that first wrote it. Every later version reads it, so
+/// new items go at the end, and a state may stop before them.
+constexpr std::string_view format_1 = "0.1.0";
 
 template <class T>
 nb::bytes packed(std::span<const T> items) {
@@ -26,7 +29,7 @@ std::vector<T> unpacked(nb::handle object) {
 
 nb::tuple grid_state(const Grid& grid) {
     const Channels has = grid.channels();
-    return nb::make_tuple(version(), to_tuple(grid.placement()), to_string(grid.mode()),
+    return nb::make_tuple(format_1, to_tuple(grid.placement()), to_string(grid.mode()),
                           std::array{has.count, has.normal, has.color, has.label},
                           grid.background(), grid.voxel_count(), grid.triangles_processed(),
                           to_list(grid.label_names(), to_bytes), packed(grid.bricks()),
@@ -35,8 +38,8 @@ nb::tuple grid_state(const Grid& grid) {
 }
 
 Grid grid_from_state(const nb::tuple& state) {
-    if (nb::cast<std::string>(state[0]) != version()) {
-        throw InputError("this grid was pickled by another version; keep grids with save()");
+    if (nb::cast<std::string>(state[0]) != format_1) {
+        throw InputError("this grid was pickled by a later version; upgrade voxelize");
     }
     const auto [count, normal, color, label] = nb::cast<std::array<bool, 4>>(state[3]);
     return Grid(std::make_shared<const GridData>(
