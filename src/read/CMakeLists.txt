@@ -37,13 +37,13 @@ voxelize_add_component(read
     encoding.cpp scanner.cpp records.cpp
     polygons.cpp ear_clipper.cpp corner_tree.cpp
     colors.cpp images.cpp textures.cpp
-    obj.cpp obj_chunk.cpp obj_materials.cpp mtl.cpp
-    off.cpp stl.cpp
-    ply.cpp ply_header.cpp ply_text.cpp
-    scene.cpp json.cpp
-    gltf.cpp gltf_data.cpp gltf_compression.cpp gltf_mesh.cpp gltf_materials.cpp
-    gltf_references.cpp
-    3mf.cpp 3mf_package.cpp 3mf_properties.cpp
+    scene.cpp
+    obj/obj.cpp obj/obj_chunk.cpp obj/obj_materials.cpp obj/mtl.cpp
+    off/off.cpp stl/stl.cpp
+    ply/ply.cpp ply/ply_header.cpp ply/ply_text.cpp
+    gltf/gltf.cpp gltf/gltf_data.cpp gltf/gltf_compression.cpp gltf/gltf_mesh.cpp
+    gltf/gltf_materials.cpp gltf/gltf_references.cpp gltf/json.cpp
+    3mf/3mf.cpp 3mf/3mf_package.cpp 3mf/3mf_properties.cpp
   LIBRARIES ${libraries})
 target_include_directories(voxelize_read SYSTEM PRIVATE ${includes})
 target_compile_definitions(voxelize_read PRIVATE ${definitions})

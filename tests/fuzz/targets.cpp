@@ -12,7 +12,7 @@
 #include "files.hpp"
 #include "read/ear_clipper.hpp"
 #include "read/formats.hpp"
-#include "read/mtl.hpp"
+#include "read/obj/mtl.hpp"
 #include "seeds.hpp"
 
 namespace voxelize {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "read/formats.hpp"
-#include "read/gltf_mesh.hpp"
+#include "read/gltf/gltf_mesh.hpp"
 #include "read/scanner.hpp"
 
 namespace voxelize::reading {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "read/formats.hpp"
-#include "read/ply_record.hpp"
+#include "read/ply/ply_record.hpp"
 #include "read/polygons.hpp"
 #include "read/scanner.hpp"
 #include "read/textures.hpp"

@@ -1,4 +1,4 @@
-#include "read/obj_materials.hpp"
+#include "read/obj/obj_materials.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Steps through the records of one element in binary PLY data.
 #pragma once
 
-#include "read/ply_header.hpp"
+#include "read/ply/ply_header.hpp"
 
 namespace voxelize::reading {
 

@@ -1,4 +1,4 @@
-#include "read/mtl.hpp"
+#include "read/obj/mtl.hpp"
 
 #include <fmt/format.h>
 #include <tiny_obj_loader.h>

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "read/bytes.hpp"
-#include "read/json.hpp"
+#include "read/gltf/json.hpp"
 
 namespace voxelize::reading {
 

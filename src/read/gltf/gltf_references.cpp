@@ -3,7 +3,7 @@
 
 #include "read/encoding.hpp"
 #include "read/formats.hpp"
-#include "read/gltf_data.hpp"
+#include "read/gltf/gltf_data.hpp"
 #include "read/side_files.hpp"
 
 namespace voxelize::reading {

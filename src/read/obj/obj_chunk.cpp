@@ -1,7 +1,7 @@
 // tinyobjloader takes the faces and names, but only after a pass that checks and tidies them,
 // because it accepts any text and reads nonsense as zero. That pass takes the coordinates itself,
 // since tinyobjloader does not round them correctly.
-#include "read/obj_chunk.hpp"
+#include "read/obj/obj_chunk.hpp"
 
 #include <fmt/format.h>
 #include <tiny_obj_loader.h>

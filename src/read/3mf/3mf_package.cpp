@@ -1,4 +1,4 @@
-#include "read/3mf_package.hpp"
+#include "read/3mf/3mf_package.hpp"
 
 #include <fmt/format.h>
 #include <zip.h>

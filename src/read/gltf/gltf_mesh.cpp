@@ -1,10 +1,10 @@
-#include "read/gltf_mesh.hpp"
+#include "read/gltf/gltf_mesh.hpp"
 
 #include <fmt/format.h>
 
 #include <numeric>
 
-#include "read/gltf_compression.hpp"
+#include "read/gltf/gltf_compression.hpp"
 #include "read/scanner.hpp"
 
 namespace voxelize::reading {

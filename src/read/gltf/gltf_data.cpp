@@ -1,9 +1,9 @@
-#include "read/gltf_data.hpp"
+#include "read/gltf/gltf_data.hpp"
 
 #include <fmt/format.h>
 
 #include "read/encoding.hpp"
-#include "read/gltf_compression.hpp"
+#include "read/gltf/gltf_compression.hpp"
 #include "read/scanner.hpp"
 #include "read/side_files.hpp"
 

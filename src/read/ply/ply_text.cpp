@@ -1,7 +1,7 @@
 // The body of a text PLY file. Faults are found here, where their line is known.
 #include <fmt/format.h>
 
-#include "read/ply_header.hpp"
+#include "read/ply/ply_header.hpp"
 #include "read/records.hpp"
 
 namespace voxelize::reading {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "read/mtl.hpp"
+#include "read/obj/mtl.hpp"
 
 namespace voxelize::reading {
 

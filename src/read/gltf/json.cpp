@@ -1,4 +1,4 @@
-#include "read/json.hpp"
+#include "read/gltf/json.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // One glTF mesh as triangles, in the pose that the file stores.
 #pragma once
 
-#include "read/gltf_materials.hpp"
+#include "read/gltf/gltf_materials.hpp"
 #include "read/scene.hpp"
 
 namespace voxelize::reading {

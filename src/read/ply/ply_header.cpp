@@ -1,4 +1,4 @@
-#include "read/ply_header.hpp"
+#include "read/ply/ply_header.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // The 3D Manufacturing Format: its build items, with their objects and components.
 #include <fmt/format.h>
 
-#include "read/3mf_properties.hpp"
+#include "read/3mf/3mf_properties.hpp"
 #include "read/formats.hpp"
 #include "read/scanner.hpp"
 #include "read/scene.hpp"

@@ -1,7 +1,7 @@
 // glTF's two kinds of compressed geometry.
 #pragma once
 
-#include "read/gltf_data.hpp"
+#include "read/gltf/gltf_data.hpp"
 
 namespace voxelize::reading {
 

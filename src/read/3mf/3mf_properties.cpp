@@ -1,4 +1,4 @@
-#include "read/3mf_properties.hpp"
+#include "read/3mf/3mf_properties.hpp"
 
 #include <fmt/format.h>
 

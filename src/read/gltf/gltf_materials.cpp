@@ -1,4 +1,4 @@
-#include "read/gltf_materials.hpp"
+#include "read/gltf/gltf_materials.hpp"
 
 #include <fmt/format.h>
 

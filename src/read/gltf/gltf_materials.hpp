@@ -1,7 +1,7 @@
 // The base colour of glTF materials, each loaded when a primitive first uses it.
 #pragma once
 
-#include "read/gltf_data.hpp"
+#include "read/gltf/gltf_data.hpp"
 #include "read/textures.hpp"
 
 namespace voxelize::reading {

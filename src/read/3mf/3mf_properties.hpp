@@ -1,7 +1,7 @@
 // The colours, textures and materials that 3MF triangles refer to.
 #pragma once
 
-#include "read/3mf_package.hpp"
+#include "read/3mf/3mf_package.hpp"
 #include "read/textures.hpp"
 
 namespace voxelize::reading {

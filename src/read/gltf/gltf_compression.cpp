@@ -1,4 +1,4 @@
-#include "read/gltf_compression.hpp"
+#include "read/gltf/gltf_compression.hpp"
 
 #include <draco/compression/decode.h>
 #include <draco/core/varint_decoding.h>

@@ -7,8 +7,8 @@
 #include "read/bytes.hpp"
 #include "read/colors.hpp"
 #include "read/formats.hpp"
-#include "read/obj_chunk.hpp"
-#include "read/obj_materials.hpp"
+#include "read/obj/obj_chunk.hpp"
+#include "read/obj/obj_materials.hpp"
 #include "read/polygons.hpp"
 
 namespace voxelize::reading {
