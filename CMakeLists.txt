@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(voxelize VERSION 0.1.0 LANGUAGES CXX
+file(STRINGS include/voxelize/version.hpp version REGEX "^#define VOXELIZE_VERSION_[A-Z]+ [0-9]+$")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(voxelize VERSION ${version} LANGUAGES CXX
   DESCRIPTION "An exact mesh voxelizer for GPUs and CPUs")
 
 option(VOXELIZE_CUDA "Build the CUDA back end if nvcc is found" ON)
@@ -29,6 +32,7 @@ add_subdirectory(src/cpu)
 add_subdirectory(kernels)
 # Writers first: OpenVDB looks up 50,000 of its own symbols at each start, in the order of linking.
 add_subdirectory(src/write)
+add_subdirectory(src/preview)
 add_subdirectory(src/read)
 add_subdirectory(src/batch)
 add_subdirectory(src/cli)

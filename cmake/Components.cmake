@@ -52,6 +52,11 @@ function(voxelize_add_component name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_library(voxelize_${name} OBJECT ${arg_SOURCES})
   voxelize_configure_target(voxelize_${name})
+  # The tests and the Python module reach past the public headers.
+  if(BUILD_SHARED_LIBS AND NOT VOXELIZE_TESTS AND NOT VOXELIZE_PYTHON)
+    set_target_properties(voxelize_${name} PROPERTIES
+      CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  endif()
   target_link_libraries(voxelize_${name} PRIVATE ${arg_LIBRARIES})
   target_sources(voxelize PRIVATE $<TARGET_OBJECTS:voxelize_${name}>)
   target_link_libraries(voxelize_dependencies INTERFACE ${arg_LIBRARIES} TBB::tbb fmt::fmt)

@@ -11,7 +11,7 @@
 #include <voxelize/voxelizer.hpp>
 #include <voxelize/write.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 /// Part `index` of `count`, counted from 0.
 struct Shard {

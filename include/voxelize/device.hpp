@@ -6,7 +6,7 @@
 
 struct CUstream_st;
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 /// The same type as `cudaStream_t`. Null is the legacy default stream.
 using Stream = CUstream_st*;

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <stdexcept>
+#include <voxelize/version.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 class Error : public std::runtime_error {
 public:

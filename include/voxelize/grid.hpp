@@ -8,7 +8,7 @@
 #include <voxelize/options.hpp>
 #include <voxelize/types.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 using Normal = std::array<float, 3>;
 using Color = std::array<std::uint8_t, 3>;  ///< sRGB.

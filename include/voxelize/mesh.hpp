@@ -8,7 +8,7 @@
 #include <vector>
 #include <voxelize/types.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 /// sRGB texels of three bytes each, top row first.
 struct Texture {

@@ -5,7 +5,7 @@
 
 #include <voxelize/write.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 /// The grids that a `vdb` file of this result holds: the main one, then one for each channel.
 [[nodiscard]] openvdb::GridPtrVec to_openvdb(const Grid& grid, VdbType type = VdbType::float32);

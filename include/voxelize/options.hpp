@@ -6,7 +6,7 @@
 #include <string_view>
 #include <voxelize/types.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 enum class Mode : std::uint8_t {
     surface,
@@ -22,6 +22,9 @@ enum class Mode : std::uint8_t {
 
 /// What counts as inside. `automatic` is spelled "auto" in text.
 enum class Inside : std::uint8_t { automatic, winding, parity };
+
+/// Which part labels a voxel that several hold. `smallest` is the one with the fewest voxels.
+enum class LabelPriority : std::uint8_t { last, first, smallest };
 
 /// Voxels per side: one number, or one for each axis.
 struct Resolution {
@@ -69,6 +72,7 @@ struct Options {
     Channels channels{};
     std::optional<Placement> placement{};  ///< Exactly this grid; the first five fields are unused.
     Progress progress{};
+    LabelPriority label_priority = LabelPriority::last;
 };
 
 /// Throws `OptionError` if the options are wrong for every mesh.

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <voxelize/mesh.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 enum class LabelBy : std::uint8_t { file, object, material };
 

@@ -5,8 +5,9 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <voxelize/version.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 /// A position or a size in the mesh's own axes and units.
 using Vec3 = std::array<double, 3>;

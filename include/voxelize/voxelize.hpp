@@ -8,5 +8,6 @@
 #include <voxelize/options.hpp>
 #include <voxelize/read.hpp>
 #include <voxelize/types.hpp>
+#include <voxelize/version.hpp>
 #include <voxelize/voxelizer.hpp>
 #include <voxelize/write.hpp>

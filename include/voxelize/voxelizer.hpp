@@ -8,7 +8,7 @@
 #include <voxelize/mesh.hpp>
 #include <voxelize/options.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 struct DeviceOptions {
     std::string device = "auto";   ///< "auto", "cpu", "cuda" or "cuda:N".

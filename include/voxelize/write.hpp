@@ -6,7 +6,7 @@
 #include <string_view>
 #include <voxelize/grid.hpp>
 
-namespace voxelize {
+namespace VOXELIZE_EXPORT voxelize {
 
 enum class Format : std::uint8_t { vdb, raw, npy, nrrd, vti, binvox, vox, nvdb, ply, obj, png };
 
@@ -55,7 +55,8 @@ void check_output_fits(const std::filesystem::path& output, Format format,
 void remove_leftovers(const std::filesystem::path& output);
 
 /// A shaded picture of the voxels as the bytes of a PNG file, with a slice for the volume modes.
-[[nodiscard]] std::vector<std::uint8_t> render_preview(const Grid& grid, UpAxis up = UpAxis::y);
+[[nodiscard]] std::vector<std::uint8_t> render_preview(const Grid& grid, UpAxis up = UpAxis::y,
+                                                       const Progress& progress = {});
 
 /// `z` for STL and 3MF, else `y`.
 [[nodiscard]] UpAxis default_up_axis(const std::filesystem::path& mesh_file);
@@ -63,6 +64,7 @@ void remove_leftovers(const std::filesystem::path& output);
 /// The format that the extension names, in any letter case.
 [[nodiscard]] std::optional<Format> format_of(const std::filesystem::path& output);
 
+[[nodiscard]] std::vector<std::string_view> format_names();  ///< In the order of `Format`.
 [[nodiscard]] std::string_view to_string(Format format);  ///< Also its extension, without the dot.
 [[nodiscard]] Format parse_format(std::string_view name);
 [[nodiscard]] VdbType parse_vdb_type(std::string_view name);

@@ -1,4 +1,4 @@
-// A quantity, such as bytes of memory, that threads take shares of and wait for.
+// A quantity, such as bytes of memory, that threads reserve some of and wait for.
 #pragma once
 
 #include <algorithm>
@@ -14,20 +14,20 @@ public:
 
     [[nodiscard]] std::uint64_t limit() const { return limit_; }
 
-    class Share {
+    class Reservation {
     public:
         /// Waits until `amount` is free. More than the limit is granted when nothing else is held.
-        Share(Budget& budget, std::uint64_t amount) : budget_(budget), amount_(amount) {
-            // Small shares queue behind a large one, which would otherwise never get its turn.
+        Reservation(Budget& budget, std::uint64_t amount) : budget_(budget), amount_(amount) {
+            // Small ones queue behind a large one, which would otherwise never get its turn.
             const std::scoped_lock turn(budget.queue_);
             std::unique_lock lock(budget.mutex_);
             budget.freed_.wait(
                 lock, [&] { return budget.held_ == 0 || budget.held_ + amount <= budget.limit_; });
             budget.held_ += amount;
         }
-        Share(const Share&) = delete;
-        Share& operator=(const Share&) = delete;
-        ~Share() { correct(0); }
+        Reservation(const Reservation&) = delete;
+        Reservation& operator=(const Reservation&) = delete;
+        ~Reservation() { correct(0); }
 
         /// Its size as a fraction of the limit.
         [[nodiscard]] double load() const {

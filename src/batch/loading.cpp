@@ -85,7 +85,7 @@ std::string Attempts::error_of(const Job& job, const std::function<void(bool)>& 
     for (std::uint64_t seats = 1;; seats = seats_.limit()) {
         const bool alone = seats == seats_.limit();
         try {
-            const Budget::Share seat(seats_, seats);
+            const Budget::Reservation seat(seats_, seats);
             work(alone);
             return {};
         } catch (const Cancelled&) {
@@ -94,7 +94,8 @@ std::string Attempts::error_of(const Job& job, const std::function<void(bool)>& 
             if (alone || has_pipe(job)) return naming_the_file(job, error.what());
         } catch (const std::bad_alloc&) {
             if (alone || has_pipe(job)) {
-                return naming_the_file(job, "out of memory; lower --res, or give it more memory");
+                return naming_the_file(job,
+                                       "out of memory; lower `resolution`, or give it more memory");
             }
         } catch (const std::exception& error) {
             return naming_the_file(job, error.what());

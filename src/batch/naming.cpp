@@ -23,10 +23,10 @@ bool output_is_folder(std::span<const std::string> asked, const BatchOptions& op
     if (is_folder(options.output)) return true;
     if (options.merge || (asked.size() == 1 && !is_folder(asked.front()))) return false;
     if (facts_of(options.output)) {
-        throw OptionError(
-            fmt::format("{}: several inputs need a folder, and this is a file; give -o a folder, "
-                        "or add --merge",
-                        options.output));
+        throw OptionError(fmt::format(
+            "{}: several inputs need a folder, and this is a file; give `output` a folder, "
+            "or add `merge`",
+            options.output));
     }
     return true;
 }
@@ -37,7 +37,7 @@ Format choose_format(const BatchOptions& options, bool into_folder) {
     check_format(format, options.voxels);
     if ((format == Format::ply || format == Format::obj) && options.output.empty()) {
         throw OptionError(fmt::format(
-            "--format {} needs -o, since its files would be taken for inputs beside them",
+            "`format={}` needs `output`, since its files would be taken for inputs beside them",
             to_string(format)));
     }
     return format;

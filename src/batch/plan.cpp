@@ -73,8 +73,8 @@ std::optional<Bounds> measure(std::span<Job> jobs, int threads, const BatchWatch
         Job& job = jobs[file];
         Bounds bounds;
         const auto read = [&](bool /*alone*/) {
-            const Budget::Share share(memory, reading_bytes(job));
-            const ReadOptions reading{.threads = crew.threads_for(file, share.load()),
+            const Budget::Reservation held(memory, reading_bytes(job));
+            const ReadOptions reading{.threads = crew.threads_for(file, held.load()),
                                       .progress = worker.enter(Stage::measuring)};
             bounds = mesh_bounds(read_inputs(job, reading).mesh);
         };
@@ -96,7 +96,7 @@ void share_grid(std::span<Job> jobs, const BatchOptions& options, const BatchWat
     } catch (const Error& error) {
         for (Job& job : jobs) {
             if (!is_to_run(job)) continue;
-            job.error = fmt::format("{}: with --shared-grid, {}", subject_of(job), error.what());
+            job.error = fmt::format("{}: with `shared_grid`, {}", subject_of(job), error.what());
         }
     }
 }
@@ -106,16 +106,16 @@ void share_grid(std::span<Job> jobs, const BatchOptions& options, const BatchWat
 void check_options(const BatchOptions& options) {
     check_options(options.voxels);
     if (options.format) check_format(*options.format, options.voxels);
-    if (options.threads < 0) throw OptionError("--threads must not be negative");
+    if (options.threads < 0) throw OptionError("`threads` must not be negative");
     if (options.shard && options.shard->index >= options.shard->count) {
-        throw OptionError("--shard I/N needs I from 0 to N - 1");
+        throw OptionError("`shard` needs an index from 0 to its count - 1");
     }
     if (options.merge && options.shared_grid) {
         throw OptionError(
-            "--merge writes one output and --shared-grid one for each input; give one");
+            "`merge` writes one output and `shared_grid` one for each input; give one");
     }
     if (options.merge && options.shard) {
-        throw OptionError("--merge writes one output, which --shard cannot split; give one");
+        throw OptionError("`merge` writes one output, which `shard` cannot split; give one");
     }
 }
 

@@ -41,7 +41,8 @@ std::vector<std::string> existing_layers(std::span<const Job> jobs, const Option
     for (const Job& job : jobs) {
         if (job.format != Format::png || job.output.empty()) continue;
         // A channel's layers are named as its file is in `raw`.
-        for (const fs::path& file : output_files(job.output, Format::raw, options.channels, false)) {
+        for (const fs::path& file :
+             output_files(job.output, Format::raw, options.channels, false)) {
             stems_by_folder[fs::path(spelling(file)).parent_path()].insert(file.stem());
         }
     }
@@ -92,9 +93,10 @@ void DoomedFiles::check_references(const std::string& input,
                                    std::span<const fs::path> references) const {
     for (const fs::path& file : references) {
         if (const std::string* output = name_of(file)) {
-            throw OptionError(fmt::format(
-                "writing {} would overwrite {}, which the input {} refers to; choose another output",
-                *output, file.native(), input));
+            throw OptionError(
+                fmt::format("writing {} would overwrite {}, which the input {} refers to; choose "
+                            "another output",
+                            *output, file.native(), input));
         }
     }
 }
@@ -105,7 +107,7 @@ void find_references(std::span<const std::string> inputs, int threads, const Bat
     Budget memory(memory_budget());
     reading::FolderListings listings;
     const auto task = [&](std::size_t i, Crew::Worker& /*worker*/) -> Crew::Delivery {
-        const Budget::Share share(memory, 2 * facts_of(inputs[i]).value_or(FileFacts{}).size);
+        const Budget::Reservation held(memory, 2 * facts_of(inputs[i]).value_or(FileFacts{}).size);
         reading::Paths found;
         try {
             found = reading::references_of(inputs[i], listings);

@@ -96,7 +96,7 @@ private:
             check_output_fits(job.output, job.format, place_grid({{}, {1, 1, 1}}, voxels), voxels);
         }
 
-        Budget::Share mesh_memory(meshes_, reading_bytes(job));
+        Budget::Reservation mesh_memory(meshes_, reading_bytes(job));
         Mesh mesh = read(job, worker, crew_.threads_for(report.job, mesh_memory.load()), report);
         mesh_memory.correct(mesh_bytes(mesh));
         report.placement = place_grid(*report.mesh_bounds, voxels);
@@ -111,7 +111,7 @@ private:
                        : std::nullopt);
         voxels.progress = worker.enter(Stage::voxelizing);
         // Declared first so that it is given back last, when the grid has gone.
-        std::optional<Budget::Share> grid_memory;
+        std::optional<Budget::Reservation> grid_memory;
         const Grid grid = voxelize(*voxelizer, mesh, voxels, report);
         // Waiting here keeps the voxelizer from making more grids than the writers have room for.
         grid_memory.emplace(grids_, writing_bytes(grid));
@@ -175,7 +175,7 @@ private:
             report.warnings.push_back(
                 {"unknown_extension",
                  fmt::format("the name {} gives no output format, so it was written as vdb; give "
-                             "--format to choose",
+                             "`format` to choose",
                              job.output)});
         }
     }

@@ -1,7 +1,8 @@
 find_package(CLI11 2 REQUIRED)
 
 # What voxelize-cluster shares with the program: the options and the lines that it prints.
-add_library(voxelize_cli_options OBJECT help.cpp messages.cpp option_table.cpp settings.cpp)
+add_library(voxelize_cli_options OBJECT help.cpp messages.cpp option_table.cpp respell.cpp
+  settings.cpp)
 voxelize_configure_target(voxelize_cli_options)
 target_link_libraries(voxelize_cli_options PRIVATE CLI11::CLI11)
 # Optimising CLI11 takes long, and it runs once.

@@ -51,11 +51,11 @@ std::string wrapped(std::string_view text) {
 
 std::string row_help(const OptionRow& row) {
     std::string left = "  ";
-    for (const char letter : std::string_view(row.names)) {
+    for (const char letter : row.names) {
         left += letter;
         if (letter == ',') left += ' ';
     }
-    if (*row.value != '\0') left += fmt::format(" {}", row.value);
+    if (!row.is_flag()) left += fmt::format(" {}", row.value);
     const bool fits = left.size() + 2 <= help_column;
     left +=
         fits ? std::string(help_column - left.size(), ' ') : '\n' + std::string(help_column, ' ');

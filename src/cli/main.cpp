@@ -10,6 +10,7 @@
 #include "cli/messages.hpp"
 #include "cli/process.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/respell.hpp"
 #include "cli/settings.hpp"
 
 namespace voxelize::cli {
@@ -34,12 +35,12 @@ public:
         } catch (const Cancelled&) {
             status = something_failed;
         } catch (const OptionError& error) {
-            console_.err(error_line(error.what()));
+            console_.err(error_line(with_flags(error.what(), arguments)));
             status = wrong_command_line;
         } catch (const std::bad_alloc&) {
             console_.err("voxelize: error: out of memory; give it more, or fewer files\n");
         } catch (const std::exception& error) {
-            console_.err(error_line(error.what()));
+            console_.err(error_line(with_flags(error.what(), arguments)));
         }
         end(status);
     }
@@ -112,10 +113,11 @@ private:
         return true;
     }
 
-    void print(const Report& report) {
+    void print(const Report& as_given) {
+        const Report report = with_flags(as_given);
         tally_.add(report.status);
         // Without its device every file fails alike, and once is enough to say why.
-        const bool for_want_of_device = has_no_device_ && report.error.ends_with(device_error_);
+        const bool for_want_of_device = has_no_device_ && as_given.error.ends_with(device_error_);
         if (!for_want_of_device || !std::exchange(told_of_device_, true)) {
             console_.err(problem_lines(report));
         }

@@ -1,11 +1,14 @@
 #include "cli/option_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <voxelize/error.hpp>
+#include <map>
+
+#include "core/names.hpp"
 
 namespace voxelize::cli {
 namespace {
@@ -16,7 +19,7 @@ using Text = const std::string&;
 template <class Number>
 std::vector<Number> numbers(Text text, std::initializer_list<std::size_t> counts,
                             std::string_view wanted) {
-    const auto refusal = [&] { return OptionError(fmt::format("'{}' is not {}", text, wanted)); };
+    const auto refusal = [&] { return WrongValue(std::string(wanted)); };
     std::vector<Number> found;
     for (std::size_t begin = 0; begin <= text.size();) {
         const std::size_t end = std::min(text.find(',', begin), text.size());
@@ -36,17 +39,17 @@ std::vector<Number> numbers(Text text, std::initializer_list<std::size_t> counts
 
 Resolution parse_resolution(Text text) {
     const auto n = numbers<std::int32_t>(
-        text, {1, 3}, "one or three whole numbers from 1 to 65,536, such as 256 or 64,64,32");
+        text, {1, 3}, "1 or 3 whole numbers from 1 to 65,536, such as 256 or 64,64,32");
     return n.size() == 1 ? Resolution(n[0]) : Resolution(n[0], n[1], n[2]);
 }
 
 VoxelSize parse_voxel_size(Text text) {
-    const auto h = numbers<double>(text, {1, 3}, "one or three numbers, such as 0.2 or 1,1,0.5");
+    const auto h = numbers<double>(text, {1, 3}, "1 or 3 numbers, such as 0.2 or 1,1,0.5");
     return h.size() == 1 ? VoxelSize(h[0]) : VoxelSize(h[0], h[1], h[2]);
 }
 
 Bounds parse_bounds(Text text) {
-    const auto v = numbers<double>(text, {6}, "six numbers between commas, such as -1,-1,-1,1,1,1");
+    const auto v = numbers<double>(text, {6}, "6 numbers between commas, such as -1,-1,-1,1,1,1");
     return {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}};
 }
 
@@ -56,6 +59,11 @@ double parse_band(Text text) {
 
 std::int32_t parse_pad(Text text) {
     return numbers<std::int32_t>(text, {1}, "a whole number from 0 to 32,767")[0];
+}
+
+LabelPriority parse_label_priority(Text text) {
+    constexpr std::array<std::string_view, 3> names{"last", "first", "smallest"};
+    return parse_name<LabelPriority>("label priority", names, text);
 }
 
 int parse_threads(Text text) {
@@ -71,7 +79,7 @@ std::vector<OptionRow> output_rows() {
          "and obj. [beside the input]",
          [](Settings& s, Text v) { s.batch.output = v; }},
         {"--format", "NAME",
-         "vdb, nvdb, raw, npy, nrrd, vti, binvox, vox, ply, obj or png. [from -o, else vdb]",
+         fmt::format("One of {}. [from -o, else vdb]", fmt::join(format_names(), ", ")),
          [](Settings& s, Text v) { s.batch.format = parse_format(v); }},
         {"--vdb-type", "float|bool", "The value type of an occupancy grid. [float]",
          [](Settings& s, Text v) { s.batch.vdb_type = parse_vdb_type(v); }},
@@ -120,6 +128,9 @@ std::vector<OptionRow> voxel_rows() {
         {"--label-by", "NAME",
          "What a label stands for: file, object or material. [file with --merge, else object]",
          [](Settings& s, Text v) { s.batch.label_by = parse_label_by(v); }},
+        {"--label-priority", "NAME",
+         "The part that labels a voxel that several hold: last, first or smallest. [last]",
+         [](Settings& s, Text v) { s.batch.voxels.label_priority = parse_label_priority(v); }},
     };
 }
 
@@ -163,9 +174,34 @@ std::vector<OptionRow> report_rows() {
 
 }  // namespace
 
-std::vector<OptionGroup> option_groups() {
-    return {{"Output", output_rows()}, {"Grid", grid_rows()},       {"Voxels", voxel_rows()},
-            {"Batches", batch_rows()}, {"Machine", machine_rows()}, {"Reporting", report_rows()}};
+std::string OptionRow::flag() const {
+    const std::string_view longer = names.substr(names.find("--"));
+    return std::string(longer.substr(0, longer.find(',')));
+}
+
+std::string OptionRow::keyword() const {
+    std::string word(names.substr(names.rfind("--") + 2));
+    std::ranges::replace(word, '-', '_');
+    return word;
+}
+
+const std::vector<OptionGroup>& option_groups() {
+    static const std::vector<OptionGroup> groups{
+        {"Output", output_rows()}, {"Grid", grid_rows()},       {"Voxels", voxel_rows()},
+        {"Batches", batch_rows()}, {"Machine", machine_rows()}, {"Reporting", report_rows()}};
+    return groups;
+}
+
+const OptionRow* find_option(std::string_view keyword) {
+    static const auto by_keyword = [] {
+        std::map<std::string, const OptionRow*, std::less<>> rows;
+        for (const OptionGroup& group : option_groups()) {
+            for (const OptionRow& row : group.rows) rows[row.keyword()] = &row;
+        }
+        return rows;
+    }();
+    const auto found = by_keyword.find(keyword);
+    return found == by_keyword.end() ? nullptr : found->second;
 }
 
 }  // namespace voxelize::cli

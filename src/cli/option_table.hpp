@@ -1,15 +1,27 @@
-// Every option: its names, its help, and what it sets.
+// Every option: its names, its help, and what it sets. Python's keywords go through it too.
 #pragma once
+
+#include <voxelize/error.hpp>
 
 #include "cli/settings.hpp"
 
 namespace voxelize::cli {
 
+/// A value of the wrong shape. `what()` is the right one, such as "a whole number".
+class WrongValue : public OptionError {
+public:
+    using OptionError::OptionError;
+};
+
 struct OptionRow {
-    const char* names;  ///< Separated by commas, with a long one last.
-    const char* value;  ///< What the help calls its value; empty for a flag.
-    const char* help;
+    std::string_view names;  ///< Separated by commas. The last one is also the keyword.
+    std::string_view value;  ///< What the help calls its value; empty for a flag.
+    std::string help;
     void (*apply)(Settings& settings, const std::string& value);  ///< May throw `OptionError`.
+
+    [[nodiscard]] bool is_flag() const { return value.empty(); }
+    [[nodiscard]] std::string flag() const;     ///< The first long name, such as "--res".
+    [[nodiscard]] std::string keyword() const;  ///< Such as "voxel_size".
 };
 
 struct OptionGroup {
@@ -17,6 +29,9 @@ struct OptionGroup {
     std::vector<OptionRow> rows;
 };
 
-std::vector<OptionGroup> option_groups();
+const std::vector<OptionGroup>& option_groups();
+
+/// Null if there is no such keyword.
+const OptionRow* find_option(std::string_view keyword);
 
 }  // namespace voxelize::cli

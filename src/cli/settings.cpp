@@ -15,7 +15,7 @@ namespace voxelize::cli {
 namespace {
 
 struct Declared {
-    OptionRow row;
+    const OptionRow& row;
     CLI::Option* option;
 };
 
@@ -23,9 +23,10 @@ std::vector<Declared> declare_options(CLI::App& app) {
     std::vector<Declared> declared;
     for (const OptionGroup& group : option_groups()) {
         for (const OptionRow& row : group.rows) {
-            CLI::Option* option = *row.value == '\0'
-                                      ? app.add_flag(row.names)->disable_flag_override()
-                                      : app.add_option(row.names)->type_name(row.value);
+            const std::string names(row.names);
+            CLI::Option* option = row.is_flag()
+                                      ? app.add_flag(names)->disable_flag_override()
+                                      : app.add_option(names)->type_name(std::string(row.value));
             // The last one wins, so that a script's defaults can be overridden.
             declared.push_back({row, option->take_last()});
         }
@@ -65,16 +66,18 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 void apply(const Declared& given, Settings& settings) {
-    const std::string name = "--" + given.option->get_lnames().front();
+    const std::string name = given.row.keyword();
     const std::string& value = given.option->results().back();
     // An empty value is most often an unset shell variable.
-    if (*given.row.value != '\0' && (value.empty() || value.starts_with("--"))) {
-        throw OptionError(fmt::format("{} needs a value: {} {}", name, name, given.row.value));
+    if (!given.row.is_flag() && (value.empty() || value.starts_with("--"))) {
+        throw OptionError(fmt::format("`{}` needs a value: `{}={}`", name, name, given.row.value));
     }
     try {
         given.row.apply(settings, value);
+    } catch (const WrongValue& wanted) {
+        throw OptionError(fmt::format("`{}`: '{}' is not {}", name, value, wanted.what()));
     } catch (const OptionError& error) {
-        throw OptionError(fmt::format("{}: {}", name, error.what()));
+        throw OptionError(fmt::format("`{}`: {}", name, error.what()));
     }
 }
 
@@ -90,7 +93,8 @@ Settings parse_arguments(std::span<const std::string> arguments) {
     try {
         app.parse(std::vector<std::string>(std::reverse_iterator(mark), arguments.rend()));
     } catch (const CLI::ParseError& error) {
-        if (std::string_view(error.what()).ends_with(" missing")) {
+        const CLI::Option* last = app.get_option_no_throw(*(mark - 1));
+        if (last != nullptr && last->get_items_expected_min() > 0) {
             throw OptionError(fmt::format("{} needs a value; see --help", *(mark - 1)));
         }
         throw OptionError(fmt::format("{}; see --help", error.what()));
@@ -117,7 +121,7 @@ Settings parse_arguments(std::span<const std::string> arguments) {
         throw OptionError("an input's name is empty; name a mesh file or a folder");
     }
     if (settings.batch.output == "-") {
-        throw OptionError("--output: a grid cannot go to standard output; name a file");
+        throw OptionError("`output`: a grid cannot go to standard output; name a file");
     }
     settings.batch.extra_voxelizers = settings.device.max_memory == 0;
     check_options(settings.batch);

@@ -3,6 +3,7 @@
 
 #include "batch/protection.hpp"
 #include "cli/messages.hpp"
+#include "cli/respell.hpp"
 #include "cli/settings.hpp"
 #include "python/interrupt.hpp"
 #include "python/process_bound.hpp"
@@ -32,8 +33,9 @@ Job to_job(const JobTuple& tuple) {
             .error = from_bytes(error)};
 }
 
-/// The status, the JSON line, and the lines for standard error.
-nb::tuple outcome(const Report& report) {
+/// The status, the JSON line, and the lines for standard error. `json` is set only by the command.
+nb::tuple outcome(const Settings& settings, const Report& as_given) {
+    const Report report = settings.json ? cli::with_flags(as_given) : as_given;
     return nb::make_tuple(to_string(report.status), to_json(report),
                           to_text(cli::problem_lines(report)));
 }
@@ -113,7 +115,7 @@ nb::list run(const Settings& settings, const std::vector<JobTuple>& tuples, cons
         run_jobs(jobs, settings.batch, *voxelizer, keep, as_watcher(progress));
         return ended;
     });
-    return to_list(reports, outcome);
+    return to_list(reports, [&](const Report& report) { return outcome(settings, report); });
 }
 
 }  // namespace
@@ -131,12 +133,15 @@ void bind_batch(nb::module_& module) {
         .def("plan", &plan)
         .def("run", &run)
         .def("outcome_without_running", [](const Settings& settings, const JobTuple& job) {
-            return outcome(initial_report(to_job(job), settings.batch));
+            return outcome(settings, initial_report(to_job(job), settings.batch));
         });
     module.def("parse_arguments", [](const std::vector<nb::bytes>& arguments) {
         return cli::parse_arguments(from_bytes(arguments));
     });
     module.def("protect_inputs", &protect_inputs);
+    module.def("with_flags", [](const nb::bytes& message, const std::vector<nb::bytes>& names) {
+        return to_text(cli::with_flags(from_bytes(message), from_bytes(names)));
+    });
     module.def("options_help", &cli::options_help);
     module.def("version_lines", &cli::version_lines);
     module.def("closing_line",

@@ -82,8 +82,9 @@ nb::tuple save(const Grid& grid, const nb::bytes& output, const std::optional<st
 }
 
 nb::bytes preview(const Grid& grid, std::string_view up) {
-    const std::vector<std::uint8_t> png =
-        interruptibly({}, [&](const Progress&) { return render_preview(grid, parse_up_axis(up)); });
+    const std::vector<std::uint8_t> png = interruptibly({}, [&](const Progress& progress) {
+        return render_preview(grid, parse_up_axis(up), progress);
+    });
     return nb::bytes(png.data(), png.size());
 }
 

@@ -1,5 +1,6 @@
-#include <voxelize/read.hpp>
+#include <fmt/format.h>
 
+#include "cli/option_table.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
 #include "python/process_bound.hpp"
@@ -9,33 +10,29 @@ namespace {
 
 using OwnVoxelizer = ProcessBound<Voxelizer>;
 
-/// From no number, one, or three.
-template <class Size, class Number>
-std::optional<Size> one_or_three(const std::vector<Number>& numbers) {
-    if (numbers.empty()) return std::nullopt;
-    if (numbers.size() == 1) return Size(numbers[0]);
-    return Size(numbers.at(0), numbers.at(1), numbers.at(2));
-}
-
-Options make_options(const std::vector<std::int32_t>& resolution,
-                     const std::vector<double>& voxel_size, const std::vector<double>& bounds,
-                     std::optional<std::int32_t> pad, bool tight, std::string_view mode,
-                     std::string_view inside, double band, std::string_view channels,
+/// Each keyword's value is spelled as on the command line.
+Options make_options(const std::vector<std::pair<std::string, std::string>>& keywords,
                      const std::optional<PlacementTuple>& placement) {
-    Options options{.resolution = one_or_three<Resolution>(resolution),
-                    .voxel_size = one_or_three<VoxelSize>(voxel_size),
-                    .pad = pad,
-                    .tight = tight,
-                    .mode = parse_mode(mode),
-                    .inside = parse_inside(inside),
-                    .band = band,
-                    .channels = parse_channels(channels),
-                    .placement = to_placement(placement)};
-    if (bounds.size() == 6) {
-        options.bounds = {{bounds[0], bounds[1], bounds[2]}, {bounds[3], bounds[4], bounds[5]}};
+    cli::Settings settings;
+    for (const auto& [keyword, value] : keywords) {
+        try {
+            cli::find_option(keyword)->apply(settings, value);
+        } catch (const cli::WrongValue& wanted) {
+            throw OptionError(fmt::format("{} takes {}, not {}", keyword, wanted.what(), value));
+        } catch (const OptionError& error) {
+            throw OptionError(fmt::format("{}: {}", keyword, error.what()));
+        }
     }
+    Options& options = settings.batch.voxels;
+    options.placement = to_placement(placement);
     check_options(options);
     return options;
+}
+
+bool is_flag(std::string_view keyword) {
+    const cli::OptionRow* row = cli::find_option(keyword);
+    if (row == nullptr) throw OptionError(fmt::format("there is no option {}", keyword));
+    return row->is_flag();
 }
 
 /// Calls `run` with the options' progress set, and hands Python the grid.
@@ -96,7 +93,7 @@ std::vector<std::string> gpu_names() {
 void bind_voxelizer(nb::module_& module) {
     const nb::class_<Options> options(module, "Options");
     module.def("make_options", &make_options);
-    module.def("check_label_by", [](std::string_view name) { (void)parse_label_by(name); });
+    module.def("is_flag", &is_flag);
     nb::class_<OwnVoxelizer>(module, "Voxelizer")
         .def_prop_ro("device", [](const OwnVoxelizer& own) { return own->device(); })
         .def_prop_ro("peak_memory", [](const OwnVoxelizer& own) { return own->peak_memory(); })

@@ -30,6 +30,7 @@ find_reader_library(PNG png.h png REQUIRED)
 find_reader_library(JPEG jpeglib.h jpeg REQUIRED)
 find_reader_library(STB stb_image.h stb)
 find_reader_library(WEBP webp/decode.h webp)
+find_package(Iconv REQUIRED)
 
 voxelize_add_component(read
   SOURCES
@@ -44,6 +45,6 @@ voxelize_add_component(read
     gltf/gltf.cpp gltf/gltf_data.cpp gltf/gltf_compression.cpp gltf/gltf_mesh.cpp
     gltf/gltf_materials.cpp gltf/gltf_references.cpp gltf/json.cpp
     3mf/3mf.cpp 3mf/3mf_package.cpp 3mf/3mf_properties.cpp
-  LIBRARIES ${libraries})
+  LIBRARIES ${libraries} Iconv::Iconv)
 target_include_directories(voxelize_read SYSTEM PRIVATE ${includes})
 target_compile_definitions(voxelize_read PRIVATE ${definitions})

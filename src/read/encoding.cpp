@@ -1,8 +1,11 @@
 #include "read/encoding.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
+#include <cerrno>
 #include <charconv>
+#include <voxelize/error.hpp>
 
 #include "read/bytes.hpp"
 
@@ -46,41 +49,41 @@ Encoding encoding_of(std::string_view bytes) {
     return {};
 }
 
-void append_utf8(std::string& text, char32_t c) {
-    if (c > 0x10FFFF || (c >= 0xD800 && c < 0xE000)) c = 0xFFFD;
-    const int trailing = (c >= 0x80 ? 1 : 0) + (c >= 0x800 ? 1 : 0) + (c >= 0x10000 ? 1 : 0);
-    constexpr std::array<char32_t, 4> lead{0, 0xC0, 0xE0, 0xF0};
-    text += static_cast<char>(lead.at(trailing) | c >> (6 * trailing));
-    for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (c >> (6 * i) & 0x3F));
+const char* name_of(const Encoding& encoding) {
+    if (encoding.unit == 2) return encoding.big_endian ? "UTF-16BE" : "UTF-16LE";
+    return encoding.big_endian ? "UTF-32BE" : "UTF-32LE";
 }
 
-std::string narrowed(std::string_view bytes, const Encoding& encoding) {
+/// `mend` is given each unit that is not valid, and returns what stands for it in the result.
+template <class Mend>
+std::string converted(std::string_view bytes, const char* from, std::size_t unit, const char* to,
+                      Mend mend) {
+    iconv_t opened = iconv_open(to, from);
+    if (reinterpret_cast<std::intptr_t>(opened) == -1) {
+        throw Error(fmt::format("this system's iconv cannot convert {} to {}", from, to));
+    }
+    const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
     std::string text;
-    text.reserve(bytes.size() / encoding.unit);
-    for (std::size_t at = 0; at + encoding.unit <= bytes.size(); at += encoding.unit) {
-        char32_t c = unit_at(bytes, at, encoding);
-        if (encoding.unit == 2 && c >> 10 == 0xD800 >> 10 && at + 4 <= bytes.size()) {
-            if (const char32_t low = unit_at(bytes, at + 2, encoding); low >> 10 == 0xDC00 >> 10) {
-                c = 0x10000 + ((c & 0x3FF) << 10 | (low & 0x3FF));
-                at += 2;
-            }
-        }
-        append_utf8(text, c);
+    text.reserve(bytes.size() / unit);
+    char* next = const_cast<char*>(bytes.data());
+    for (std::size_t left = bytes.size(); left >= unit;) {
+        std::array<char, 1 << 14> piece;
+        char* end = piece.data();
+        std::size_t room = piece.size();
+        const bool stopped = iconv(opened, &next, &left, &end, &room) == std::size_t(-1);
+        const bool is_invalid = stopped && errno != E2BIG && left >= unit;
+        text.append(piece.data(), end);
+        if (!is_invalid) continue;
+        text += mend(next);
+        next += unit;
+        left -= unit;
     }
     return text;
 }
 
-/// The length of the valid UTF-8 sequence that `text` starts with, or 0.
-std::size_t sequence_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length == 0) return 1;
-    if (length == 1 || length > std::min<std::size_t>(4, text.size())) return 0;
-    char32_t c = lead & (0x7FU >> length);
-    for (const char next : text.substr(1, length - 1)) c = c << 6 | (next & 0x3F);
-    std::string canonical;
-    append_utf8(canonical, c);
-    return canonical == text.substr(0, length) ? length : 0;
+std::string narrowed(std::string_view bytes, const Encoding& encoding) {
+    return converted(bytes, name_of(encoding), encoding.unit, "UTF-8",
+                     [](const char*) { return "\uFFFD"; });
 }
 
 }  // namespace
@@ -113,15 +116,11 @@ std::string_view without_padding(std::string_view text) {
 }
 
 std::string as_utf8(std::string_view text) {
-    std::string valid;
-    valid.reserve(text.size());
-    while (!text.empty()) {
-        const std::size_t length = sequence_length(text);
-        if (length == 0) append_utf8(valid, static_cast<unsigned char>(text[0]));
-        valid += text.substr(0, length);
-        text.remove_prefix(std::max<std::size_t>(length, 1));
-    }
-    return valid;
+    if (std::ranges::none_of(text, [](unsigned char c) { return c > 0x7F; }))
+        return std::string(text);
+    // A Latin-1 byte is its own code point.
+    const auto widened = [](const char* byte) { return std::string{*byte, 0, 0, 0}; };
+    return narrowed(converted(text, "UTF-8", 1, "UTF-32LE", widened), {.unit = 4});
 }
 
 bool has_binary_data(std::string_view bytes) {

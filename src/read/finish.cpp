@@ -61,7 +61,7 @@ void finish_parts(const Source& source, Parts& parts, std::size_t triangles) {
     }
     if (names.size() > max_parts) {
         source.refuse(
-            fmt::format("the mesh has {} parts, and labels stop at 65,535; try another --label-by",
+            fmt::format("the mesh has {} parts, and labels stop at 65,535; try another `label_by`",
                         names.size()));
     }
     parts.names = std::move(names);

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "write/sparse.hpp"
-#include "write/writers.hpp"
+#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -116,13 +116,13 @@ Bytes layer_runs(const Grid& grid, std::int32_t x, std::uint64_t side) {
 
 }  // namespace
 
-void write_binvox(Job& job) {
-    const Grid& grid = job.grid;
+void write_binvox(WriteTask& task) {
+    const Grid& grid = task.grid;
     const std::int32_t side = std::ranges::max(grid.dims());
-    job.files.add(job.output, [&](OutputFile& file) {
+    task.files.add(task.output, [&](OutputFile& file) {
         file.append(fmt::format("#binvox 1\ndim {0} {0} {0}\ntranslate {1}\nscale {2}\ndata\n",
                                 side, fmt::join(grid.origin(), " "), side * grid.voxel_size()[0]));
-        append_in_order(file, divide_up(side, 8), PieceSize::large, job.meter,
+        append_in_order(file, divide_up(side, 8), PieceSize::large, task.meter,
                         [&](std::size_t layer) {
                             return layer_runs(grid, static_cast<std::int32_t>(layer * 8), side);
                         });

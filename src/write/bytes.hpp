@@ -33,8 +33,6 @@ Bytes packed(const T&... values) {
     return out;
 }
 
-inline Bytes big_endian(std::uint32_t value) { return packed(__builtin_bswap32(value)); }
-
 /// Appends a 32-bit length and then the bytes.
 inline void put_sized(Bytes& out, std::string_view bytes) {
     put(out, static_cast<std::uint32_t>(bytes.size()));

@@ -15,8 +15,6 @@ Deflater::Deflater(Framing framing, std::size_t value_bytes) {
 
 Deflater::~Deflater() { deflateEnd(&stream_); }
 
-void Deflater::add(std::string_view bytes) { run(bytes, Z_NO_FLUSH); }
-
 Bytes Deflater::finish(std::string_view bytes) {
     run(bytes, Z_FINISH);
     return std::move(out_);

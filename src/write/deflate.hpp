@@ -17,10 +17,7 @@ public:
     Deflater& operator=(const Deflater&) = delete;
     ~Deflater();
 
-    /// Each takes less than 4 GiB.
-    void add(std::string_view bytes);
-
-    /// Ends the stream with these bytes, and returns it all.
+    /// Ends the stream with these bytes, which are under 4 GiB, and returns it all.
     Bytes finish(std::string_view bytes = {});
 
     /// The same, but leaves the stream open on a byte's edge, so that another's output may follow.

@@ -11,6 +11,23 @@
 #include "core/placement.hpp"
 #include "write/dense.hpp"
 
+namespace voxelize::writing {
+
+// The writers, of which this table is the only caller.
+void write_vdb(WriteTask& task);
+void write_raw(WriteTask& task);
+void write_npy(WriteTask& task);
+void write_nrrd(WriteTask& task);
+void write_vti(WriteTask& task);
+void write_binvox(WriteTask& task);
+void write_vox(WriteTask& task);
+void write_nvdb(WriteTask& task);
+void write_ply(WriteTask& task);
+void write_obj(WriteTask& task);
+void write_png(WriteTask& task);
+
+}  // namespace voxelize::writing
+
 namespace voxelize {
 namespace fs = std::filesystem;
 using namespace writing;
@@ -36,7 +53,7 @@ constexpr Channels all_channels{true, true, true, true};
 constexpr Channels paint{.color = true, .label = true};
 
 // In the order of `Format`.
-constexpr std::array<FormatRow, 11> formats{{
+constexpr auto formats = std::to_array<FormatRow>({
     {"vdb", write_vdb, Holds::distances, all_channels},
     {"raw", write_raw, Holds::distances, all_channels, plain_size, true, true},
     {"npy", write_npy, Holds::distances, all_channels, plain_size, true, true},
@@ -48,7 +65,7 @@ constexpr std::array<FormatRow, 11> formats{{
     {"ply", write_ply, Holds::distances, all_channels},
     {"obj", write_obj, Holds::occupancy, {}},
     {"png", write_png, Holds::fractions, paint, deflated_size, true},
-}};
+});
 
 template <class Accept>
 std::vector<std::string_view> names_where(Accept accept) {
@@ -111,7 +128,7 @@ void check_format(Format format, const Options& options) {
     const Holds needed = is_distance(options.mode)  ? Holds::distances
                          : has_values(options.mode) ? Holds::fractions
                                                     : Holds::occupancy;
-    require_support(row, fmt::format("the values of --mode {}", to_string(options.mode)),
+    require_support(row, fmt::format("the values of `mode={}`", to_string(options.mode)),
                     [needed](const FormatRow& other) { return other.holds >= needed; });
     for (const DenseArray& array : dense_arrays(options.mode, options.channels)) {
         if (array.flag == nullptr) continue;
@@ -122,7 +139,8 @@ void check_format(Format format, const Options& options) {
         throw OptionError("vox has one palette; ask for the color or the label channel, not both");
     }
     if (format == Format::binvox && !has_cubic_voxels(options)) {
-        throw OptionError("binvox needs cubic voxels; give one number to --voxel-size or --res");
+        throw OptionError(
+            "binvox needs cubic voxels; give one number to `voxel_size` or `resolution`");
     }
 }
 
@@ -145,7 +163,7 @@ void check_output_fits(const fs::path& output, Format format, const Placement& p
         dims[0], dims[1], dims[2], row.name, exact ? "" : "at least ",
         format_bytes(row.size_floor(dims, bytes_per_voxel)), format_bytes(space),
         side == 0 ? "free some space"
-                  : fmt::format("{}--res {} would fit, or use --format vdb, which is sparse",
+                  : fmt::format("{}`resolution={}` would fit, or use `format=vdb`, which is sparse",
                                 exact ? "" : "at most ", side)));
 }
 
@@ -162,8 +180,12 @@ UpAxis default_up_axis(const fs::path& mesh_file) {
 
 std::string_view to_string(Format format) { return row_of(format).name; }
 
+std::vector<std::string_view> format_names() {
+    return names_where([](const FormatRow&) { return true; });
+}
+
 Format parse_format(std::string_view name) {
-    return parse_name<Format>("format", names_where([](const FormatRow&) { return true; }), name);
+    return parse_name<Format>("format", format_names(), name);
 }
 
 VdbType parse_vdb_type(std::string_view name) {

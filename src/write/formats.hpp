@@ -1,7 +1,7 @@
 // The table of output formats.
 #pragma once
 
-#include "write/writers.hpp"
+#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 
@@ -13,7 +13,7 @@ using SizeFloor = std::uint64_t (*)(const Index3& dims, std::uint64_t bytes_per_
 
 struct FormatRow {
     std::string_view name;
-    void (*write)(Job&);
+    void (*write)(WriteTask&);
     Holds holds;
     Channels channels;
     SizeFloor size_floor = nullptr;

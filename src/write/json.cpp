@@ -15,8 +15,8 @@ std::string text_of(const Json& value, Alphabet alphabet, int indent = -1) {
 
 }  // namespace
 
-void add_sidecar(Job& job, Order order, std::string_view dtype) {
-    const Grid& grid = job.grid;
+void add_sidecar(WriteTask& task, Order order, std::string_view dtype) {
+    const Grid& grid = task.grid;
     Json sidecar;
     sidecar["format_version"] = format_version;
     sidecar["dims"] = grid.dims();
@@ -32,7 +32,7 @@ void add_sidecar(Job& job, Order order, std::string_view dtype) {
         channel["components"] = array.components;
     }
     if (grid.channels().label) sidecar["labels"] = grid.label_names();
-    job.files.add(sidecar_file(job.output), text_of(sidecar, Alphabet::utf8, 2) + '\n');
+    task.files.add(sidecar_file(task.output), text_of(sidecar, Alphabet::utf8, 2) + '\n');
 }
 
 std::string json_list(const std::vector<std::string>& names, Alphabet alphabet) {

@@ -1,12 +1,12 @@
 // The JSON that outputs carry: sidecars, and the names of parts.
 #pragma once
 
-#include "write/writers.hpp"
+#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 
 /// Adds `<output>.json`. `dtype` is that of the main values.
-void add_sidecar(Job& job, Order order, std::string_view dtype);
+void add_sidecar(WriteTask& task, Order order, std::string_view dtype);
 
 /// `ascii` escapes all else, for headers whose readers expect no more.
 enum class Alphabet : std::uint8_t { ascii, utf8 };

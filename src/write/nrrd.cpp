@@ -63,14 +63,14 @@ void append_gzip(OutputFile& file, const DensePieces& pieces, std::size_t value_
 
 }  // namespace
 
-void write_nrrd(Job& job) {
-    const auto arrays = dense_arrays(job.grid.mode(), job.grid.channels());
+void write_nrrd(WriteTask& task) {
+    const auto arrays = dense_arrays(task.grid.mode(), task.grid.channels());
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         const DenseArray& array = arrays[i];
-        job.files.add(channel_file(job.output, array.channel()), [&](OutputFile& file) {
-            file.append(header_of(job.grid, array));
-            append_gzip(file, DensePieces(job.grid, array, Order::x_fastest), array.voxel_bytes(),
-                        job.meter.part(i, arrays.size()));
+        task.files.add(channel_file(task.output, array.channel()), [&](OutputFile& file) {
+            file.append(header_of(task.grid, array));
+            append_gzip(file, DensePieces(task.grid, array, Order::x_fastest), array.voxel_bytes(),
+                        task.meter.part(i, arrays.size()));
         });
     }
 }

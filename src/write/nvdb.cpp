@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "write/vdb_grids.hpp"
-#include "write/writers.hpp"
+#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -144,7 +144,7 @@ private:
         std::uint64_t first_child = 0;  ///< Among all the nodes of the level below.
     };
 
-    [[nodiscard]] Summary<T> tile_summary(const Box& box, Tile tile) const {
+    [[nodiscard]] Summary<T> tile_summary(const Box& box, TileLabel tile) const {
         if (grid_.is_level_set()) return {};
         return {box, grid_.tile_value(tile), grid_.tile_value(tile)};
     }
@@ -164,7 +164,7 @@ private:
         Summary<T> summary;
         std::array<T, 512> room{};
         for (const Leaf& leaf : node.leaves) summary.add(leaf_summary(leaf, room));
-        for_each_tile(node, [&](std::size_t slot, Tile tile) {
+        for_each_tile(node, [&](std::size_t slot, TileLabel tile) {
             summary.add(tile_summary(cube_at(node.origin_of(slot), 8), tile));
         });
         return summary;
@@ -293,7 +293,7 @@ private:
         SlotMask<Node> active;
         SlotMask<Node> children;
         for (std::size_t slot = 0; slot < Node::slots; ++slot) store(slot, grid_.background);
-        for_each_tile(node, [&](std::size_t slot, Tile tile) {
+        for_each_tile(node, [&](std::size_t slot, TileLabel tile) {
             if (!grid_.is_level_set()) active.set(slot);
             store(slot, grid_.tile_value(tile));
         });
@@ -345,13 +345,13 @@ private:
 
 }  // namespace
 
-void write_nvdb(Job& job) {
-    const auto grids = vdb_grids(job.grid, job.options.vdb_type);
-    job.files.add(job.output, [&](OutputFile& file) {
+void write_nvdb(WriteTask& task) {
+    const auto grids = vdb_grids(task.grid, task.options.vdb_type);
+    task.files.add(task.output, [&](OutputFile& file) {
         for (std::size_t i = 0; i < grids.size(); ++i) {
             const auto write_image = [&](const auto& grid) {
-                const ImageWriter image(grid, job.meter.part(i, grids.size()));
-                job.require_space(image.size());
+                const ImageWriter image(grid, task.meter.part(i, grids.size()));
+                task.require_space(image.size());
                 image.write(file);
             };
             std::visit(write_image, grids[i]);

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "write/sparse.hpp"
-#include "write/writers.hpp"
+#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -149,14 +149,14 @@ std::array<std::vector<std::string>, 3> plane_texts(const Placement& placement) 
 
 }  // namespace
 
-void write_obj(Job& job) {
-    const Grid& grid = job.grid;
+void write_obj(WriteTask& task) {
+    const Grid& grid = task.grid;
     const std::size_t layers = divide_up(grid.dims()[0], 8);
-    const std::uint64_t quads = count_quads(grid, layers, job.meter.part(0, 4));
+    const std::uint64_t quads = count_quads(grid, layers, task.meter.part(0, 4));
     const std::uint64_t face_line_bytes = 2 + 4 * fmt::formatted_size("{}", quads);
-    job.require_space(quads * face_line_bytes);
+    task.require_space(quads * face_line_bytes);
 
-    const Vertices vertices(grid, layers, job.meter.part(1, 4));
+    const Vertices vertices(grid, layers, task.meter.part(1, 4));
     const auto texts = plane_texts(grid.placement());
     const auto vertex_lines = [&](std::size_t layer) {
         Bytes out;
@@ -180,10 +180,10 @@ void write_obj(Job& job) {
         });
         return out;
     };
-    job.files.add(job.output, [&](OutputFile& file) {
+    task.files.add(task.output, [&](OutputFile& file) {
         file.append(fmt::format("# The visible faces of {} voxels\n", grid.voxel_count()));
-        append_in_order(file, layers + 1, PieceSize::large, job.meter.part(2, 4), vertex_lines);
-        append_in_order(file, layers, PieceSize::large, job.meter.part(3, 4), face_lines);
+        append_in_order(file, layers + 1, PieceSize::large, task.meter.part(2, 4), vertex_lines);
+        append_in_order(file, layers, PieceSize::large, task.meter.part(3, 4), face_lines);
     });
 }
 

@@ -120,13 +120,15 @@ private:
         }
     }
 
-    [[nodiscard]] Value tile_value(Tile tile) const { return value_of(grid_.tile_value(tile)); }
+    [[nodiscard]] Value tile_value(TileLabel tile) const {
+        return value_of(grid_.tile_value(tile));
+    }
     [[nodiscard]] bool tiles_are_active() const { return !grid_.is_level_set(); }
 
     template <class VdbNode, class Node>
     [[nodiscard]] std::unique_ptr<VdbNode> with_tiles(const Node& node) const {
         auto result = std::make_unique<VdbNode>(coord_of(node.origin), background());
-        for_each_tile(node, [&](std::size_t slot, Tile tile) {
+        for_each_tile(node, [&](std::size_t slot, TileLabel tile) {
             result->addTile(static_cast<openvdb::Index>(slot), tile_value(tile),
                             tiles_are_active());
         });

@@ -22,7 +22,7 @@ std::string_view advice_for(int error) {
         case EDQUOT:
             return "free some space, or write to another disk";
         case EFBIG:
-            return "raise the limit on file size (ulimit -f), or lower --res";
+            return "raise the limit on file size (ulimit -f), or lower `resolution`";
         case ENAMETOOLONG:
             return "choose a shorter name";
         case EISDIR:

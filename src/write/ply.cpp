@@ -104,19 +104,19 @@ void append_points(OutputFile& file, const Grid& grid, std::span<const Item> ite
 
 }  // namespace
 
-void write_ply(Job& job) {
-    const Grid& grid = job.grid;
+void write_ply(WriteTask& task) {
+    const Grid& grid = task.grid;
     Points sample(grid);
     sample.add({}, {});
-    job.require_space(grid.voxel_count() * sample.take().size());
+    task.require_space(grid.voxel_count() * sample.take().size());
 
     constexpr std::size_t bricks_in_a_piece = 256;
     const std::size_t boxes_in_a_piece = divide_up(8 * bricks_in_a_piece, grid.dims()[2]);
-    job.files.add(job.output, [&](OutputFile& file) {
+    task.files.add(task.output, [&](OutputFile& file) {
         file.append(header_of(grid));
-        append_points(file, grid, grid.bricks(), bricks_in_a_piece, job.meter.part(0, 2));
+        append_points(file, grid, grid.bricks(), bricks_in_a_piece, task.meter.part(0, 2));
         if (grid.mode() == Mode::sdf) return;
-        append_points(file, grid, grid.full_boxes(), boxes_in_a_piece, job.meter.part(1, 2));
+        append_points(file, grid, grid.full_boxes(), boxes_in_a_piece, task.meter.part(1, 2));
     });
 }
 

@@ -58,8 +58,8 @@ Bytes layer_image(const Grid& grid, const DenseArray& array, std::int32_t z) {
     return png.finish();
 }
 
-void add_layers(Job& job, const DenseArray& array, const Box& used, const Meter& meter) {
-    const Grid& grid = job.grid;
+void add_layers(WriteTask& task, const DenseArray& array, const Box& used, const Meter& meter) {
+    const Grid& grid = task.grid;
     const std::int32_t depth = grid.dims()[2];
     const Bytes blank = used.end[2] - used.begin[2] < depth ? layer_image(grid, array, depth) : "";
     std::int32_t next = 0;
@@ -70,23 +70,23 @@ void add_layers(Job& job, const DenseArray& array, const Box& used, const Meter&
             return z < used.begin[2] || z >= used.end[2] ? blank : layer_image(grid, array, z);
         },
         [&](const Bytes& image) {
-            job.files.add(layer_file(job.output, array.channel(), next++), image);
+            task.files.add(layer_file(task.output, array.channel(), next++), image);
         });
 }
 
 }  // namespace
 
-void write_png(Job& job) {
-    const auto arrays = dense_arrays(job.grid.mode(), job.grid.channels());
-    const Box used = set_bounds(job.grid);
+void write_png(WriteTask& task) {
+    const auto arrays = dense_arrays(task.grid.mode(), task.grid.channels());
+    const Box used = set_bounds(task.grid);
     for (std::size_t i = 0; i < arrays.size(); ++i) {
-        add_layers(job, arrays[i], used, job.meter.part(i, arrays.size()));
+        add_layers(task, arrays[i], used, task.meter.part(i, arrays.size()));
     }
-    add_sidecar(job, Order::x_fastest, "uint8");
+    add_sidecar(task, Order::x_fastest, "uint8");
 
-    const fs::path beyond = layer_file(job.output, "", job.grid.dims()[2]);
+    const fs::path beyond = layer_file(task.output, "", task.grid.dims()[2]);
     if (std::error_code error; fs::exists(beyond, error)) {
-        job.warnings.push_back(
+        task.warnings.push_back(
             {"stale_layers",
              fmt::format("{} and the layers after it are left from a taller grid; remove them",
                          beyond.native())});

@@ -1,38 +1,71 @@
 #include "write/png_image.hpp"
 
+#include <png.h>
+#include <zlib.h>
+
+#include <new>
+
 namespace voxelize::writing {
 namespace {
 
-Bytes chunk(std::string_view type, std::string_view content) {
-    const Bytes body = Bytes(type).append(content);
-    return big_endian(static_cast<std::uint32_t>(content.size())) + body + big_endian(crc_of(body));
+/// Its arguments are valid and it writes to memory, so libpng can fail only for want of that.
+template <class Calls>
+void call_libpng(png_structp png, Calls calls) {
+    if (png == nullptr) throw std::bad_alloc();
+    if (setjmp(png_jmpbuf(png)) != 0) throw std::bad_alloc();
+    calls();
+}
+
+void append(png_structp png, png_bytep bytes, std::size_t count) {
+    bool has_room = true;
+    try {
+        static_cast<Bytes*>(png_get_io_ptr(png))->append(reinterpret_cast<char*>(bytes), count);
+    } catch (const std::bad_alloc&) {
+        has_room = false;
+    }
+    if (!has_room) png_longjmp(png, 1);
 }
 
 }  // namespace
 
-PngEncoder::PngEncoder(std::int32_t width, std::int32_t height, Pixel pixel)
-    : header_(big_endian(width) + big_endian(height)),
-      deflater_(Deflater::Framing::zlib, static_cast<std::size_t>(pixel)) {
-    const std::uint8_t bit_depth = pixel == Pixel::grey16 ? 16 : 8;
-    const std::uint8_t color_type = pixel == Pixel::rgb8 ? 2 : 0;
-    constexpr std::array<std::uint8_t, 3> default_methods{};
-    put(header_, bit_depth, color_type, default_methods);
+// The default handlers would print.
+PngEncoder::Handles::Handles()
+    : png(png_create_write_struct(
+          PNG_LIBPNG_VER_STRING, nullptr,
+          [](png_structp failed, png_const_charp) { png_longjmp(failed, 1); },
+          [](png_structp, png_const_charp) {})),
+      info(png_create_info_struct(png)) {}
+
+PngEncoder::Handles::~Handles() { png_destroy_write_struct(&png, &info); }
+
+PngEncoder::PngEncoder(std::int32_t width, std::int32_t height, Pixel pixel,
+                       const std::optional<PixelsPerMetre>& density) {
+    png_structp png = handles_.png;
+    png_infop info = handles_.info;
+    if (info == nullptr) throw std::bad_alloc();
+    call_libpng(png, [&] {
+        png_set_write_fn(png, &file_, append, [](png_structp) {});
+        png_set_IHDR(png, info, width, height, pixel == Pixel::grey16 ? 16 : 8,
+                     pixel == Pixel::rgb8 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY,
+                     PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+        if (density) png_set_pHYs(png, info, (*density)[0], (*density)[1], PNG_RESOLUTION_METER);
+        // Layers are long runs of one value, on which filters and a deep search only cost time.
+        png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
+        png_set_compression_level(png, Z_BEST_SPEED);
+        png_set_compression_strategy(png, pixel == Pixel::grey8 ? Z_RLE : Z_DEFAULT_STRATEGY);
+        png_write_info(png, info);
+    });
 }
 
 void PngEncoder::add_row(std::string_view pixels) {
-    constexpr std::string_view no_filter{"\0", 1};
-    deflater_.add(no_filter);
-    deflater_.add(pixels);
+    call_libpng(handles_.png, [&] {
+        png_write_row(handles_.png, reinterpret_cast<png_const_bytep>(pixels.data()));
+    });
 }
 
 Bytes PngEncoder::finish() {
-    constexpr std::size_t largest_chunk = 1 << 20;
-    const Bytes data = deflater_.finish();
-    Bytes file = "\x89PNG\r\n\x1A\n" + chunk("IHDR", header_);
-    for (std::size_t at = 0; at < data.size(); at += largest_chunk) {
-        file += chunk("IDAT", std::string_view(data).substr(at, largest_chunk));
-    }
-    return file + chunk("IEND", {});
+    call_libpng(handles_.png, [&] { png_write_end(handles_.png, nullptr); });
+    return std::move(file_);
 }
 
 }  // namespace voxelize::writing

@@ -26,23 +26,23 @@ void write_nonzero(OutputFile& file, std::uint64_t offset, std::string_view byte
 
 using Header = Bytes (*)(const Index3& dims, const DenseArray& array);
 
-void write_arrays(Job& job, Order order, Header header) {
-    const auto arrays = dense_arrays(job.grid.mode(), job.grid.channels());
+void write_arrays(WriteTask& task, Order order, Header header) {
+    const auto arrays = dense_arrays(task.grid.mode(), task.grid.channels());
     for (std::size_t i = 0; i < arrays.size(); ++i) {
-        job.files.add(channel_file(job.output, arrays[i].channel()), [&](OutputFile& file) {
-            const DensePieces pieces(job.grid, arrays[i], order);
-            file.append(header(job.grid.dims(), arrays[i]));
+        task.files.add(channel_file(task.output, arrays[i].channel()), [&](OutputFile& file) {
+            const DensePieces pieces(task.grid, arrays[i], order);
+            file.append(header(task.grid.dims(), arrays[i]));
             const std::uint64_t start = file.size();
             file.append_zeros(pieces.total_bytes());
             const auto write_piece = [&](std::size_t piece) {
                 if (pieces.background_is_zero() && pieces.is_blank(piece)) return;
                 write_nonzero(file, start + piece * pieces.piece_bytes(), pieces.read(piece));
             };
-            for_each_piece(pieces.count(), PieceSize::large, job.meter.part(i, arrays.size()),
+            for_each_piece(pieces.count(), PieceSize::large, task.meter.part(i, arrays.size()),
                            write_piece);
         });
     }
-    add_sidecar(job, order, arrays.front().scalar.numpy);
+    add_sidecar(task, order, arrays.front().scalar.numpy);
 }
 
 Bytes npy_header(const Index3& dims, const DenseArray& array) {
@@ -56,10 +56,10 @@ Bytes npy_header(const Index3& dims, const DenseArray& array) {
 
 }  // namespace
 
-void write_raw(Job& job) {
-    write_arrays(job, Order::x_fastest, [](const Index3&, const DenseArray&) { return Bytes(); });
+void write_raw(WriteTask& task) {
+    write_arrays(task, Order::x_fastest, [](const Index3&, const DenseArray&) { return Bytes(); });
 }
 
-void write_npy(Job& job) { write_arrays(job, Order::z_fastest, npy_header); }
+void write_npy(WriteTask& task) { write_arrays(task, Order::z_fastest, npy_header); }
 
 }  // namespace voxelize::writing

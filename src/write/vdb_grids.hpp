@@ -29,7 +29,7 @@ struct VdbGrid {
     /// A level set's tiles, and the voxels `inside` that are not active, hold minus the background.
     [[nodiscard]] bool is_level_set() const { return grid_class == GridClass::level_set; }
 
-    [[nodiscard]] T tile_value(Tile tile) const {
+    [[nodiscard]] T tile_value(TileLabel tile) const {
         if constexpr (std::is_same_v<T, std::int32_t>) return tile;
         return full;
     }

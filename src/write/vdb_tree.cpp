@@ -70,25 +70,25 @@ private:
         }
     }
 
-    [[nodiscard]] std::optional<Tile> as_tile(const Brick& brick) const {
+    [[nodiscard]] std::optional<TileLabel> as_tile(const Brick& brick) const {
         const bool is_main = contents_ == TreeOf::main_values;
         if (is_main && is_distance(grid_.mode())) {
-            return brick.set == BrickMask{} && is_full(brick.inside) ? Tile{}
-                                                                     : std::optional<Tile>{};
+            return brick.set == BrickMask{} && is_full(brick.inside) ? TileLabel{}
+                                                                     : std::optional<TileLabel>{};
         }
         if (contents_ == TreeOf::other_channel || !is_full(brick.set)) return std::nullopt;
         if (is_main) {
             const bool whole = !has_values(grid_.mode()) ||
                                all_equal(grid_.values().subspan(brick.first, 512), 1.F);
-            return whole ? Tile{} : std::optional<Tile>{};
+            return whole ? TileLabel{} : std::optional<TileLabel>{};
         }
         const auto labels = grid_.labels().subspan(brick.first, 512);
-        return all_equal(labels, labels[0]) ? labels[0] : std::optional<Tile>{};
+        return all_equal(labels, labels[0]) ? labels[0] : std::optional<TileLabel>{};
     }
 
     LowerNode& node_at(const Index3& voxel) { return column_[voxel[2] / lower_side]; }
 
-    void add_run(const Index3& origin, std::int32_t bricks, Tile tile) {
+    void add_run(const Index3& origin, std::int32_t bricks, TileLabel tile) {
         const auto slot = static_cast<std::uint16_t>(LowerNode::slot_of(origin));
         const auto count = static_cast<std::uint16_t>(bricks);
         auto& runs = node_at(origin).runs;
@@ -108,7 +108,7 @@ private:
     }
 
     void add(const FullBox& full) {
-        const Tile tile = contents_ == TreeOf::labels ? full.label : Tile{};
+        const TileLabel tile = contents_ == TreeOf::labels ? full.label : TileLabel{};
         const Index3& end = full.box.end;
         Index3 at = full.box.begin;
         const std::int32_t tiles_end = (end[0] | end[1]) % 8 == 0 ? end[2] & ~7 : at[2];
@@ -140,7 +140,7 @@ private:
 };
 
 void merge_if_uniform(UpperNode& node) {
-    const std::optional<Tile> first = node.children.front().tile;
+    const std::optional<TileLabel> first = node.children.front().tile;
     const auto alike = std::ranges::count(node.children, first, &LowerNode::tile);
     if (!first || alike != UpperNode::slots) return;
     node.tile = first;

@@ -12,11 +12,11 @@ namespace voxelize::writing {
 enum class TreeOf : std::uint8_t { main_values, labels, other_channel };
 
 /// A tile's label. It is 0 except in a tree of labels.
-using Tile = std::uint16_t;
+using TileLabel = std::uint16_t;
 
 struct Leaf {
     Index3 origin{};
-    Tile tile = 0;
+    TileLabel tile = 0;
     const Brick* brick = nullptr;  ///< Null for the part of a full box that the grid's edge cuts.
 };
 
@@ -24,7 +24,7 @@ struct Leaf {
 struct TileRun {
     std::uint16_t slot = 0;
     std::uint16_t count = 0;
-    Tile tile = 0;
+    TileLabel tile = 0;
 };
 
 /// A node of 16x16x16 leaves, or the tile that takes its place.
@@ -33,7 +33,7 @@ struct LowerNode {
     static constexpr std::size_t slots = 4096;
 
     Index3 origin{};
-    std::optional<Tile> tile{};
+    std::optional<TileLabel> tile{};
     std::vector<TileRun> runs{};
     std::vector<Leaf> leaves{};  ///< In the order of their slots.
 
@@ -53,7 +53,7 @@ struct UpperNode {
     static constexpr std::size_t slots = 32768;
 
     Index3 origin{};
-    std::optional<Tile> tile{};
+    std::optional<TileLabel> tile{};
     std::vector<LowerNode> children{};  ///< In the order of their slots.
 
     static constexpr std::size_t slot_of(const Index3& voxel) {

@@ -8,7 +8,7 @@
 #include "write/colors.hpp"
 #include "write/palette.hpp"
 #include "write/sparse.hpp"
-#include "write/writers.hpp"
+#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -160,46 +160,47 @@ Bytes scene_chunks(const std::vector<Model>& models, const Box& whole, UpAxis up
            chunk("LAYR", packed(layer, empty_dictionary, none));
 }
 
-void check_limits(Job& job, std::size_t models) {
-    const Grid& grid = job.grid;
+void check_limits(WriteTask& task, std::size_t models) {
+    const Grid& grid = task.grid;
     const std::uint64_t room = (most_bytes - std::min(most_bytes, models * bytes_for_a_model)) / 4;
     if (grid.voxel_count() > room) {
-        throw LimitError(fmt::format(
-            "{}: {} voxels are set, but a vox file holds {}; lower --res, or use --format vdb",
-            job.output.native(), grid.voxel_count(), room));
+        throw LimitError(
+            fmt::format("{}: {} voxels are set, but a vox file holds {}; lower `resolution`, or "
+                        "use `format=vdb`",
+                        task.output.native(), grid.voxel_count(), room));
     }
     if (grid.channels().label && grid.label_names().size() > Palette::capacity) {
         throw LimitError(fmt::format(
-            "{}: there are {} parts, but vox holds 255; change --label-by, or use --format vdb",
-            job.output.native(), grid.label_names().size()));
+            "{}: there are {} parts, but vox holds 255; change `label_by`, or use `format=vdb`",
+            task.output.native(), grid.label_names().size()));
     }
-    job.require_space(4 * grid.voxel_count());
+    task.require_space(4 * grid.voxel_count());
     if (const std::int32_t side = std::ranges::max(grid.dims()); side > editor_side) {
-        job.warnings.push_back(
+        task.warnings.push_back(
             {"vox_too_large",
              fmt::format("the grid is {} voxels across, and MagicaVoxel's scene ends at 2,000; "
-                         "lower --res to see all of it there",
+                         "lower `resolution` to see all of it there",
                          side)});
     }
 }
 
 }  // namespace
 
-void write_vox(Job& job) {
-    const std::vector<Model> models = models_of(job.grid);
-    check_limits(job, models.size());
-    const Paint paint(job.grid);
-    const UpAxis up = job.options.up;
+void write_vox(WriteTask& task) {
+    const std::vector<Model> models = models_of(task.grid);
+    check_limits(task, models.size());
+    const Paint paint(task.grid);
+    const UpAxis up = task.options.up;
     const auto header = [](std::uint64_t children_bytes) {
         constexpr std::int32_t version = 150;
         return "VOX " + packed(version) + chunk("MAIN", {}, children_bytes);
     };
-    job.files.add(job.output, [&](OutputFile& file) {
+    task.files.add(task.output, [&](OutputFile& file) {
         file.append(header(0));
         const std::uint64_t start = file.size();
-        append_in_order(file, models.size(), PieceSize::large, job.meter,
+        append_in_order(file, models.size(), PieceSize::large, task.meter,
                         [&](std::size_t i) { return model_chunks(models[i], paint, up); });
-        file.append(scene_chunks(models, job.grid.box(), up) + chunk("RGBA", paint.rgba()));
+        file.append(scene_chunks(models, task.grid.box(), up) + chunk("RGBA", paint.rgba()));
         file.write_at(0, header(file.size() - start));
     });
 }

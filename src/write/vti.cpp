@@ -80,19 +80,19 @@ void append_array(OutputFile& file, const DensePieces& pieces, std::size_t value
 
 }  // namespace
 
-void write_vti(Job& job) {
-    const auto arrays = dense_arrays(job.grid.mode(), job.grid.channels());
-    job.files.add(job.output, [&](OutputFile& file) {
+void write_vti(WriteTask& task) {
+    const auto arrays = dense_arrays(task.grid.mode(), task.grid.channels());
+    task.files.add(task.output, [&](OutputFile& file) {
         std::vector<std::uint64_t> offsets(arrays.size());
-        file.append(header_of(job.grid, arrays, offsets));
+        file.append(header_of(task.grid, arrays, offsets));
         const std::uint64_t start = file.size();
         for (std::size_t i = 0; i < arrays.size(); ++i) {
             offsets[i] = file.size() - start;
-            append_array(file, DensePieces(job.grid, arrays[i], Order::x_fastest),
-                         arrays[i].voxel_bytes(), job.meter.part(i, arrays.size()));
+            append_array(file, DensePieces(task.grid, arrays[i], Order::x_fastest),
+                         arrays[i].voxel_bytes(), task.meter.part(i, arrays.size()));
         }
         file.append("\n  </AppendedData>\n</VTKFile>\n");
-        file.write_at(0, header_of(job.grid, arrays, offsets));
+        file.write_at(0, header_of(task.grid, arrays, offsets));
     });
 }
 

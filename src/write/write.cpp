@@ -3,7 +3,6 @@
 #include "core/memory.hpp"
 #include "write/dense.hpp"
 #include "write/formats.hpp"
-#include "write/preview.hpp"
 
 namespace voxelize {
 namespace fs = std::filesystem;
@@ -22,12 +21,12 @@ fs::path writing::channel_file(const fs::path& output, std::string_view channel)
            fmt::format("{}.{}{}", output.stem().native(), channel, output.extension().native());
 }
 
-void Job::require_space(std::uint64_t bytes) const {
+void WriteTask::require_space(std::uint64_t bytes) const {
     const std::uint64_t space = free_disk_space(output);
     if (bytes <= space) return;
     throw LimitError(fmt::format(
         "{}: it needs at least {}, but the disk has {} free, which would fit {:.1f}% of these "
-        "voxels; lower --res, or use --format vdb, which is smaller",
+        "voxels; lower `resolution`, or use `format=vdb`, which is smaller",
         output.native(), format_bytes(bytes), format_bytes(space),
         100 * static_cast<double>(space) / static_cast<double>(bytes)));
 }
@@ -65,25 +64,25 @@ Written write_grid(const Grid& grid, const fs::path& output, const WriteOptions&
 
     const Meter meter(options.progress);
     meter.report(0);
-    Job job{grid, output, options, meter.part(0, options.preview ? 2 : 1)};
+    WriteTask task{grid, output, options, meter.part(0, options.preview ? 2 : 1)};
     try {
         with_threads(options.threads, [&] {
-            row_of(format).write(job);
+            row_of(format).write(task);
             if (!options.preview) return;
-            job.files.add(preview_file(output), preview_png(grid, options.up, meter.part(1, 2)));
+            const auto png = render_preview(grid, options.up, [&](double done) {
+                meter.part(1, 2).report(done);
+                return true;
+            });
+            task.files.add(preview_file(output), as_text(std::span(png)));
         });
     } catch (const std::bad_alloc&) {
-        throw LimitError(fmt::format(
-            "{}: memory ran out while writing it; lower --res or --threads", output.native()));
+        throw LimitError(
+            fmt::format("{}: memory ran out while writing it; lower `resolution` or `threads`",
+                        output.native()));
     }
     meter.report(1);
     const fs::path main = main_file(output, format);
-    return {main, job.files.commit(main), std::move(job.warnings)};
-}
-
-std::vector<std::uint8_t> render_preview(const Grid& grid, UpAxis up) {
-    const Bytes png = preview_png(grid, up, {});
-    return {png.begin(), png.end()};
+    return {main, task.files.commit(main), std::move(task.warnings)};
 }
 
 }  // namespace voxelize

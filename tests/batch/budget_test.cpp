@@ -19,7 +19,7 @@ TEST_CASE("shares never pass the limit together, and one that is larger runs alo
         std::minstd_rand random(seed);
         for (int i = 0; i < 100; ++i) {
             const std::uint64_t amount = 1 + random() % 130;
-            const Budget::Share share(budget, amount);
+            const Budget::Reservation reservation(budget, amount);
             const std::uint64_t others = held.fetch_add(amount);
             if (others > 0 && others + amount > limit) ++overdrawn;
             ++granted;
@@ -37,9 +37,9 @@ TEST_CASE("shares never pass the limit together, and one that is larger runs alo
 
 TEST_CASE("correcting an estimate downwards lets the next share in") {
     Budget budget(100);
-    Budget::Share first(budget, 90);
+    Budget::Reservation first(budget, 90);
     double load = 0;
-    std::jthread second([&] { load = Budget::Share(budget, 50).load(); });
+    std::jthread second([&] { load = Budget::Reservation(budget, 50).load(); });
     first.correct(50);
     second.join();
     CHECK(load == 0.5);

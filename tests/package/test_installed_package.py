@@ -71,6 +71,23 @@ def test_openvdb_example_links(prefix, tmp_path):
     assert list(build_outside(sources, WITH_OPENVDB, prefix, tmp_path).glob("libexample*.so"))
 
 
+@pytest.mark.parametrize("step, found", [(0, True), (-1, False), (1, False)])
+def test_package_suits_only_its_own_minor_version(step, found, prefix, project_folder, tmp_path):
+    project = (project_folder / "pyproject.toml").read_text()
+    major, minor, patch = map(int, re.search(r'\nversion = "(.*)"', project)[1].split("."))
+    (tmp_path / "CMakeLists.txt").write_text(
+        f"{PREAMBLE}find_package(voxelize {major}.{minor + step} QUIET)\n"
+        'message(STATUS "found: ${voxelize_FOUND}")\n'
+    )
+    printed = run("cmake", "-S", tmp_path, "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert f"found: {found:d}" in printed
+    (tmp_path / "a.cpp").write_text(
+        "#include <voxelize/version.hpp>\n"
+        f"#if VOXELIZE_VERSION_AT_LEAST({major}, {minor + step}, {patch})\nat_least\n#endif\n"
+    )
+    assert ("at_least" in run("c++", "-E", f"-I{prefix}/include", tmp_path / "a.cpp")) == (step < 1)
+
+
 def test_installed_program_runs(prefix, data_folder, tmp_path):
     arguments = ["--voxel-size", "1", "--mode", "solid", "-o", tmp_path / "bracket.raw"]
     run(prefix / "bin/voxelize", data_folder / "bracket.stl", *arguments)

@@ -62,7 +62,7 @@ TEST_CASE("a dense grid that no disk holds is refused, with its size and one tha
         message = error.what();
     }
     REQUIRE(message.find("256.0 TiB") != std::string::npos);
-    const std::int32_t advised = std::stoi(message.substr(message.find("--res ") + 6));
+    const std::int32_t advised = std::stoi(message.substr(message.find("`resolution=") + 12));
     // Other programs use the disk meanwhile.
     CHECK_NOTHROW(check(Format::raw, advised * 3 / 4));
     CHECK_THROWS_AS(check(Format::raw, advised * 5 / 4), LimitError);

@@ -100,7 +100,7 @@ class Run:
         except KilledWorker:
             results = None
         except CancelledError as error:
-            raise Error("Dask cancelled the run; resume it with --skip-existing") from error
+            raise Error("Dask cancelled the run; resume it with `skip_existing`") from error
         except Exception as error:
             cause = str(error) if isinstance(error, Error) else f"the worker raised {error!r}"
             return self._failed(attempt, cause)

@@ -100,7 +100,7 @@ def _run() -> int:
         workers = max(1, len(gpus()))
     if workers > 1 and not settings.threads:
         arguments.insert(0, b"--threads=%d" % max(1, len(os.sched_getaffinity(0)) // workers))
-    run = Run(arguments)
+    run = Run([b"--json", *arguments])
 
     tally: Counter[str] = Counter()
     with _connect(own.scheduler, workers) as client:
@@ -130,7 +130,8 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except (Error, ImportError) as error:
-        print(f"voxelize-cluster: error: {error}", file=sys.stderr)
+        message = _core.with_flags(os.fsencode(str(error)), list(map(os.fsencode, sys.argv[1:])))
+        print(f"voxelize-cluster: error: {message}", file=sys.stderr)
         return 2 if isinstance(error, OptionError) else 1
 
 

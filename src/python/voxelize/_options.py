@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import math
+import contextlib
 import numbers
 import os
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypedDict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypedDict
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
 from ._errors import OptionError
-
-if TYPE_CHECKING:
-    from ._grid import Grid
 
 PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Channel: TypeAlias = Literal["count", "normal", "color", "label"]
@@ -27,8 +23,33 @@ Mode: TypeAlias = Literal[
 INT32_MAX = 2**31 - 1
 
 
+class Placed(Protocol):
+    """What `like` needs of a `Grid`."""
+
+    origin: tuple[float, ...]
+    voxel_size: tuple[float, ...]
+    dims: tuple[int, ...]
+
+
 class Options(TypedDict, total=False):
-    """The keywords of `voxelize` and `Voxelizer.run`. None stands for the default."""
+    """The keywords of `voxelize` and `Voxelizer.run`. None stands for the default.
+
+    They are the command line's options, with the same defaults:
+
+    resolution  voxels per side, one number or three (256); `res` for short
+    voxel_size  in the mesh's units, in place of `resolution`
+    bounds      the region, as (x0, y0, z0, x1, y1, z1) or two corners
+    pad, tight  empty layers on each side; whether to drop those that only make a cube
+    like        a grid whose origin, voxel size and dims to use, in place of all of the above
+    mode        surface, conservative, thin, solid, filled, enclosed, sdf, udf or fraction
+    inside      auto, winding or parity
+    band        half-width of a distance band in voxels (3), or "full"
+    channels    any of count, normal, color and label
+    label_by    file, object or material
+    label_priority  last, first or smallest: the part that labels a voxel that several hold
+    merge       whether a list of files makes one grid
+    progress    called with the share done; it may return False to raise `Cancelled`
+    """
 
     resolution: ArrayLike | None
     res: ArrayLike | None
@@ -36,12 +57,13 @@ class Options(TypedDict, total=False):
     bounds: ArrayLike | None
     pad: int | None
     tight: bool
-    like: Grid | None
+    like: Placed | None
     mode: Mode
     inside: Literal["auto", "winding", "parity"]
     band: float | Literal["full"]
     channels: str | Sequence[Channel] | None
     label_by: LabelBy | None
+    label_priority: Literal["last", "first", "smallest"]
     merge: bool
     progress: Callable[[float], object] | None
 
@@ -64,27 +86,38 @@ _ELSEWHERE = {
 _FITTING = ("resolution", "res", "voxel_size", "bounds", "pad")
 
 
-def _numbers(name: str, value: Any, counts: tuple[int, ...], kind: type) -> list[Any]:
-    if value is None:
-        return []
+def _flattened(value: Any) -> list[Any]:
     if hasattr(value, "tolist"):
         value = value.tolist()
-    items = [value] if isinstance(value, kind) else np.array(value, object).ravel().tolist()
-    if len(items) not in counts or not all(isinstance(item, kind) for item in items):
-        wanted = " or ".join(map(str, counts))
-        noun = "whole number" if kind is numbers.Integral else "number"
-        raise OptionError(f"{name} takes {wanted} {noun}{'s' * (counts != (1,))}, not {value!r}")
-    return items
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        return [value]
+    return [item for part in value for item in _flattened(part)]
 
 
-def integers(name: str, value: object, *counts: int) -> list[int]:
+def _word(item: Any) -> str:
+    if isinstance(item, numbers.Integral):
+        return str(int(item))
+    if isinstance(item, numbers.Real):
+        return repr(float(item))  # It reads back as the same bits.
+    with contextlib.suppress(TypeError, ValueError):
+        float(item)
+        return repr(item)  # A number in a string is a mistake, which the quotes keep so.
+    return str(item)
+
+
+def as_text(value: Any) -> str:
+    """A keyword's value as the command line spells it."""
+    return ",".join(map(_word, _flattened(value)))
+
+
+def integers(name: str, value: object, count: int) -> list[int]:
     """Clamped to 32 bits, where the library still refuses what is out of range."""
-    items = _numbers(name, value, counts, numbers.Integral)
+    if value is None:
+        return []
+    items = _flattened(value)
+    if len(items) != count or not all(isinstance(item, numbers.Integral) for item in items):
+        raise OptionError(f"{name} takes {count} whole number{'s' * (count > 1)}, not {value!r}")
     return [max(-INT32_MAX, min(int(item), INT32_MAX)) for item in items]
-
-
-def _reals(name: str, value: object, *counts: int) -> list[float]:
-    return [float(item) for item in _numbers(name, value, counts, numbers.Real)]
 
 
 def thread_count(threads: int | None) -> int:
@@ -117,26 +150,19 @@ def _check_keywords(given: dict[str, Any]) -> None:
 def make_request(options: Options) -> Request:
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     _check_keywords(given)
-    channels = given.get("channels", "")
-    channels = channels if isinstance(channels, str) else ",".join(channels)
-    band = given.get("band", 3.0)
-    like = given.get("like")
-    core = _core.make_options(
-        integers("resolution", given.get("resolution", given.get("res")), 1, 3),
-        _reals("voxel_size", given.get("voxel_size"), 1, 3),
-        _reals("bounds", given.get("bounds"), 6),
-        next(iter(integers("pad", given.get("pad"), 1)), None),
-        bool(given.get("tight")),
-        str(given.get("mode", "surface")),
-        str(given.get("inside", "auto")),
-        math.inf if isinstance(band, str) and band == "full" else _reals("band", band, 1)[0],
-        channels,
-        None if like is None else (like.origin, like.voxel_size, like.dims),
-    )
-    names = tuple(dict.fromkeys(filter(None, channels.split(","))))
-    merge = bool(given.get("merge"))
-    label_by = str(given.get("label_by", "file" if merge else "object"))
-    _core.check_label_by(label_by)
-    return Request(
-        core, names, label_by if "label" in names else None, merge, given.get("progress")
-    )
+    like, progress = given.pop("like", None), given.pop("progress", None)
+    if "res" in given:
+        given["resolution"] = given.pop("res")
+    words = {
+        name: "" if _core.is_flag(name) else as_text(value)
+        for name, value in given.items()
+        if not _core.is_flag(name) or value
+    }
+    if words.get("band") == "inf":
+        words["band"] = "full"
+    placement = None if like is None else (like.origin, like.voxel_size, like.dims)
+    core = _core.make_options(list(words.items()), placement)
+    channels = tuple(dict.fromkeys(filter(None, words.get("channels", "").split(","))))
+    merge = "merge" in words
+    label_by = words.get("label_by", "file" if merge else "object")
+    return Request(core, channels, label_by if "label" in channels else None, merge, progress)

@@ -137,21 +137,7 @@ def voxelize(
 ) -> Grid:
     """Voxelizes a mesh file, a (vertices, faces) pair of arrays, or a trimesh.
 
-    The keywords are the command line's options, with the same defaults:
-
-    resolution  voxels per side, one number or three (256); `res` for short
-    voxel_size  in the mesh's units, in place of `resolution`
-    bounds      the region, as (x0, y0, z0, x1, y1, z1) or two corners
-    pad, tight  empty layers on each side; whether to drop those that only make a cube
-    like        a grid whose origin, voxel size and dims to use, in place of all of the above
-    mode        surface, conservative, thin, solid, filled, enclosed, sdf, udf or fraction
-    inside      auto, winding or parity
-    band        half-width of a distance band in voxels (3), or "full"
-    channels    any of count, normal, color and label
-    label_by    file, object or material
-    merge       whether a list of files makes one grid
-    progress    called with the share done; it may return False to raise `Cancelled`
-
+    `Options` lists the keywords, which are the command line's options.
     With device="auto", arrays on a GPU are voxelized there.
     """
     request = make_request(options)

@@ -1,11 +1,13 @@
-// A picture of a grid: a shaded view and, for the volume modes, a slice beside it.
+// One square of a preview, and the axes that it is seen along.
 #pragma once
 
 #include <voxelize/write.hpp>
 
 #include "write/pieces.hpp"
 
-namespace voxelize::writing {
+namespace voxelize::preview {
+
+using namespace writing;
 
 /// The side of the view and of the slice, in pixels.
 inline constexpr std::int32_t panel_side = 768;
@@ -27,6 +29,4 @@ struct ViewAxes {
 /// The voxels from the front, right and above.
 Panel shaded_view(const Grid& grid, const ViewAxes& axes, const Meter& meter);
 
-Bytes preview_png(const Grid& grid, UpAxis up, const Meter& meter);
-
-}  // namespace voxelize::writing
+}  // namespace voxelize::preview

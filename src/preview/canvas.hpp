@@ -3,9 +3,9 @@
 
 #include <atomic>
 
-#include "write/preview.hpp"
+#include "preview/panel.hpp"
 
-namespace voxelize::writing {
+namespace voxelize::preview {
 
 /// Along the picture's x (right) and y (down), and towards the viewer.
 using ViewVector = std::array<float, 3>;
@@ -93,4 +93,4 @@ private:
     std::vector<std::atomic<std::uint64_t>> samples_;  ///< Depth, colour and face, from the top.
 };
 
-}  // namespace voxelize::writing
+}  // namespace voxelize::preview

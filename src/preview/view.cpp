@@ -2,11 +2,11 @@
 #include <cmath>
 
 #include "core/grid_data.hpp"
+#include "preview/canvas.hpp"
 #include "write/colors.hpp"
-#include "write/preview_canvas.hpp"
 #include "write/sparse.hpp"
 
-namespace voxelize::writing {
+namespace voxelize::preview {
 namespace {
 
 constexpr std::int32_t samples_per_side = 2;
@@ -253,4 +253,4 @@ Panel shaded_view(const Grid& grid, const ViewAxes& axes, const Meter& meter) {
     return panel;
 }
 
-}  // namespace voxelize::writing
+}  // namespace voxelize::preview

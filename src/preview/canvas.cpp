@@ -1,11 +1,11 @@
-#include "write/preview_canvas.hpp"
+#include "preview/canvas.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-namespace voxelize::writing {
+namespace voxelize::preview {
 namespace {
 
 constexpr double degree = std::numbers::pi / 180;
@@ -162,4 +162,4 @@ void Canvas::draw(const Vec3& corner, const Bounds& range, const ViewVector& thi
     }
 }
 
-}  // namespace voxelize::writing
+}  // namespace voxelize::preview

@@ -8,7 +8,7 @@
 
 namespace voxelize::writing {
 
-struct Job {
+struct WriteTask {
     const Grid& grid;
     const std::filesystem::path& output;
     const WriteOptions& options;
@@ -19,18 +19,6 @@ struct Job {
     /// Throws `LimitError` unless the output's disk has room for this many bytes.
     void require_space(std::uint64_t bytes) const;
 };
-
-void write_vdb(Job& job);
-void write_raw(Job& job);
-void write_npy(Job& job);
-void write_nrrd(Job& job);
-void write_vti(Job& job);
-void write_binvox(Job& job);
-void write_vox(Job& job);
-void write_nvdb(Job& job);
-void write_ply(Job& job);
-void write_obj(Job& job);
-void write_png(Job& job);
 
 /// The version of the conventions in sidecars and VDB metadata.
 inline constexpr std::int32_t format_version = 1;

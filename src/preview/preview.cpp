@@ -1,12 +1,12 @@
-#include "write/preview.hpp"
-
+// A picture of a grid: a shaded view and, for the volume modes, a slice beside it.
 #include <cmath>
 
+#include "preview/panel.hpp"
 #include "write/colors.hpp"
 #include "write/png_image.hpp"
 #include "write/sparse.hpp"
 
-namespace voxelize::writing {
+namespace voxelize::preview {
 namespace {
 
 constexpr Color empty_voxel{32, 36, 44};
@@ -75,8 +75,12 @@ Panel middle_slice(const Grid& grid, const ViewAxes& axes, const Meter& meter) {
 }
 
 }  // namespace
+}  // namespace voxelize::preview
 
-Bytes preview_png(const Grid& grid, UpAxis up, const Meter& meter) {
+std::vector<std::uint8_t> voxelize::render_preview(const Grid& grid, UpAxis up,
+                                                   const Progress& progress) {
+    using namespace preview;
+    const Meter meter(progress);
     const ViewAxes axes(up);
     std::vector<Panel> panels{shaded_view(grid, axes, meter.part(0, 2))};
     if (!is_surface(grid.mode())) panels.push_back(middle_slice(grid, axes, meter.part(1, 2)));
@@ -88,7 +92,6 @@ Bytes preview_png(const Grid& grid, UpAxis up, const Meter& meter) {
         }
         png.add_row(pixels);
     }
-    return png.finish();
+    const Bytes file = png.finish();
+    return {file.begin(), file.end()};
 }
-
-}  // namespace voxelize::writing

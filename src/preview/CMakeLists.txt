@@ -1,0 +1,1 @@
+voxelize_add_component(preview SOURCES canvas.cpp preview.cpp view.cpp)

@@ -1,0 +1,40 @@
+"""How the package's modules and the library's options hang together."""
+
+import ast
+import graphlib
+import re
+
+import pytest
+from python_support import box
+
+import voxelize
+
+
+def test_imports_go_one_way(project_folder):
+    imports = {}
+    for file in (project_folder / "src/python/voxelize").glob("*.py"):
+        imports[file.stem] = {
+            node.module or name.name
+            for node in ast.walk(ast.parse(file.read_text()))
+            if isinstance(node, ast.ImportFrom) and node.level == 1
+            for name in node.names
+        }
+    order = list(graphlib.TopologicalSorter(imports).static_order())
+    assert order.index("_options") < order.index("_grid") < order.index("_voxelizer")
+
+
+def test_the_library_names_no_flag(project_folder):
+    flag = re.compile(r'"(?:[^"\n]*[ (])?(--[a-z][a-z-]+)[^"\n]*"')
+    found = [
+        (file.name, match)
+        for folder in ("src/read", "src/write", "src/batch")
+        for file in (project_folder / folder).rglob("*.?pp")
+        for match in flag.findall(file.read_text())
+    ]
+    assert found == []
+
+
+def test_an_error_names_the_keyword(tmp_path):
+    grid = voxelize.voxelize(box(), voxel_size=(1, 1, 2), device="cpu")
+    with pytest.raises(voxelize.OptionError, match="`voxel_size` or `resolution`"):
+        grid.save(tmp_path / "a.binvox")
