@@ -39,7 +39,10 @@ function(voxelize_configure_target target)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 20 CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
   target_include_directories(${target} PRIVATE
-    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
+  if(VOXELIZE_HAS_CUDA)
+    target_compile_definitions(${target} PRIVATE VOXELIZE_HAS_CUDA)
+  endif()
   # A fused multiply-add rounds differently, and both back ends must give the same bits.
   # An unused value is how `dim3 b = (2, 2, 1)` shows.
   target_compile_options(${target} PRIVATE

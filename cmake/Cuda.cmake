@@ -43,5 +43,4 @@ function(voxelize_configure_cuda target)
   # expression with no effect, such as `dim3 b = (2, 2, 1)`.
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--fmad=false;--expt-relaxed-constexpr;--diag-error=174;--threads=0;-Xfatbin=-compress-all>")
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 endfunction()

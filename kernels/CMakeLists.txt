@@ -1,10 +1,14 @@
+# Each stage's folder has its steps, the host code that runs them, and a .cu that lists them.
+file(GLOB host_sources CONFIGURE_DEPENDS */*.cpp runtime/cpu/*.cpp)
 if(NOT VOXELIZE_HAS_CUDA)
-  voxelize_add_component(kernels SOURCES no_cuda.cpp)
+  voxelize_add_component(kernels SOURCES ${host_sources} runtime/cuda/absent.cpp)
   return()
 endif()
 
+file(GLOB device_sources CONFIGURE_DEPENDS */*.cu runtime/cuda/*.cu)
 voxelize_add_component(kernels
-  SOURCES cuda_backend.cpp scan.cu surface.cu values.cu volume.cu
+  SOURCES ${host_sources} ${device_sources} runtime/cuda/backend.cpp
   LIBRARIES CUDA::cudart_static)
 voxelize_configure_cuda(voxelize_kernels)
-target_compile_definitions(voxelize_kernels PRIVATE VOXELIZE_OLDEST_GPU=${VOXELIZE_OLDEST_GPU})
+set_source_files_properties(runtime/cuda/backend.cpp PROPERTIES
+  COMPILE_DEFINITIONS VOXELIZE_OLDEST_GPU=${VOXELIZE_OLDEST_GPU})

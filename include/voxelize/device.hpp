@@ -21,13 +21,13 @@ struct DeviceMeshView {
     const Parts* parts = nullptr;            ///< In host memory.
 };
 
-class DeviceResult;
+class ChunkedGrid;
 
 /// A sparse result in GPU memory. It is cheap to copy and may outlive its voxelizer.
 class DeviceGrid {
 public:
     /// For the library's own use: callers get one from `run_on_device`.
-    explicit DeviceGrid(std::shared_ptr<const DeviceResult> result);
+    explicit DeviceGrid(std::shared_ptr<const ChunkedGrid> result);
 
     [[nodiscard]] const Placement& placement() const;
     [[nodiscard]] Mode mode() const;
@@ -48,7 +48,7 @@ public:
     [[nodiscard]] Grid download() const;
 
 private:
-    std::shared_ptr<const DeviceResult> result_;
+    std::shared_ptr<const ChunkedGrid> result_;
 };
 
 /// Runs after the work already queued on `stream`, and returns when the result is complete.

@@ -87,6 +87,9 @@ public:
     [[nodiscard]] std::span<const Color> colors() const;
     [[nodiscard]] std::span<const std::uint16_t> labels() const;
 
+    /// The same for "values" or any channel by its name, as bytes.
+    [[nodiscard]] std::span<const std::byte> field_bytes(std::string_view name) const;
+
     /// Each fills `out`, of `box.volume()` elements, with what `at` gives for the voxels of `box`.
     void copy_occupancy(const Box& box, std::span<std::uint8_t> out, Order order) const;
     void copy_values(const Box& box, std::span<float> out, Order order) const;
@@ -94,6 +97,10 @@ public:
     void copy_normals(const Box& box, std::span<Normal> out, Order order) const;
     void copy_colors(const Box& box, std::span<Color> out, Order order) const;
     void copy_labels(const Box& box, std::span<std::uint16_t> out, Order order) const;
+
+    /// The same for "occupancy", "values" or any channel by its name, as bytes.
+    void copy_field_bytes(std::string_view name, const Box& box, std::span<std::byte> out,
+                          Order order) const;
 
     /// Fills `out`, of `voxel_count()` elements, with the indices of the set voxels: those of
     /// `bricks()` in the order of their values, then those of `full_boxes()`, z fastest.

@@ -4,8 +4,8 @@
 
 #include <voxelize/error.hpp>
 
+#include "base/host_memory.hpp"
 #include "batch/files.hpp"
-#include "core/memory.hpp"
 #include "read/references.hpp"
 
 namespace voxelize::batch {

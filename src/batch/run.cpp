@@ -10,6 +10,7 @@
 #include "batch/loading.hpp"
 #include "batch/protection.hpp"
 #include "batch/voxelizers.hpp"
+#include "grid/fields.hpp"
 
 namespace voxelize {
 namespace {
@@ -29,8 +30,8 @@ private:
 /// A guess at the most memory that a grid and its writer hold. The VDB writers need the most: a
 /// float for each voxel of a brick, for the grid and again for each channel.
 std::uint64_t writing_bytes(const Grid& grid) {
-    const Channels channels = grid.channels();
-    const int floats = 2 + channels.count + channels.label + 3 * (channels.normal + channels.color);
+    std::size_t floats = 2;
+    for (const Field& field : fields_in(grid.channels())) floats += field.components;
     return grid.bricks().size() * 512 * sizeof(float) * floats + grid.full_boxes().size_bytes();
 }
 

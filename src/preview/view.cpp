@@ -1,7 +1,7 @@
 // The shaded view: which voxels are drawn, and how the depth buffer is lit.
 #include <cmath>
 
-#include "core/grid_data.hpp"
+#include "grid/grid_data.hpp"
 #include "preview/canvas.hpp"
 #include "write/colors.hpp"
 #include "write/sparse.hpp"

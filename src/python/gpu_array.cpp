@@ -4,7 +4,7 @@
 #include <numeric>
 #include <voxelize/error.hpp>
 
-#include "core/memory.hpp"
+#include "base/host_memory.hpp"
 #include "python/process_bound.hpp"
 
 #ifdef VOXELIZE_HAS_CUDA

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <voxelize/write.hpp>
 
-#include "core/grid_data.hpp"
-#include "core/memory.hpp"
+#include "base/host_memory.hpp"
+#include "grid/grid_data.hpp"
 #include "python/arrays.hpp"
 #include "python/gpu_array.hpp"
 #include "python/grid_state.hpp"
@@ -19,33 +19,35 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 void copy_dense(const Grid& grid, std::string_view field, const Index3& begin, const Index3& end,
                 const OutputArray& out) {
     const Box box{begin, end};
-    const auto copy = [&]<class T>(void (Grid::*method)(const Box&, std::span<T>, Order) const) {
-        (grid.*method)(box, elements<T>(out, box.volume()), Order::z_fastest);
-    };
-    if (field == "occupancy") copy(&Grid::copy_occupancy);
-    if (field == "values") copy(&Grid::copy_values);
-    if (field == "count") copy(&Grid::copy_counts);
-    if (field == "normal") copy(&Grid::copy_normals);
-    if (field == "color") copy(&Grid::copy_colors);
-    if (field == "label") copy(&Grid::copy_labels);
+    const std::uint64_t bytes = box.volume() * field_named(field).bytes();
+    grid.copy_field_bytes(field, box, elements<std::byte>(out, bytes), Order::z_fastest);
 }
 
 /// One element for each set voxel, in the order of "coordinates".
-void copy_sparse(const Grid& grid, std::string_view field, const OutputArray& out) {
-    const auto copy = [&]<class T>(std::span<const T> in_bricks, auto in_full_box) {
-        auto next = std::ranges::copy(in_bricks, elements<T>(out, grid.voxel_count()).begin()).out;
-        if (grid.mode() == Mode::sdf) return;
-        for (const FullBox& full : grid.full_boxes()) {
-            next = std::fill_n(next, full.box.volume(), in_full_box(full));
-        }
+void copy_sparse(const Grid& grid, std::string_view name, const OutputArray& out) {
+    const std::uint64_t voxels = grid.voxel_count();
+    if (name == "coordinates") return grid.copy_coordinates(elements<Index3>(out, voxels));
+    const Field& field = field_named(name);
+    const std::span<std::byte> rows = elements<std::byte>(out, voxels * field.bytes());
+    if (name == occupancy_field.name) return std::fill(rows.begin(), rows.end(), std::byte{1});
+    auto next = std::ranges::copy(grid.field_bytes(name), rows.begin()).out;
+    if (is_level_set(grid.mode())) return;
+    for (const FullBox& full : grid.full_boxes()) {
+        const Element element = field.in_full_box(full.label);
+        for (std::uint64_t left = full.box.volume(); left > 0; --left)
+            next = std::copy_n(element.begin(), field.bytes(), next);
+    }
+}
+
+/// Each field's element type and number of components, by its name.
+nb::dict field_layouts() {
+    nb::dict layouts;
+    const auto add = [&](const Field& field) {
+        layouts[to_text(field.name)] = nb::make_tuple(field.scalar.numpy, field.components);
     };
-    if (field == "coordinates") grid.copy_coordinates(elements<Index3>(out, grid.voxel_count()));
-    if (field == "occupancy") std::ranges::fill(elements<std::uint8_t>(out, grid.voxel_count()), 1);
-    if (field == "values") copy(grid.values(), [](const FullBox&) { return 1.0F; });
-    if (field == "count") copy(grid.counts(), [](const FullBox&) { return 0U; });
-    if (field == "normal") copy(grid.normals(), [](const FullBox&) { return Normal{}; });
-    if (field == "color") copy(grid.colors(), [](const FullBox&) { return white; });
-    if (field == "label") copy(grid.labels(), [](const FullBox& full) { return full.label; });
+    add(occupancy_field);
+    std::ranges::for_each(fields, add);
+    return layouts;
 }
 
 void copy_on_gpu(const GpuGrid& grid, std::string_view field, const OutputArray& out,
@@ -117,6 +119,7 @@ void bind_grid(nb::module_& module) {
         .def("copy", &copy_on_gpu, WithoutGil())
         .def(
             "download", [](const GpuGrid& grid) { return grid->download(); }, WithoutGil());
+    module.def("field_layouts", &field_layouts);
     module.def("gpu_array", &gpu_array);
     module.def("free_host_memory", &free_host_memory);
     module.def("format_bytes", &format_bytes);

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <voxelize/error.hpp>
 
-#include "core/grid_data.hpp"
+#include "grid/grid_data.hpp"
 
 namespace voxelize::python {
 namespace {
@@ -28,35 +28,38 @@ std::vector<T> unpacked(nb::handle object) {
 }  // namespace
 
 nb::tuple grid_state(const Grid& grid) {
-    const Channels has = grid.channels();
-    return nb::make_tuple(format_1, to_tuple(grid.placement()), to_string(grid.mode()),
-                          std::array{has.count, has.normal, has.color, has.label},
-                          grid.background(), grid.voxel_count(), grid.triangles_processed(),
-                          to_list(grid.label_names(), to_bytes), packed(grid.bricks()),
-                          packed(grid.full_boxes()), packed(grid.values()), packed(grid.counts()),
-                          packed(grid.normals()), packed(grid.colors()), packed(grid.labels()));
+    std::vector<bool> has;
+    for (const Field& field : fields_in(every_channel()))
+        has.push_back(grid.channels().*field.flag);
+    nb::list state(nb::make_tuple(format_1, to_tuple(grid.placement()), to_string(grid.mode()), has,
+                                  grid.background(), grid.voxel_count(), grid.triangles_processed(),
+                                  to_list(grid.label_names(), to_bytes), packed(grid.bricks()),
+                                  packed(grid.full_boxes())));
+    for (const Field& field : fields) {
+        state.append(packed(grid.field_bytes(field.name)));
+    }
+    return nb::tuple(state);
 }
 
 Grid grid_from_state(const nb::tuple& state) {
     if (nb::cast<std::string>(state[0]) != format_1) {
         throw InputError("this grid was pickled by a later version; upgrade voxelize");
     }
-    const auto [count, normal, color, label] = nb::cast<std::array<bool, 4>>(state[3]);
-    return Grid(std::make_shared<const GridData>(
-        GridData{.placement = *to_placement(nb::cast<PlacementTuple>(state[1])),
-                 .mode = parse_mode(nb::cast<std::string>(state[2])),
-                 .channels = {count, normal, color, label},
-                 .background = nb::cast<float>(state[4]),
-                 .voxel_count = nb::cast<std::uint64_t>(state[5]),
-                 .triangles_processed = nb::cast<std::uint64_t>(state[6]),
-                 .label_names = from_bytes(nb::cast<std::vector<nb::bytes>>(state[7])),
-                 .bricks = unpacked<Brick>(state[8]),
-                 .full_boxes = unpacked<FullBox>(state[9]),
-                 .values = unpacked<float>(state[10]),
-                 .counts = unpacked<std::uint32_t>(state[11]),
-                 .normals = unpacked<Normal>(state[12]),
-                 .colors = unpacked<Color>(state[13]),
-                 .labels = unpacked<std::uint16_t>(state[14])}));
+    GridData grid{.placement = *to_placement(nb::cast<PlacementTuple>(state[1])),
+                  .mode = parse_mode(nb::cast<std::string>(state[2])),
+                  .background = nb::cast<float>(state[4]),
+                  .voxel_count = nb::cast<std::uint64_t>(state[5]),
+                  .triangles_processed = nb::cast<std::uint64_t>(state[6]),
+                  .label_names = from_bytes(nb::cast<std::vector<nb::bytes>>(state[7])),
+                  .bricks = unpacked<Brick>(state[8]),
+                  .full_boxes = unpacked<FullBox>(state[9])};
+    // It has a flag for each channel that its writer knew, and an array for those and the values.
+    const auto has = nb::cast<std::vector<bool>>(state[3]);
+    for (std::size_t i = 0; i <= has.size() && i < field_count; ++i) {
+        if (i > 0) grid.channels.*fields[i].flag = has[i - 1];
+        grid.fields.items[i] = unpacked<std::byte>(state[10 + i]);
+    }
+    return Grid(std::make_shared<const GridData>(std::move(grid)));
 }
 
 }  // namespace voxelize::python

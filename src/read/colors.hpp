@@ -5,7 +5,7 @@
 #include <span>
 #include <voxelize/mesh.hpp>
 
-#include "core/srgb.hpp"
+#include "base/srgb.hpp"
 
 namespace voxelize::reading {
 

@@ -4,13 +4,14 @@
 #include <voxelize/error.hpp>
 #include <voxelize/read.hpp>
 
-#include "core/names.hpp"
+#include "base/names.hpp"
 #include "read/bytes.hpp"
 #include "read/formats.hpp"
 
 namespace voxelize {
 
-Mesh reading::read_file(const std::filesystem::path& file, const ReadOptions& options, Paths& of_pipe) {
+Mesh reading::read_file(const std::filesystem::path& file, const ReadOptions& options,
+                        Paths& of_pipe) {
     if (options.threads < 0) throw OptionError("the number of threads cannot be negative");
     reading::Source source(file, options);
     source.folder = file.parent_path();

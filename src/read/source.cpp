@@ -9,7 +9,7 @@
 #include <mutex>
 #include <voxelize/error.hpp>
 
-#include "core/memory.hpp"
+#include "base/host_memory.hpp"
 #include "read/encoding.hpp"
 
 namespace voxelize::reading {
@@ -137,7 +137,7 @@ void Source::for_ranges(std::size_t count, double until,
 
 void Source::report(double share) {
     share_ = std::max(share_, share);
-    if (options_.progress && !options_.progress(share_)) throw Cancelled();
+    meter_.report(share);
 }
 
 void Source::report_at(const char* where) {

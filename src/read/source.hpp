@@ -9,6 +9,8 @@
 #include <vector>
 #include <voxelize/read.hpp>
 
+#include "base/meter.hpp"
+
 namespace voxelize::reading {
 
 class FolderListings;
@@ -78,6 +80,7 @@ private:
     std::vector<Warning> warnings_;
     std::thread::id caller_ = std::this_thread::get_id();
     std::uint64_t unchecked_bytes_ = 0;
+    Meter meter_{options_.progress};
     double share_ = 0;
 };
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/srgb.hpp"
+#include "base/srgb.hpp"
 
 namespace voxelize::writing {
 

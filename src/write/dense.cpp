@@ -2,44 +2,21 @@
 
 #include <algorithm>
 
+#include "grid/mode_table.hpp"
+
 namespace voxelize::writing {
 namespace {
-
-constexpr Scalar uint8{1, "uint8", "|u1", "uint8", "UInt8"};
-constexpr Scalar uint16{2, "uint16", "<u2", "uint16", "UInt16"};
-constexpr Scalar uint32{4, "uint32", "<u4", "uint32", "UInt32"};
-constexpr Scalar float32{4, "float32", "<f4", "float", "Float32"};
 
 constexpr std::uint64_t smallest_piece = 1 << 18;
 constexpr std::uint64_t largest_piece = 1 << 22;
 
-template <class T, void (Grid::*Copy)(const Box&, std::span<T>, Order) const>
-void copy(const Grid& grid, const Box& box, char* out, Order order) {
-    (grid.*Copy)(box, {reinterpret_cast<T*>(out), box.volume()}, order);
-}
-
-constexpr std::array<DenseArray, 4> channel_arrays{{
-    {"count", &Channels::count, uint32, 1, copy<std::uint32_t, &Grid::copy_counts>},
-    {"normal", &Channels::normal, float32, 3, copy<Normal, &Grid::copy_normals>},
-    {"color", &Channels::color, uint8, 3, copy<Color, &Grid::copy_colors>},
-    {"label", &Channels::label, uint16, 1, copy<std::uint16_t, &Grid::copy_labels>},
-}};
-
-DenseArray main_array(Mode mode) {
-    if (!has_values(mode)) {
-        return {"occupancy", nullptr, uint8, 1, copy<std::uint8_t, &Grid::copy_occupancy>};
-    }
-    return {is_distance(mode) ? "distance" : "fraction", nullptr, float32, 1,
-            copy<float, &Grid::copy_values>};
-}
-
 }  // namespace
 
 std::vector<DenseArray> dense_arrays(Mode mode, Channels channels) {
-    std::vector<DenseArray> arrays{main_array(mode)};
-    for (const DenseArray& array : channel_arrays) {
-        if (channels.*array.flag) arrays.push_back(array);
-    }
+    const Field& main = has_values(mode) ? field_of(FieldId::values) : occupancy_field;
+    std::vector<DenseArray> arrays{{main, main.name}};
+    arrays[0].name = row_of(mode).array_name;
+    for (const Field& field : fields_in(channels)) arrays.push_back({field, field.name});
     return arrays;
 }
 
@@ -47,7 +24,7 @@ DensePieces::DensePieces(const Grid& grid, const DenseArray& array, Order order)
     : grid_(grid), array_(array), order_(order), slow_axis_(order == Order::x_fastest ? 2 : 0) {
     const Index3& dims = grid.dims();
     const auto slice_rows = static_cast<std::uint64_t>(dims[1]);
-    row_bytes_ = array.voxel_bytes() * dims[2 - slow_axis_];
+    row_bytes_ = array.bytes() * dims[2 - slow_axis_];
     rows_ = slice_rows * dims[slow_axis_];
 
     // A layer of bricks is the cheapest to fill, since each brick is then visited once.
@@ -107,8 +84,9 @@ Bytes DensePieces::read(std::size_t piece) const {
     Bytes bytes(std::min(piece_bytes(), total_bytes() - piece * piece_bytes()), 0);
     char* next = bytes.data();
     for (const Box& box : boxes_of(piece)) {
-        array_.copy(grid_, box, next, order_);
-        next += box.volume() * array_.voxel_bytes();
+        const std::span part(next, box.volume() * array_.bytes());
+        grid_.copy_field_bytes(array_.field_name, box, std::as_writable_bytes(part), order_);
+        next += part.size();
     }
     return bytes;
 }

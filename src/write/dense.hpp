@@ -4,28 +4,15 @@
 #include <mutex>
 #include <voxelize/grid.hpp>
 
+#include "grid/fields.hpp"
 #include "write/pieces.hpp"
 
 namespace voxelize::writing {
 
-/// One number's type, as each format spells it.
-struct Scalar {
-    std::size_t bytes;
-    std::string_view numpy;
-    std::string_view npy;
-    std::string_view nrrd;
-    std::string_view vtk;
-};
+/// A field under the name that files give it. The main array of a mode with no values is occupancy.
+struct DenseArray : Field {
+    std::string_view field_name;  ///< As `Grid::copy_field_bytes` takes it.
 
-/// The grid's main values, or one of its channels.
-struct DenseArray {
-    std::string_view name;
-    bool Channels::*flag;  ///< Null for the main values.
-    Scalar scalar;
-    std::size_t components;
-    void (*copy)(const Grid& grid, const Box& box, char* out, Order order);
-
-    [[nodiscard]] std::size_t voxel_bytes() const { return scalar.bytes * components; }
     [[nodiscard]] std::string_view channel() const { return flag == nullptr ? "" : name; }
 };
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/memory.hpp"
-#include "core/names.hpp"
-#include "core/placement.hpp"
+#include "base/host_memory.hpp"
+#include "base/names.hpp"
+#include "grid/placement.hpp"
 #include "write/dense.hpp"
 
 namespace voxelize::writing {
@@ -49,7 +49,7 @@ std::uint64_t binvox_size(const Index3& dims, std::uint64_t /*bytes_per_voxel*/)
     return plain_size({side, side, side}, 2) / 255;
 }
 
-constexpr Channels all_channels{true, true, true, true};
+constexpr Channels all_channels = every_channel();
 constexpr Channels paint{.color = true, .label = true};
 
 // In the order of `Format`.
@@ -150,7 +150,7 @@ void check_output_fits(const fs::path& output, Format format, const Placement& p
     if (row.size_floor == nullptr) return;
     std::uint64_t bytes_per_voxel = 0;
     for (const DenseArray& array : dense_arrays(options.mode, options.channels)) {
-        bytes_per_voxel += array.voxel_bytes();
+        bytes_per_voxel += array.bytes();
     }
     const Index3& dims = placement.dims;
     const std::uint64_t space = free_disk_space(output);

@@ -18,7 +18,7 @@ std::string escaped(std::string_view value) {
 
 std::string header_of(const Grid& grid, const DenseArray& array) {
     const bool is_vector = array.components > 1;
-    const std::string_view vector_kind = array.name == "color" ? "RGB-color " : "vector ";
+    const std::string_view vector_kind = array.is_srgb ? "RGB-color " : "vector ";
     const Vec3& h = grid.voxel_size();
     std::string header = fmt::format(
         "NRRD0004\ntype: {}\ndimension: {}\nspace: left-posterior-superior\nsizes: {}{}\n"
@@ -69,7 +69,7 @@ void write_nrrd(WriteTask& task) {
         const DenseArray& array = arrays[i];
         task.files.add(channel_file(task.output, array.channel()), [&](OutputFile& file) {
             file.append(header_of(task.grid, array));
-            append_gzip(file, DensePieces(task.grid, array, Order::x_fastest), array.voxel_bytes(),
+            append_gzip(file, DensePieces(task.grid, array, Order::x_fastest), array.bytes(),
                         task.meter.part(i, arrays.size()));
         });
     }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/grid_data.hpp"
+#include "grid/grid_data.hpp"
 
 namespace voxelize::writing {
 namespace {

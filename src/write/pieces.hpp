@@ -5,37 +5,11 @@
 #include <functional>
 #include <utility>
 #include <vector>
-#include <voxelize/error.hpp>
-#include <voxelize/types.hpp>
 
+#include "base/meter.hpp"
 #include "write/output_files.hpp"
 
 namespace voxelize::writing {
-
-/// A share of a write's progress.
-class Meter {
-public:
-    Meter() = default;
-    explicit Meter(const Progress& callback) : callback_(callback ? &callback : nullptr) {}
-
-    /// Share `index` of `count` equal ones.
-    [[nodiscard]] Meter part(std::size_t index, std::size_t count) const {
-        Meter part = *this;
-        part.span_ = span_ / static_cast<double>(count);
-        part.start_ = start_ + part.span_ * static_cast<double>(index);
-        return part;
-    }
-
-    /// Throws `Cancelled` if the caller asks to stop. Only the calling thread may use it.
-    void report(double done) const {
-        if (callback_ != nullptr && !(*callback_)(start_ + span_ * done)) throw Cancelled();
-    }
-
-private:
-    const Progress* callback_ = nullptr;
-    double start_ = 0;
-    double span_ = 1;
-};
 
 /// Runs `work` on the calling thread, with at most `threads` sharing its parallel loops.
 void with_threads(int threads, const std::function<void()>& work);

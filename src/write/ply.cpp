@@ -1,7 +1,6 @@
 // PLY: a point at the centre of each set voxel, with its values as properties.
 #include <fmt/format.h>
 
-#include "core/grid_data.hpp"
 #include "write/dense.hpp"
 #include "write/json.hpp"
 #include "write/sparse.hpp"
@@ -28,65 +27,62 @@ std::string header_of(const Grid& grid) {
         header += fmt::format("comment label {} {}\n", i + 1, comment_text(grid.label_names()[i]));
     }
     header += fmt::format("element vertex {}\n", grid.voxel_count());
-    const auto add = [&](std::string_view type, std::initializer_list<std::string_view> names) {
-        for (const auto name : names) header += fmt::format("property {} {}\n", type, name);
-    };
-    add("double", {"x", "y", "z"});
-    if (has_values(grid.mode())) add("float", {dense_arrays(grid.mode(), {}).front().name});
-    if (channels.count) add("uint", {"count"});
-    if (channels.normal) add("float", {"nx", "ny", "nz"});
-    if (channels.color) add("uchar", {"red", "green", "blue"});
-    if (channels.label) add("ushort", {"label"});
+    header += "property double x\nproperty double y\nproperty double z\n";
+    for (const DenseArray& array : dense_arrays(grid.mode(), channels)) {
+        if (!array.is_in(grid.mode(), channels)) continue;
+        for (std::size_t i = 0; i < array.components; ++i) {
+            header += fmt::format("property {} {}\n", array.scalar.ply,
+                                  array.components > 1 ? array.component_names[i] : array.name);
+        }
+    }
     return header + "end_header\n";
 }
 
 class Points {
 public:
     explicit Points(const Grid& grid)
-        : grid_(grid),
-          placement_(grid.placement()),
-          channels_(grid.channels()),
-          has_values_(has_values(grid.mode())) {}
+        : placement_(grid.placement()), fields_(fields_in(grid.mode(), grid.channels())) {
+        for (const Field& field : fields_) stored_[field.id] = grid.field_bytes(field.name).data();
+    }
 
     void add(const Brick& brick) {
         std::uint64_t index = brick.first;
         for_each_bit(brick.set, [&](unsigned bit) {
-            Voxel voxel;
-            if (has_values_) voxel.value = grid_.values()[index];
-            if (channels_.count) voxel.count = grid_.counts()[index];
-            if (channels_.normal) voxel.normal = grid_.normals()[index];
-            if (channels_.color) voxel.color = grid_.colors()[index];
-            if (channels_.label) voxel.label = grid_.labels()[index];
-            add(voxel_of(brick.origin, bit), voxel);
+            add_centre(voxel_of(brick.origin, bit));
+            for (const Field& field : fields_)
+                append(out_, stored_[field.id] + index * field.bytes(), field);
             ++index;
         });
     }
 
     void add(const FullBox& full) {
-        const Voxel voxel{.value = 1, .color = white, .label = full.label};
-        for_each_voxel_of(full, [&](const Index3& at) { add(at, voxel); });
-    }
-
-    void add(const Index3& at, const Voxel& voxel) {
-        Vec3 centre = placement_.origin;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            centre[axis] += (at[axis] + 0.5) * placement_.voxel_size[axis];
-        }
-        put(out_, centre);
-        if (has_values_) put(out_, voxel.value);
-        if (channels_.count) put(out_, voxel.count);
-        if (channels_.normal) put(out_, voxel.normal);
-        if (channels_.color) put(out_, voxel.color);
-        if (channels_.label) put(out_, voxel.label);
+        Bytes elements;
+        for (const Field& field : fields_)
+            append(elements, field.in_full_box(full.label).data(), field);
+        for_each_voxel_of(full, [&](const Index3& at) {
+            add_centre(at);
+            out_ += elements;
+        });
     }
 
     Bytes take() { return std::move(out_); }
 
 private:
-    const Grid& grid_;
+    static void append(Bytes& to, const std::byte* element, const Field& field) {
+        to.append(reinterpret_cast<const char*>(element), field.bytes());
+    }
+
+    void add_centre(const Index3& at) {
+        Vec3 centre = placement_.origin;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            centre[axis] += (at[axis] + 0.5) * placement_.voxel_size[axis];
+        }
+        put(out_, centre);
+    }
+
     Placement placement_;
-    Channels channels_;
-    bool has_values_;
+    std::vector<Field> fields_;
+    PerField<const std::byte*> stored_{};
     Bytes out_;
 };
 
@@ -106,16 +102,15 @@ void append_points(OutputFile& file, const Grid& grid, std::span<const Item> ite
 
 void write_ply(WriteTask& task) {
     const Grid& grid = task.grid;
-    Points sample(grid);
-    sample.add({}, {});
-    task.require_space(grid.voxel_count() * sample.take().size());
+    task.require_space(grid.voxel_count() *
+                      (sizeof(Vec3) + bytes_per_voxel(grid.mode(), grid.channels())));
 
     constexpr std::size_t bricks_in_a_piece = 256;
     const std::size_t boxes_in_a_piece = divide_up(8 * bricks_in_a_piece, grid.dims()[2]);
     task.files.add(task.output, [&](OutputFile& file) {
         file.append(header_of(grid));
         append_points(file, grid, grid.bricks(), bricks_in_a_piece, task.meter.part(0, 2));
-        if (grid.mode() == Mode::sdf) return;
+        if (is_level_set(grid.mode())) return;
         append_points(file, grid, grid.full_boxes(), boxes_in_a_piece, task.meter.part(1, 2));
     });
 }

@@ -19,7 +19,7 @@ fs::path layer_file(const fs::path& output, std::string_view channel, std::int32
 }
 
 Pixel pixel_of(const DenseArray& array) {
-    return array.flag == nullptr ? Pixel::grey8 : static_cast<Pixel>(array.voxel_bytes());
+    return array.flag == nullptr ? Pixel::grey8 : static_cast<Pixel>(array.bytes());
 }
 
 /// Turns the array's values into pixels, in place. A set voxel, or a fraction of 1, is white.
@@ -28,7 +28,7 @@ void to_pixels(Bytes& values, const DenseArray& array) {
     char* const bytes = values.data();
     if (pixel_of(array) == Pixel::grey16) {
         for (std::size_t at = 0; at < size; at += 2) std::swap(bytes[at], bytes[at + 1]);
-    } else if (array.voxel_bytes() == 1) {
+    } else if (array.bytes() == 1) {
         for (std::size_t at = 0; at < size; ++at) bytes[at] = static_cast<char>(-bytes[at]);
     } else if (array.flag == nullptr) {
         for (std::size_t pixel = 0; pixel < size / sizeof(float); ++pixel) {
@@ -48,8 +48,8 @@ Bytes layer_image(const Grid& grid, const DenseArray& array, std::int32_t z) {
     Bytes values;
     for (std::int32_t top = height; top > 0; top -= band_rows) {
         const Box band{{0, std::max(0, top - band_rows), z}, {width, top, z + 1}};
-        values.resize(band.volume() * array.voxel_bytes());
-        array.copy(grid, band, values.data(), Order::x_fastest);
+        values.resize(band.volume() * array.bytes());
+        grid.copy_field_bytes(array.field_name, band, std::as_writable_bytes(std::span(values)), Order::x_fastest);
         to_pixels(values, array);
         for (std::int32_t row = top - band.begin[1]; row-- > 0;) {
             png.add_row(std::string_view(values).substr(row * row_bytes, row_bytes));

@@ -3,7 +3,7 @@
 namespace voxelize::writing {
 namespace {
 
-constexpr std::uint64_t lowest_z = 0x0101'0101'0101'0101;
+constexpr std::uint64_t lowest_z = every_column;
 constexpr std::uint64_t highest_z = lowest_z << 7;
 
 }  // namespace
@@ -31,14 +31,6 @@ std::vector<Index3> outer_bricks_of(const Grid& grid, const FullBox& full) {
     return origins;
 }
 
-BrickMask mask_within(const Index3& origin, const Index3& dims) {
-    const auto side = [&](std::size_t axis) { return std::min(8, dims[axis] - origin[axis]); };
-    const std::uint64_t rows = lowest_z >> 8 * (8 - side(1));
-    BrickMask mask{};
-    std::fill_n(mask.begin(), side(0), rows * (0xFFU >> (8 - side(2))));
-    return mask;
-}
-
 Box bounds_of(const Index3& origin, const BrickMask& mask) {
     std::uint8_t xs = 0;
     std::uint64_t any_x = 0;
@@ -59,7 +51,7 @@ Box bounds_of(const Index3& origin, const BrickMask& mask) {
 Box set_bounds(const Grid& grid) {
     Box bounds = no_box;
     for (const Brick& brick : grid.bricks()) enclose(bounds, bounds_of(brick.origin, brick.set));
-    if (grid.mode() == Mode::sdf) return bounds;
+    if (is_level_set(grid.mode())) return bounds;
     for (const FullBox& full : grid.full_boxes()) enclose(bounds, full.box);
     return bounds;
 }

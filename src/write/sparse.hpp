@@ -5,7 +5,8 @@
 #include <limits>
 #include <voxelize/grid.hpp>
 
-#include "core/bricks.hpp"
+#include "grid/bricks.hpp"
+#include "grid/mode_table.hpp"
 
 namespace voxelize::writing {
 
@@ -32,9 +33,6 @@ template <class Item>
 std::span<const Item> in_column(std::span<const Item> items, std::int32_t x, std::int32_t y) {
     return sorted_between(items, {x, y, 0}, {x, y + 8, 0});
 }
-
-/// The voxels of the brick at `origin` that lie within the grid.
-BrickMask mask_within(const Index3& origin, const Index3& dims);
 
 /// Visits the origin of each brick that a full box is made of.
 template <class Visit>

@@ -1,73 +1,78 @@
 #include "write/vdb_grids.hpp"
 
+#include "grid/fields.hpp"
 #include "write/colors.hpp"
 
 namespace voxelize::writing {
 namespace {
 
-template <class Source>
-auto reader_of(std::span<const Source> values) {
-    return [values](std::uint64_t first, auto out) {
-        std::copy_n(values.data() + first, out.size(), out.data());
+/// Reads a field's elements as `T`, with each number put through `convert`.
+template <class T, class Number, class Convert>
+auto reader_of(const Grid& grid, const Field& field, Convert convert) {
+    const auto* const numbers =
+        reinterpret_cast<const Number*>(grid.field_bytes(field.name).data());
+    return [numbers, convert, each = field.components](std::uint64_t first, std::span<T> out) {
+        auto* const to = reinterpret_cast<decltype(convert(*numbers))*>(out.data());
+        std::transform(numbers + first * each, numbers + (first + out.size()) * each, to, convert);
     };
 }
 
-auto linear_reader_of(std::span<const Color> colors) {
-    return [colors, linear = linear_table()](std::uint64_t first, std::span<Normal> out) {
-        for (Normal& value : out) {
-            const Color& color = colors[first++];
-            value = {linear[color[0]], linear[color[1]], linear[color[2]]};
-        }
-    };
+constexpr auto same_float = [](float number) { return number; };
+
+/// Bytes become floats from 0 to 1, in linear light.
+template <class T>
+VdbGrid<T> float_grid(const Grid& grid, const Field& field) {
+    VdbGrid<T> result{.source = &grid, .name = field.name};
+    float full = field.full;
+    if (field.scalar == scalar::uint8) {
+        const auto convert = [linear = linear_table(), is_srgb = field.is_srgb](std::uint8_t code) {
+            return is_srgb ? linear[code] : static_cast<float>(code) / 255;
+        };
+        full = convert(static_cast<std::uint8_t>(full));
+        result.read = reader_of<T, std::uint8_t>(grid, field, convert);
+    } else {
+        result.read = reader_of<T, float>(grid, field, same_float);
+    }
+    std::fill_n(reinterpret_cast<float*>(&result.full), field.components, full);
+    return result;
+}
+
+AnyVdbGrid channel_grid(const Grid& grid, const Field& field) {
+    if (field.components == 3) return float_grid<Normal>(grid, field);
+    if (field.scalar == scalar::float32 || field.scalar == scalar::uint8)
+        return float_grid<float>(grid, field);
+    const auto whole = [](std::uint32_t number) { return static_cast<std::int32_t>(number); };
+    VdbGrid<std::int32_t> result{.source = &grid, .name = field.name};
+    if (field.id == FieldId::label) result.contents = TreeOf::labels;
+    if (field.scalar == scalar::uint16) {
+        result.read = reader_of<std::int32_t, std::uint16_t>(grid, field, whole);
+    } else {
+        result.read = reader_of<std::int32_t, std::uint32_t>(grid, field, whole);
+    }
+    return result;
 }
 
 AnyVdbGrid main_grid(const Grid& grid, VdbType type) {
     constexpr TreeOf contents = TreeOf::main_values;
-    const Mode mode = grid.mode();
-    if (!has_values(mode) && type == VdbType::boolean) {
+    const ModeRow& row = row_of(grid.mode());
+    if (!has_values(row.mode) && type == VdbType::boolean) {
         // NanoVDB rejects a fog volume that is not of floats.
-        return VdbGrid<Flag>{&grid, "density", contents, GridClass::none, 0, 1};
+        return VdbGrid<Flag>{&grid, row.vdb_name, contents, GridClass::none, 0, 1};
     }
-    VdbGrid<float> main{&grid, "density", contents, GridClass::fog_volume, grid.background(), 1};
-    if (has_values(mode)) main.read = reader_of(grid.values());
-    if (mode == Mode::sdf) {
-        main.name = "surface";
-        main.grid_class = GridClass::level_set;
-        main.full = -grid.background();
-    } else if (mode == Mode::udf) {
-        main.name = "distance";
-        main.grid_class = GridClass::none;
-    }
+    VdbGrid<float> main{
+        &grid,          row.vdb_name,      contents,
+        row.grid_class, grid.background(), is_level_set(row.mode) ? -grid.background() : 1};
+    if (has_values(row.mode))
+        main.read = reader_of<float, float>(grid, field_of(FieldId::values), same_float);
     return main;
 }
 
 }  // namespace
 
 std::vector<AnyVdbGrid> vdb_grids(const Grid& grid, VdbType type) {
-    using Integers = VdbGrid<std::int32_t>;
-    using Vectors = VdbGrid<Normal>;
     std::vector<AnyVdbGrid> grids{main_grid(grid, type)};
-    const Channels channels = grid.channels();
-    if (channels.count) {
-        grids.emplace_back(
-            Integers{.source = &grid, .name = "count", .read = reader_of(grid.counts())});
-    }
-    if (channels.normal) {
-        grids.emplace_back(
-            Vectors{.source = &grid, .name = "normal", .read = reader_of(grid.normals())});
-    }
-    if (channels.color) {
-        grids.emplace_back(Vectors{.source = &grid,
-                                   .name = "color",
-                                   .full = {1, 1, 1},
-                                   .read = linear_reader_of(grid.colors())});
-    }
-    if (channels.label) {
-        grids.emplace_back(Integers{.source = &grid,
-                                    .name = "label",
-                                    .contents = TreeOf::labels,
-                                    .read = reader_of(grid.labels())});
-    }
+    for (const Field& field : fields_in(grid.channels()))
+        grids.push_back(channel_grid(grid, field));
     return grids;
 }
 

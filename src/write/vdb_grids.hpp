@@ -9,9 +9,6 @@
 
 namespace voxelize::writing {
 
-/// The numbers are NanoVDB's.
-enum class GridClass : std::uint8_t { none = 0, level_set = 1, fog_volume = 2 };
-
 /// A bool as one byte, which a `std::vector` can hold.
 using Flag = std::uint8_t;
 

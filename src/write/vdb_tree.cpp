@@ -27,7 +27,7 @@ public:
     std::vector<LowerNode> build() {
         std::map<std::int32_t, Rows> rows_by_y;
         // In a level set the full boxes are not active, so they have no channels.
-        const bool with_boxes = contents_ == TreeOf::main_values || grid_.mode() != Mode::sdf;
+        const bool with_boxes = contents_ == TreeOf::main_values || !is_level_set(grid_.mode());
         split_by_y(grid_.bricks(), rows_by_y, &Rows::bricks);
         if (with_boxes) split_by_y(grid_.full_boxes(), rows_by_y, &Rows::boxes);
 

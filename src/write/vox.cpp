@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/grid_data.hpp"
+#include "grid/grid_data.hpp"
 #include "write/colors.hpp"
 #include "write/palette.hpp"
 #include "write/sparse.hpp"

@@ -89,7 +89,7 @@ void write_vti(WriteTask& task) {
         for (std::size_t i = 0; i < arrays.size(); ++i) {
             offsets[i] = file.size() - start;
             append_array(file, DensePieces(task.grid, arrays[i], Order::x_fastest),
-                         arrays[i].voxel_bytes(), task.meter.part(i, arrays.size()));
+                         arrays[i].bytes(), task.meter.part(i, arrays.size()));
         }
         file.append("\n  </AppendedData>\n</VTKFile>\n");
         file.write_at(0, header_of(task.grid, arrays, offsets));

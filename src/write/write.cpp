@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "core/memory.hpp"
+#include "base/host_memory.hpp"
 #include "write/dense.hpp"
 #include "write/formats.hpp"
 

@@ -11,7 +11,6 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(VOXELIZE_HAS_CUDA)
   target_sources(voxelize_bench PRIVATE baseline.cu device_rows.cpp)
-  target_compile_definitions(voxelize_bench PRIVATE VOXELIZE_HAS_CUDA)
   target_link_libraries(voxelize_bench PRIVATE CUDA::cudart_static)
   voxelize_configure_cuda(voxelize_bench)
 

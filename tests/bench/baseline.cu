@@ -1,5 +1,5 @@
 #include "bench/baseline.hpp"
-#include "launch.cuh"
+#include "runtime/cuda/launch.cuh"
 #include "support/device_array.hpp"
 
 namespace voxelize::bench {

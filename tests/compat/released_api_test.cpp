@@ -309,7 +309,7 @@ TEST_CASE("released: GPUs") {
     CHECK_THROWS_AS((void)run_on_device(voxelizer, read_cube(), {}), DeviceError);
 }
 
-// tests/engine runs these where there is a GPU.
+// tests/modes runs these where there is a GPU.
 static_assert(requires(const DeviceGrid grid, std::uint8_t* bytes, float* floats,
                        std::int32_t* rows) {
     { grid.placement() } -> std::same_as<const Placement&>;

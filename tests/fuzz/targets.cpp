@@ -8,7 +8,7 @@
 #include <map>
 #include <voxelize/error.hpp>
 
-#include "core/memory.hpp"
+#include "base/host_memory.hpp"
 #include "files.hpp"
 #include "read/ear_clipper.hpp"
 #include "read/formats.hpp"

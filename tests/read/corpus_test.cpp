@@ -4,7 +4,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/mesh_checks.hpp"
+#include "mesh/checks.hpp"
 #include "reading.hpp"
 
 namespace voxelize::test {

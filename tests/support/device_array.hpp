@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "../../kernels/check.cuh"
+#include "runtime/cuda/check.cuh"
 
 namespace voxelize::test {
 

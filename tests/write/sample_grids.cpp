@@ -4,7 +4,7 @@
 #include <random>
 #include <voxelize/voxelizer.hpp>
 
-#include "core/grid_data.hpp"
+#include "grid/grid_data.hpp"
 #include "support/meshes.hpp"
 
 namespace voxelize::test {

@@ -19,21 +19,14 @@ from ._options import Channel, PathLike, integers, path_bytes
 Result: TypeAlias = _core.HostGrid | _core.GpuGrid
 UpAxis: TypeAlias = Literal["y", "z"]
 
-# Each field's element type, and the shape of one voxel's value.
-_FIELDS: dict[str, tuple[str, tuple[int, ...]]] = {
-    "occupancy": ("uint8", ()),
-    "values": ("float32", ()),
-    "coordinates": ("int32", (3,)),
-    "count": ("uint32", ()),
-    "normal": ("float32", (3,)),
-    "color": ("uint8", (3,)),
-    "label": ("uint16", ()),
-}
+# Each field's element type and number of components.
+_FIELDS = {**_core.field_layouts(), "coordinates": ("int32", 3)}
 _LIBRARIES: dict[str, type[Torch | CuPy]] = {"torch": Torch, "cupy": CuPy}
 
 
 def _host_empty(field: str, shape: Sequence[int]) -> NDArray[Any]:
-    dtype, each = _FIELDS[field]
+    dtype, components = _FIELDS[field]
+    each = (components,) if components > 1 else ()
     size = math.prod((*shape, *each)) * np.dtype(dtype).itemsize
     # numpy may be granted more than there is, and the process is then killed as it fills it.
     if size > 2**26 and size > (free := _core.free_host_memory()):

@@ -1,0 +1,12 @@
+// The kernels that fill what a surface encloses.
+#include "enclosure/steps.hpp"
+#include "runtime/cuda/launch.cuh"
+
+namespace voxelize {
+
+VX_KERNEL(CountRooms);
+VX_KERNEL(JoinSpaces);
+VX_KERNEL(FillSpaces);
+VX_KERNEL(CopyFilled);
+
+}  // namespace voxelize

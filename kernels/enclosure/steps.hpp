@@ -1,0 +1,156 @@
+// `enclosed`: joins the rooms of all bricks, and the gaps between bricks, in a union-find forest.
+// What does not end up joined to the outside is filled. No step repeats, however winding a leak is.
+#pragma once
+
+#include "bricks/brick_map.hpp"
+#include "geometry/rooms.hpp"
+
+namespace voxelize {
+
+/// Node 0 is the outside, node 1 + i the gap above brick i, and the bricks' rooms follow.
+struct Spaces {
+    BrickList bricks;
+    u64* set;
+    const u64* first_rooms;
+    /// How far below each node its parent is, so zeroed memory is a forest of roots.
+    u32* parents;
+
+    static constexpr u32 outside = 0;
+
+    [[nodiscard]] VX_HOST_DEVICE u32 room(u64 slot, u32 number) const {
+        return static_cast<u32>(1 + bricks.count + first_rooms[slot] + number);
+    }
+
+    /// Gaps below a column's first brick and above its last reach the grid's border.
+    [[nodiscard]] VX_HOST_DEVICE u32 gap(u64 slot) const {
+        const bool is_between =
+            slot + 1 < bricks.count && same_column(bricks.keys[slot], bricks.keys[slot + 1]);
+        return is_between ? static_cast<u32>(1 + slot) : outside;
+    }
+
+    /// Halves the path on its way. A parent only ever moves lower.
+    [[nodiscard]] VX_HOST_DEVICE u32 root_of(u32 node) const {
+        for (u32 drop = atomic_load(&parents[node]); drop != 0;
+             drop = atomic_load(&parents[node])) {
+            const u32 further = atomic_load(&parents[node - drop]);
+            if (further != 0) atomic_max(&parents[node], drop + further);
+            node -= drop + further;
+        }
+        return node;
+    }
+
+    VX_HOST_DEVICE void join(u32 a, u32 b) const {
+        while (true) {
+            a = root_of(a);
+            b = root_of(b);
+            const u32 high = greatest(a, b);
+            if (a == b || atomic_replace(&parents[high], 0U, high - least(a, b)) == 0) return;
+        }
+    }
+
+    /// Either a brick's slot or, with a slot of `bricks.count`, the node of the space there.
+    struct Place {
+        u64 slot;
+        u32 node;
+    };
+
+    [[nodiscard]] VX_HOST_DEVICE Place find(Point brick) const {
+        const u64 slot = bricks.tile.contains(brick) ? bricks.at_or_below(brick) : bricks.count;
+        if (slot < bricks.count && bricks.keys[slot] == key_of(brick)) return {slot, outside};
+        return {bricks.count, gap(slot)};
+    }
+};
+
+/// Over bricks.
+struct CountRooms {
+    const u64* set;
+    u32* counts;
+
+    VX_HOST_DEVICE void operator()(u64 slot) const {
+        u32 count = 0;
+        for_each_room(set + slot * brick_words, [&](u32, const BrickBits&) { ++count; });
+        counts[slot] = count;
+    }
+};
+
+/// Over the six faces of each brick.
+struct JoinSpaces {
+    Spaces spaces;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 slot = index / 6;
+        const auto axis = static_cast<i32>(index % 6 / 2);
+        const bool up = index % 2 != 0;
+        const Point next =
+            spaces.bricks.brick(slot) + from_last_axis(Point{0, 0, up ? 1 : -1}, axis);
+        const u64 no_brick = spaces.bricks.count;
+
+        // Of two gaps side by side, one starts beside the other.
+        if (axis != 2 && spaces.bricks.gap(slot) > 0) {
+            const Spaces::Place beside = spaces.find(next + Point{0, 0, 1});
+            if (beside.slot == no_brick) spaces.join(spaces.gap(slot), beside.node);
+        }
+
+        const Spaces::Place place = spaces.find(next);
+        if (place.slot != no_brick && !up) return;
+        for_each_room(spaces.set + slot * brick_words, [&](u32 number, const BrickBits& room) {
+            const BrickBits door = room.across(axis, up);
+            if (!door.any()) return;
+            if (place.slot == no_brick) return spaces.join(spaces.room(slot, number), place.node);
+            for_each_room(
+                spaces.set + place.slot * brick_words, [&](u32 other, const BrickBits& there) {
+                    if (door.meets(there))
+                        spaces.join(spaces.room(slot, number), spaces.room(place.slot, other));
+                });
+        });
+    }
+};
+
+/// Over bricks.
+struct FillSpaces {
+    Spaces spaces;
+    u16* runs;
+
+    VX_HOST_DEVICE void operator()(u64 slot) const {
+        u64* set = spaces.set + slot * brick_words;
+        for_each_room(set, [&](u32 number, const BrickBits& room) {
+            if (spaces.root_of(spaces.room(slot, number)) == Spaces::outside) return;
+            VX_UNROLL
+            for (u32 x = 0; x < brick_words; ++x) set[x] |= room.words[x];
+        });
+        const bool is_enclosed = spaces.root_of(spaces.gap(slot)) != Spaces::outside;
+        runs[slot] = static_cast<u16>(is_enclosed ? spaces.bricks.gap(slot) : 0);
+    }
+};
+
+/// Over the bricks of `to`, which include all that the surface is in: the filled voxels of `from`.
+struct CopyFilled {
+    BrickList from;
+    const u64* from_set;
+    const u16* from_runs;
+    BrickList to;
+    u64* set;     ///< Holds the surface at first.
+    u64* inside;  ///< Gets the voxels that were filled.
+    u16* runs;
+
+    VX_HOST_DEVICE void operator()(u64 slot) const {
+        const Point brick = to.brick(slot);
+        for (u32 x = 0; x < brick_words; ++x) {
+            const u64 word = slot * brick_words + x;
+            inside[word] = word_of(brick, x) & ~set[word];
+            set[word] |= inside[word];
+        }
+        if (word_of(brick + Point{0, 0, 1}, 0) != 0) runs[slot] = static_cast<u16>(to.gap(slot));
+    }
+
+private:
+    [[nodiscard]] VX_HOST_DEVICE u64 word_of(Point brick, u32 x) const {
+        const u64 source = from.at_or_below(brick);
+        if (source == from.count) return 0;
+        const i32 height = brick.z - from.brick(source).z;
+        if (height == 0) return from_set[source * brick_words + x];
+        return height <= from_runs[source] ? ~u64{0} : 0;
+    }
+};
+
+}  // namespace voxelize

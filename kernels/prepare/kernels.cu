@@ -1,0 +1,15 @@
+// The kernels that measure and snap a mesh.
+#include "prepare/steps.hpp"
+#include "runtime/cuda/launch.cuh"
+
+namespace voxelize {
+
+/// It waits on memory, which more threads hide.
+template <>
+inline constexpr int cuda::blocks_at_once<SnapVertices> = cuda::more_blocks_at_once;
+
+VX_PUBLISHING_KERNEL(MeasureMesh);
+VX_KERNEL(SnapVertices);
+VX_KERNEL(CopyTriangles);
+
+}  // namespace voxelize

@@ -1,0 +1,114 @@
+#include "prepare/loaded_mesh.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <voxelize/error.hpp>
+
+#include "mesh/checks.hpp"
+#include "prepare/steps.hpp"
+#include "runtime/run_step.hpp"
+
+namespace voxelize {
+namespace {
+
+SourceMesh source_of(const void* positions, bool is_double, u64 coordinates, const u32* indices,
+                     u64 index_count) {
+    check_mesh_sizes(coordinates, index_count);
+    if (coordinates == 0) throw_bad_index(0, 0);
+    return {positions, is_double, static_cast<u32>(coordinates / 3), indices,
+            static_cast<u32>(index_count / 3)};
+}
+
+bool is_power_of_two(double number) {
+    int exponent = 0;
+    return std::frexp(number, &exponent) == 0.5;
+}
+
+}  // namespace
+
+LoadedMesh::LoadedMesh(Backend& backend, const MeshView& mesh)
+    : backend_(backend), appearance_(mesh.appearance), parts_(mesh.parts) {
+    std::visit(
+        [&](auto positions) {
+            const bool is_double = sizeof(positions[0]) == sizeof(double);
+            host_ = source_ = source_of(positions.data(), is_double, positions.size(),
+                                        mesh.indices.data(), mesh.indices.size());
+            positions_ = Buffer<std::byte>::view_of(backend, std::as_bytes(positions));
+        },
+        mesh.positions);
+    indices_ = Buffer<u32>::view_of(backend, mesh.indices);
+    source_.positions = positions_.data();
+    source_.indices = indices_.data();
+}
+
+LoadedMesh::LoadedMesh(Backend& backend, const DeviceMeshView& mesh)
+    : backend_(backend), appearance_(mesh.appearance), parts_(mesh.parts) {
+    std::visit(
+        [&](auto* positions) {
+            source_ = source_of(positions, sizeof(*positions) == sizeof(double),
+                                3 * mesh.vertex_count, mesh.indices, 3 * mesh.triangle_count);
+        },
+        mesh.positions);
+    if (!backend.can_reach(source_.positions) || !backend.can_reach(source_.indices)) {
+        throw DeviceError(fmt::format(
+            "the mesh's arrays are not in the memory of cuda:{}; move them there", backend.gpu()));
+    }
+}
+
+Bounds LoadedMesh::measure() const {
+    const MeasureMesh::Tally found =
+        run_for_total(backend_, source_.triangle_count, MeasureMesh{source_, nullptr});
+    check_fault(found.fault, source_);
+    Bounds bounds;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        bounds.min[axis] = -MeasureMesh::number_of(found.negated_low[axis]);
+        bounds.max[axis] = MeasureMesh::number_of(found.high[axis]);
+    }
+    return bounds;
+}
+
+const SourceMesh& LoadedMesh::on_host() {
+    if (!std::exchange(is_checked_, true)) static_cast<void>(measure());
+    if (host_) return *host_;
+    const u64 bytes = source_.vertex_count * (source_.is_double ? sizeof(Real3) : sizeof(Float3));
+    host_positions_.resize(bytes / sizeof(double) + 1);
+    host_indices_.resize(u64{3} * source_.triangle_count);
+    backend_.copy(host_positions_.data(), source_.positions, bytes);
+    backend_.copy(host_indices_.data(), source_.indices, host_indices_.size() * sizeof(u32));
+    backend_.wait();
+    host_ = source_;
+    host_->positions = host_positions_.data();
+    host_->indices = host_indices_.data();
+    return *host_;
+}
+
+void check_fault(u64 code, const SourceMesh& mesh) {
+    const auto triangle = static_cast<u32>(~(code >> 8));
+    switch (static_cast<Fault>(code & 0xFF)) {
+        case Fault::none:
+            return;
+        case Fault::bad_index:
+            throw_bad_index(triangle, mesh.vertex_count);
+        case Fault::not_finite:
+            throw_not_finite(triangle);
+        case Fault::too_far:
+            throw LimitError(
+                fmt::format("triangle {} has a vertex more than 4,194,304 voxels from the grid's "
+                            "origin; check the units of `bounds`, or use larger voxels",
+                            triangle));
+    }
+}
+
+Buffer<SnappedVertex> snap_vertices(Backend& backend, const SourceMesh& mesh,
+                                    const Placement& grid) {
+    Buffer<SnappedVertex> snapped(backend, mesh.vertex_count);
+    run_step(backend, mesh.vertex_count,
+             SnapVertices{mesh, to_real3(grid.origin), to_real3(grid.voxel_size),
+                          per_voxel(grid) * voxel_units,
+                          std::ranges::all_of(grid.voxel_size, is_power_of_two), snapped.data()});
+    return snapped;
+}
+
+}  // namespace voxelize

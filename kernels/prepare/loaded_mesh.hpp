@@ -1,0 +1,52 @@
+// A mesh where the back end can read it.
+#pragma once
+
+#include <optional>
+
+#include "grid/bricks.hpp"
+#include "prepare/mesh_views.hpp"
+#include "runtime/buffer.hpp"
+
+namespace voxelize {
+
+class LoadedMesh {
+public:
+    LoadedMesh(Backend& backend, const MeshView& mesh);
+    LoadedMesh(Backend& backend, const DeviceMeshView& mesh);
+
+    [[nodiscard]] const SourceMesh& source() const { return source_; }
+    [[nodiscard]] const Appearance* appearance() const { return appearance_; }
+    [[nodiscard]] const Parts* parts() const { return parts_; }
+
+    /// Throws `InputError` for a bad index or coordinate.
+    [[nodiscard]] Bounds measure() const;
+
+    /// The same mesh in host memory, checked. One that came on a GPU is copied when first asked
+    /// for.
+    const SourceMesh& on_host();
+
+private:
+    Backend& backend_;
+    SourceMesh source_{};
+    const Appearance* appearance_;
+    const Parts* parts_;
+    Buffer<std::byte> positions_;
+    Buffer<u32> indices_;
+
+    std::optional<SourceMesh> host_;
+    std::vector<double> host_positions_;
+    std::vector<u32> host_indices_;
+    bool is_checked_ = false;
+};
+
+/// Throws the error that a `fault_code` stands for, unless it is zero.
+void check_fault(u64 code, const SourceMesh& mesh);
+
+inline Real3 per_voxel(const Placement& grid) {
+    return {1 / grid.voxel_size[0], 1 / grid.voxel_size[1], 1 / grid.voxel_size[2]};
+}
+
+Buffer<SnappedVertex> snap_vertices(Backend& backend, const SourceMesh& mesh,
+                                    const Placement& grid);
+
+}  // namespace voxelize

@@ -1,0 +1,91 @@
+// The CPU back end: host memory, and scans on oneTBB's threads.
+#include "runtime/backend.hpp"
+
+#include <sys/mman.h>
+#include <tbb/parallel_for.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+#include <vector>
+
+#include "base/host_memory.hpp"
+
+namespace voxelize {
+namespace {
+
+constexpr u64 huge_page = u64{2} << 20;
+
+/// Calls `work(block, begin, end)` for blocks of a size that is worth a thread.
+template <class Work>
+void for_blocks(u64 count, u64 block_size, Work work) {
+    tbb::parallel_for(u64{0}, (count + block_size - 1) / block_size, [&](u64 block) {
+        work(block, block * block_size, least(count, (block + 1) * block_size));
+    });
+}
+
+template <class Total, class Count>
+void exclusive_sum(const u32* items, Total* sums, u32 length, Count count) {
+    constexpr u64 block_size = 1 << 16;
+    std::vector<Total> before(length / block_size + 1);
+    for_blocks(length, block_size, [&](u64 block, u64 begin, u64 end) {
+        before[block] =
+            std::transform_reduce(items + begin, items + end, Total{0}, std::plus{}, count);
+    });
+    std::exclusive_scan(before.begin(), before.end(), before.begin(), Total{0});
+    for_blocks(length, block_size, [&](u64 block, u64 begin, u64 end) {
+        std::transform_exclusive_scan(items + begin, items + end, sums + begin, before[block],
+                                      std::plus{}, count);
+    });
+}
+
+class CpuBackend final : public Backend {
+public:
+    using Backend::Backend;
+
+    void* allocate(u64 bytes) override {
+        // The system hands out more than it has, and kills the process when that is used.
+        if (bytes > 64 * huge_page && bytes > free_host_memory()) return nullptr;
+        void* memory = nullptr;
+        const bool is_large = bytes >= 2 * huge_page;
+        if (posix_memalign(&memory, is_large ? huge_page : 64, bytes) != 0) return nullptr;
+        if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
+        return memory;
+    }
+
+    void free(void* memory) noexcept override { std::free(memory); }
+
+    void clear(void* memory, u64 bytes) override {
+        for_blocks(bytes, huge_page, [&](u64, u64 begin, u64 end) {
+            std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
+        });
+    }
+
+    void copy(void* to, const void* from, u64 bytes) override { std::memcpy(to, from, bytes); }
+
+    void* totals() override { return std::memset(totals_, 0, sizeof totals_); }
+
+    void scan(const u32* counts, u32* sums, u32 length) override {
+        exclusive_sum(counts, sums, length, [](u32 count) { return count; });
+    }
+
+    void scan(const u32* counts, u64* sums, u32 length) override {
+        exclusive_sum(counts, sums, length, [](u32 count) { return u64{count}; });
+    }
+
+    void scan_bits(const u32* words, u32* sums, u32 length, const cuda::Publication*) override {
+        exclusive_sum(words, sums, length,
+                      [](u32 word) { return word == 0 ? 0 : count_bits(word); });
+    }
+
+private:
+    alignas(64) std::byte totals_[max_counter_bytes]{};
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> make_cpu_backend(const DeviceOptions& options) {
+    return std::make_shared<CpuBackend>(options);
+}
+
+}  // namespace voxelize

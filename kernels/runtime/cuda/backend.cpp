@@ -1,0 +1,300 @@
+// The CUDA back end: one stream and one memory pool on one GPU.
+#include "runtime/backend.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <chrono>
+#include <cstring>
+#include <utility>
+
+#include "runtime/cuda/block_cache.hpp"
+#include "runtime/cuda/check.cuh"
+#include "runtime/cuda/launch_shape.hpp"
+#include "runtime/cuda/scan.hpp"
+
+namespace voxelize {
+namespace {
+
+using cuda::check;
+
+/// Makes a GPU current, and gives the caller's back.
+class CurrentGpu {
+public:
+    explicit CurrentGpu(int gpu) : gpu_(gpu) {
+        check(cudaGetDevice(&previous_), "choosing the GPU");
+        if (previous_ != gpu_) check(cudaSetDevice(gpu_), "choosing the GPU");
+    }
+    CurrentGpu(const CurrentGpu&) = delete;
+    CurrentGpu& operator=(const CurrentGpu&) = delete;
+    ~CurrentGpu() {
+        // Going back to a GPU would start it, which GPU 0 must not be for merely being the default.
+        if (previous_ != gpu_ && (previous_ != 0 || had_context_))
+            static_cast<void>(cudaSetDevice(previous_));
+    }
+
+private:
+    /// Only the driver can tell without starting one.
+    static bool thread_has_context() {
+        using GetCurrent = int (*)(void**);
+        static const auto get_current = [] {
+            void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
+            return driver != nullptr
+                       ? reinterpret_cast<GetCurrent>(dlsym(driver, "cuCtxGetCurrent"))
+                       : nullptr;
+        }();
+        void* context = nullptr;
+        return get_current == nullptr || get_current(&context) != 0 || context != nullptr;
+    }
+
+    int gpu_;
+    int previous_ = 0;
+    bool had_context_ = thread_has_context();
+};
+
+/// Owns one of CUDA's handles. Nothing can be done about an error in letting it go.
+template <class Handle, cudaError_t (*Destroy)(Handle)>
+struct Owned {
+    Handle handle{};
+    Owned() = default;
+    Owned(const Owned&) = delete;
+    Owned& operator=(const Owned&) = delete;
+    ~Owned() {
+        if (handle != nullptr) static_cast<void>(Destroy(handle));
+    }
+};
+
+int attribute(cudaDeviceAttr which, int gpu) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, gpu), "asking about the GPU");
+    return value;
+}
+
+class CudaBackend final : public Backend {
+public:
+    CudaBackend(int gpu, const DeviceOptions& options)
+        : Backend(options), gpu_(gpu), cache_(options.max_memory != 0 ? 0 : u64{96} << 20) {
+        const CurrentGpu current(gpu);
+        check(cudaStreamCreateWithFlags(&stream_.handle, cudaStreamNonBlocking), "starting");
+        cudaMemPoolProps properties{};
+        properties.allocType = cudaMemAllocationTypePinned;
+        properties.location = {cudaMemLocationTypeDevice, gpu};
+        check(cudaMemPoolCreate(&pool_.handle, &properties), "making a memory pool");
+        u64 keep = options.max_memory != 0 ? options.max_memory : ~u64{0};
+        check(cudaMemPoolSetAttribute(pool_.handle, cudaMemPoolAttrReleaseThreshold, &keep),
+              "making a memory pool");
+        check(cudaMallocHost(&pinned_.handle, 2 * max_counter_bytes), "starting");
+        std::memset(pinned_.handle, 0, 2 * max_counter_bytes);
+        const int blocks =
+            cuda::usual_blocks_at_once * attribute(cudaDevAttrMultiProcessorCount, gpu);
+        queue_ = {stream_.handle, cuda::whole_grid_within(static_cast<u32>(blocks)),
+                  cuda::can_start_early()};
+        zeros_ = static_cast<u32*>(from_pool(2 * max_counter_bytes));
+        if (zeros_ == nullptr) check(cudaErrorMemoryAllocation, "starting");
+        clear(zeros_, 2 * max_counter_bytes);
+    }
+
+    ~CudaBackend() override {
+        release(zeros_);
+        cache_.free_all([this](void* memory) { release(memory); });
+    }
+
+    [[nodiscard]] int gpu() const override { return gpu_; }
+
+    void enter(const std::function<void()>& work) override {
+        Backend::enter([&] {
+            const CurrentGpu current(gpu_);
+            work();
+        });
+    }
+
+    void* allocate(u64 bytes) override {
+        return cache_.take(bytes, [this](u64 size) { return from_pool(size); });
+    }
+
+    void free(void* memory) noexcept override {
+        if (!cache_.give_back(memory)) release(memory);
+    }
+
+    void clear(void* memory, u64 bytes) override {
+        check(cudaMemsetAsync(memory, 0, bytes, stream_.handle), "clearing memory");
+    }
+
+    void copy(void* to, const void* from, u64 bytes) override {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.handle), "copying");
+    }
+
+    void upload(void* to, const void* from, u64 bytes) override {
+        constexpr u64 piece = u64{1} << 20;
+        constexpr u64 staging_bytes = 16 * piece;
+        // Pinning memory takes longer than one slow copy does, so the first is left to the driver.
+        if (bytes < 4 * piece || !std::exchange(has_uploaded_, true)) return copy(to, from, bytes);
+        if (staging_.handle == nullptr)
+            check(cudaMallocHost(&staging_.handle, staging_bytes), "copying");
+        for (u64 done = 0; done < bytes; done += staging_bytes) {
+            const u64 size = least(staging_bytes, bytes - done);
+            wait();
+            tbb::parallel_for(u64{0}, size, piece, [&](u64 at) {
+                std::memcpy(static_cast<char*>(staging_.handle) + at,
+                            static_cast<const char*>(from) + done + at, least(piece, size - at));
+            });
+            copy(static_cast<char*>(to) + done, staging_.handle, size);
+        }
+    }
+
+    void wait() override { check(cudaStreamSynchronize(stream_.handle), "running kernels"); }
+
+    void read(const Readback& counters) override {
+        cuda::launch(queue_, 0, cuda::Idle{}, expect(counters));
+        receive(counters);
+    }
+
+    void* totals() override { return zeros_; }
+
+    cuda::Publication expect(const Readback& counters) override {
+        return {.words = static_cast<u32*>(counters.from),
+                .count = static_cast<u32>(counters.bytes / sizeof(u32)),
+                .clears_words = counters.from == zeros_,
+                .stamp = ++stamp_,
+                .stamped = static_cast<u64*>(pinned_.handle),
+                .finished_blocks = zeros_ + max_counter_bytes / sizeof(u32)};
+    }
+
+    void receive(const Readback& counters) override {
+        const auto* const stamped = static_cast<u64*>(pinned_.handle);
+        const u64 words = counters.bytes / sizeof(u32);
+        // A long wait is left to CUDA, which also tells of a kernel that failed.
+        const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+        for (u64 word = 0; word < words; ++word) {
+            const auto has_come = [&] { return atomic_load(&stamped[word]) >> 32 == stamp_; };
+            while (!has_come()) {
+                if (std::chrono::steady_clock::now() < patience) continue;
+                wait();
+                if (!has_come()) check(cudaErrorUnknown, "reading counters");
+            }
+            const auto value = static_cast<u32>(atomic_load(&stamped[word]));
+            std::memcpy(static_cast<char*>(counters.to) + word * sizeof value, &value,
+                        sizeof value);
+        }
+    }
+
+    void scan(const u32* counts, u32* sums, u32 length) override {
+        with_scratch([&](cuda::ScanSpace& space) { cuda::scan(space, counts, sums, length); });
+    }
+
+    void scan(const u32* counts, u64* sums, u32 length) override {
+        with_scratch([&](cuda::ScanSpace& space) { cuda::scan(space, counts, sums, length); });
+    }
+
+    void scan_bits(const u32* words, u32* sums, u32 length,
+                   const cuda::Publication* at_end) override {
+        if (length <= cuda::few_words)
+            return cuda::scan_few_bits(queue_, words, sums, length, at_end);
+        with_scratch([&](cuda::ScanSpace& space) { cuda::scan_bits(space, words, sums, length); });
+        if (at_end != nullptr) cuda::launch(queue_, 0, cuda::Idle{}, *at_end);
+    }
+
+    void order(Stream first, Stream then) override {
+        if (cudaStreamQuery(first) == cudaSuccess) return;
+        static_cast<void>(cudaGetLastError());
+        Owned<cudaEvent_t, cudaEventDestroy> event;
+        check(cudaEventCreateWithFlags(&event.handle, cudaEventDisableTiming), "ordering streams");
+        check(cudaEventRecord(event.handle, first), "ordering streams");
+        check(cudaStreamWaitEvent(then, event.handle), "ordering streams");
+    }
+
+    [[nodiscard]] bool can_reach(const void* memory) const override {
+        cudaPointerAttributes found{};
+        check(cudaPointerGetAttributes(&found, memory), "looking at an array");
+        return found.type == cudaMemoryTypeManaged ||
+               (found.type == cudaMemoryTypeDevice && found.device == gpu_);
+    }
+
+private:
+    void* from_pool(u64 bytes) {
+        void* memory = nullptr;
+        const cudaError_t status =
+            cudaMallocFromPoolAsync(&memory, bytes, pool_.handle, stream_.handle);
+        if (status == cudaErrorMemoryAllocation) {
+            static_cast<void>(cudaGetLastError());
+            return nullptr;
+        }
+        check(status, "allocating");
+        return memory;
+    }
+
+    void release(void* memory) const noexcept {
+        static_cast<void>(cudaFreeAsync(memory, stream_.handle));
+    }
+
+    template <class Scan>
+    void with_scratch(Scan run) {
+        cuda::ScanSpace space{.stream = stream_.handle};
+        run(space);
+        space.scratch = allocate(space.scratch_bytes);
+        if (space.scratch == nullptr) throw OutOfMemory{space.scratch_bytes};
+        const auto let_go = [this](void* memory) { free(memory); };
+        const std::unique_ptr<void, decltype(let_go)> held(space.scratch, let_go);
+        run(space);
+    }
+
+    int gpu_;
+    Owned<cudaStream_t, cudaStreamDestroy> stream_;
+    Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
+    Owned<void*, cudaFreeHost> pinned_, staging_;
+    cuda::BlockCache cache_;
+    u32* zeros_ = nullptr;  ///< The totals, then the finished blocks. Kernels leave both zero.
+    u32 stamp_ = 0;
+    bool has_uploaded_ = false;
+};
+
+std::string version_text(int version) {
+    return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+/// Why there is no GPU, or else nothing and their `count`.
+std::string count_gpus(int& count) {
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaSuccess && count > 0) return {};
+    static_cast<void>(cudaGetLastError());
+    count = 0;
+    int driver = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+        return "no NVIDIA driver is installed";
+    if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
+    return fmt::format("the NVIDIA driver is for CUDA {}, and this build needs {}",
+                       version_text(driver), version_text(CUDART_VERSION));
+}
+
+}  // namespace
+
+std::shared_ptr<Backend> make_cuda_backend(int gpu, const DeviceOptions& options) {
+    int count = 0;
+    std::string problem = count_gpus(count);
+    if (problem.empty() && gpu >= count)
+        problem = fmt::format("the last GPU here is cuda:{}", count - 1);
+    if (problem.empty() && 10 * attribute(cudaDevAttrComputeCapabilityMajor, gpu) +
+                                   attribute(cudaDevAttrComputeCapabilityMinor, gpu) <
+                               VOXELIZE_OLDEST_GPU) {
+        problem = fmt::format("this build needs compute capability {:.1f} or later",
+                              VOXELIZE_OLDEST_GPU / 10.0);
+    }
+    if (!problem.empty())
+        throw DeviceError(
+            fmt::format("the GPU cuda:{} is not usable: {}; try `device=cpu`", gpu, problem));
+    return std::make_shared<CudaBackend>(gpu, options);
+}
+
+CudaStatus cuda_status() {
+    int count = 0;
+    CudaStatus status{.version = version_text(CUDART_VERSION), .problem = count_gpus(count)};
+    for (int gpu = 0; gpu < count; ++gpu) {
+        cudaDeviceProp properties{};
+        check(cudaGetDeviceProperties(&properties, gpu), "asking about the GPU");
+        status.gpus.push_back({gpu, properties.name, properties.totalGlobalMem});
+    }
+    return status;
+}
+
+}  // namespace voxelize

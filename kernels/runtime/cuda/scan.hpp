@@ -1,0 +1,28 @@
+// Exclusive prefix sums, by CUB. With no `scratch`, each only sets `scratch_bytes`.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/queue.hpp"
+
+namespace voxelize::cuda {
+
+struct ScanSpace {
+    void* scratch = nullptr;
+    std::size_t scratch_bytes = 0;
+    Stream stream = nullptr;
+};
+
+void scan(ScanSpace& space, const u32* counts, u32* sums, u32 length);
+void scan(ScanSpace& space, const u32* counts, u64* sums, u32 length);
+
+/// Sums the set bits of each word.
+void scan_bits(ScanSpace& space, const u32* words, u32* sums, u32 length);
+
+/// The same for at most `few_words`, in one launch and with no scratch. The arrays are whole
+/// and aligned fours of words.
+inline constexpr u32 few_words = 70'000;
+void scan_few_bits(const Queue& queue, const u32* words, u32* sums, u32 length,
+                   const Publication* at_end);
+
+}  // namespace voxelize::cuda

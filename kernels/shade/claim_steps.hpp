@@ -1,0 +1,84 @@
+// Finding each set voxel's triangle, and counting the triangles that set it.
+#pragma once
+
+#include "bricks/contacts.hpp"
+#include "geometry/tree.hpp"
+
+namespace voxelize {
+
+/// A sink for the surface rules. Either array may be null.
+struct ClaimSetVoxels {
+    SnappedMesh mesh;
+    Packing packing;
+    Real3 scale;  ///< A voxel's sides, in its shortest one.
+    u32* counts;
+    u64* claims;
+
+    VX_HOST_DEVICE void operator()(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
+        const TriangleProbe probe(mesh.triangle(number), scale);
+        const u32 first = packing.index(slot, 64 * x);
+        const u64 set = packing.set[u64{slot} * brick_words + x];
+        for (; word != 0; word &= word - 1) {
+            const auto bit = static_cast<u32>(lowest_bit(word));
+            const u32 index = first + count_bits(set & ((u64{1} << bit) - 1));
+            if (counts != nullptr) atomic_add(&counts[index], 1U);
+            if (claims == nullptr) continue;
+            const Point centre = voxel_centre(voxel_in_brick(brick, 64 * x + bit));
+            atomic_max(&claims[index], claim_of(probe.nearest_to(centre).squared_distance, number));
+        }
+    }
+};
+
+/// Over contacts, in the volume modes.
+struct ClaimNearVoxels {
+    Contacts work;
+    Packing packing;
+    Real3 scale;
+    i32 radius;
+    u64* claims;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        work.for_each(index, [&](u32 number, const Triangle& triangle, Point brick, u32 slot) {
+            if (number >= work.mesh.own_count()) return;
+            const TriangleProbe in_voxels(triangle);
+            const Range box = triangle.bounds();
+            const Range near{(box.low + (half_voxel - 1 - radius)) >> 8,
+                             (box.high + (radius - half_voxel)) >> 8};
+            for_each_point(near & voxels_of(brick), [&](Point voxel) {
+                if (!packing.has(slot, bit_in_brick(voxel))) return;
+                double squared = in_voxels.nearest_to(voxel_centre(voxel)).squared_distance;
+                if (static_cast<float>(squared) > static_cast<float>(radius * radius)) return;
+                if (!(scale == Real3{1, 1, 1})) {
+                    squared = TriangleProbe(triangle, scale)
+                                  .nearest_to(voxel_centre(voxel))
+                                  .squared_distance;
+                }
+                atomic_max(&claims[packing.index(slot, bit_in_brick(voxel))],
+                           claim_of(squared, number));
+            });
+        });
+    }
+};
+
+/// Over the columns of bricks, in a wide band.
+struct ClaimFromTree {
+    BrickList bricks;
+    Packing packing;
+    DistanceTree tree;
+    u64* claims;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 slot = index / brick_columns;
+        u32 guess = 0;
+        for (u32 z = 0; z < 8; ++z) {
+            const u32 bit = index % brick_columns * 8 + z;
+            if (!packing.has(slot, bit)) continue;
+            const NearestTriangle found = tree.nearest(
+                voxel_centre(voxel_in_brick(bricks.brick(slot), bit)), HUGE_VAL, guess);
+            guess = found.position;
+            claims[packing.index(slot, bit)] = found.claim;
+        }
+    }
+};
+
+}  // namespace voxelize

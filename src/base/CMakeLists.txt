@@ -1,0 +1,1 @@
+voxelize_add_component(base SOURCES host_memory.cpp)

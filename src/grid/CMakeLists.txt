@@ -1,0 +1,3 @@
+voxelize_add_component(grid SOURCES
+  chunked_grid.cpp device_grid.cpp fields.cpp grid.cpp grid_builder.cpp labels.cpp options.cpp
+  placement.cpp)

@@ -1,0 +1,42 @@
+// The public types of a grid, in the terms of `geometry/brick.hpp`.
+#pragma once
+
+#include <voxelize/grid.hpp>
+
+#include "geometry/brick.hpp"
+
+namespace voxelize {
+
+inline Real3 to_real3(const Vec3& v) { return {v[0], v[1], v[2]}; }
+inline Point to_point(const Index3& v) { return {v[0], v[1], v[2]}; }
+inline Index3 to_index3(Point p) { return {p.x, p.y, p.z}; }
+
+inline unsigned bit_of(const Index3& voxel) { return bit_in_brick(to_point(voxel)); }
+
+inline Index3 voxel_of(const Index3& origin, unsigned bit) {
+    return to_index3(to_point(origin) + voxel_in_brick({0, 0, 0}, bit));
+}
+
+inline bool has_bit(const BrickMask& mask, unsigned bit) { return is_set(mask.data(), bit); }
+inline unsigned bits_below(const BrickMask& mask, unsigned bit) {
+    return rank_in_brick(mask.data(), bit);
+}
+inline unsigned bit_count(const BrickMask& mask) { return bits_as<BrickWords>(mask).count(); }
+
+/// The voxels of the brick at `origin` that lie within the grid.
+inline BrickMask mask_within(const Index3& origin, const Index3& dims) {
+    BrickMask mask{};
+    for (u32 x = 0; x < brick_words; ++x)
+        mask[x] = word_within(to_point(origin), x, to_point(dims));
+    return mask;
+}
+
+template <class Visit>
+void for_each_bit(const BrickMask& mask, Visit visit) {
+    for (unsigned word = 0; word < brick_words; ++word) {
+        for (u64 bits = mask[word]; bits != 0; bits &= bits - 1)
+            visit(word * 64 + static_cast<unsigned>(lowest_bit(bits)));
+    }
+}
+
+}  // namespace voxelize

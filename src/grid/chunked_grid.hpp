@@ -1,0 +1,57 @@
+// A result as a list of chunks. A `DeviceGrid` is a view of one, and a `Grid` is assembled from
+// one.
+#pragma once
+
+#include "grid/chunk.hpp"
+#include "grid/labels.hpp"
+
+namespace voxelize {
+
+class ChunkedGrid {
+public:
+    /// The chunks stay in the back end's memory if `on_device`, and otherwise move to the host.
+    ChunkedGrid(std::shared_ptr<Backend> backend, bool on_device);
+    ChunkedGrid(const ChunkedGrid&) = delete;
+    ChunkedGrid& operator=(const ChunkedGrid&) = delete;
+    ~ChunkedGrid();
+
+    [[nodiscard]] Backend& backend() const { return *backend_; }
+    [[nodiscard]] const std::shared_ptr<Backend>& shared_backend() const { return backend_; }
+
+    [[nodiscard]] bool is_on_device() const { return on_device_; }
+
+    /// A CPU back end with no limit, which owns what is in host memory.
+    [[nodiscard]] Backend& host();
+
+    /// Takes a chunk that is in the memory of `from`. `done` is the share of the grid that is
+    /// covered with it, from which a result that the host cannot hold is refused early.
+    void add(Chunk chunk, Backend& from, double done);
+
+    /// Gives the chunks up. The header keeps their count of voxels.
+    [[nodiscard]] std::vector<Chunk> take_chunks();
+    [[nodiscard]] const std::vector<Chunk>& chunks() const { return chunks_; }
+
+    /// The grid of chunks that are in host memory.
+    [[nodiscard]] Grid to_grid(std::vector<Chunk> chunks) const;
+
+    GridData header;
+    std::vector<PartSolid> parts;
+
+private:
+    std::shared_ptr<Backend> backend_, host_;
+    bool on_device_;
+    std::vector<Chunk> chunks_;
+    u64 held_bytes_ = 0, grid_bytes_ = 0;
+};
+
+struct ResultSize {
+    double certain;  ///< Bytes that it is known to need.
+    double likely;   ///< The best guess at all that it needs.
+    double held;     ///< Those that it has already.
+    int power;       ///< It grows as the resolution does to this power.
+};
+
+/// Throws `LimitError`, with a resolution that would fit, if the host has no room for a result.
+void check_result_fits(const ResultSize& size, const Index3& dims);
+
+}  // namespace voxelize

@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <voxelize/error.hpp>
+#include <voxelize/options.hpp>
+
+#include "base/names.hpp"
+#include "grid/mode_table.hpp"
+#include "grid/placement.hpp"
+
+namespace voxelize {
+namespace {
+
+constexpr std::array<std::string_view, 3> inside_names{"auto", "winding", "parity"};
+
+void require(bool holds, const char* message) {
+    if (!holds) throw OptionError(message);
+}
+
+bool are_finite(const Vec3& v) {
+    return std::ranges::all_of(v, [](double x) { return std::isfinite(x); });
+}
+
+void check_sides(const Vec3& sides) {
+    require(are_finite(sides) && std::ranges::min(sides) > 0,
+            "the voxel size must be a finite number above 0");
+}
+
+void check_dims(const Index3& dims) {
+    require(std::ranges::min(dims) >= 1 && std::ranges::max(dims) <= max_voxels_per_axis,
+            "the resolution must be from 1 to 65,536 voxels on each axis");
+}
+
+void check_bounds(const Options& options, const Bounds& bounds) {
+    require(!options.pad && !options.tight,
+            "`bounds` fixes the region, so it excludes `pad` and `tight`");
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double side = bounds.max[axis] - bounds.min[axis];
+        require(std::isfinite(side) && side > 0,
+                "`bounds` needs finite X0,Y0,Z0,X1,Y1,Z1, each low end below its high end");
+    }
+}
+
+void check_fitting(const Options& options) {
+    require(!options.resolution || !options.voxel_size,
+            "give `resolution` or `voxel_size`, not both");
+    if (options.resolution) check_dims(options.resolution->voxels);
+    if (options.voxel_size) check_sides(options.voxel_size->sides);
+    if (options.bounds) return check_bounds(options, *options.bounds);
+    const std::int32_t pad = padding_of(options);
+    require(pad >= 0 && pad < max_voxels_per_axis / 2, "`pad` must be from 0 to 32,767");
+    const std::int32_t fewest = std::ranges::min(resolution_of(options).voxels);
+    if (!options.voxel_size && fewest <= 2 * pad) {
+        throw OptionError(fmt::format(
+            "a resolution of {} leaves no room inside {} layers of padding on each side; raise "
+            "`resolution` or lower `pad`{}",
+            fewest, pad, options.pad ? "" : ", which follows `band`"));
+    }
+}
+
+/// The voxel's sides, where they follow from the options alone.
+std::optional<Vec3> known_sides(const Options& options) {
+    if (options.placement) return options.placement->voxel_size;
+    if (options.bounds) return place_in_bounds(*options.bounds, options).voxel_size;
+    if (options.voxel_size) return options.voxel_size->sides;
+    return std::nullopt;
+}
+
+}  // namespace
+
+void check_options(const Options& options) {
+    require(options.band == full_band || (options.band > 0 && options.band <= max_voxels_per_axis),
+            "`band` must be above 0 and at most 65,536 voxels, or 'full'");
+    require(!options.channels.count || is_surface(options.mode),
+            "the count channel needs `mode` surface, conservative or thin");
+    if (options.placement) {
+        check_dims(options.placement->dims);
+        check_sides(options.placement->voxel_size);
+        require(are_finite(options.placement->origin), "the grid's origin must be finite");
+    } else {
+        check_fitting(options);
+    }
+    if (const auto sides = known_sides(options); sides && is_distance(options.mode)) {
+        // Sides worked out from decimal bounds may differ in their last bits.
+        require(std::ranges::max(*sides) <= std::ranges::min(*sides) * (1 + 1e-9),
+                "distances need cubic voxels; give one number to `voxel_size` or `resolution`");
+    }
+}
+
+std::string_view to_string(Mode mode) { return row_of(mode).name; }
+
+std::string_view to_string(Inside inside) {
+    return inside_names.at(static_cast<std::size_t>(inside));
+}
+
+Mode parse_mode(std::string_view name) { return row_named("mode", mode_table, name).mode; }
+
+Inside parse_inside(std::string_view name) {
+    return parse_name<Inside>("inside rule", inside_names, name);
+}
+
+std::uint64_t parse_memory_size(std::string_view size) {
+    double number = 0;
+    std::string unit(std::from_chars(size.data(), size.data() + size.size(), number).ptr,
+                     size.data() + size.size());
+    for (char& letter : unit) letter = static_cast<char>(std::toupper(letter & 0xFF));
+    int shift = 0;
+    for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+        const double bytes = std::ldexp(number, shift);
+        const bool named = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
+        if (named && bytes >= 1 && bytes < 0x1p63) return static_cast<std::uint64_t>(bytes);
+        shift += 10;
+    }
+    throw OptionError(fmt::format("'{}' is not a memory size; write it as 512M or 2G", size));
+}
+
+}  // namespace voxelize

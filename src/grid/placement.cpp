@@ -1,0 +1,108 @@
+// The table in docs/geometry.md, row by row.
+#include "grid/placement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <voxelize/error.hpp>
+
+namespace voxelize {
+namespace {
+
+double snap(double voxels) { return std::rint(256 * voxels) / 256; }
+
+double cells(double voxels) { return std::max(1.0, std::ceil(snap(voxels))); }
+
+template <class Failure>
+std::int32_t checked_dim(double voxels, std::size_t axis, double voxel_size) {
+    if (voxels <= max_voxels_per_axis) return static_cast<std::int32_t>(voxels);
+    throw Failure(fmt::format(
+        "the grid would have {:.0f} voxels along {}, and the limit is 65,536; use a voxel size "
+        "above {:.3g}",
+        voxels, "xyz"[axis], voxel_size * voxels / max_voxels_per_axis * 1.01));
+}
+
+Placement fit_resolution(const Bounds& mesh, const Options& options) {
+    const Index3 wanted = resolution_of(options).voxels;
+    const std::int32_t pad = padding_of(options);
+    double h = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        h = std::max(h, (mesh.max[axis] - mesh.min[axis]) / (wanted[axis] - 2 * pad));
+    }
+    if (!std::isnormal(h)) {
+        throw InputError(std::isfinite(h) ? "the mesh has no extent to fit a grid to; give "
+                                            "`voxel_size` or `bounds`"
+                                          : "the mesh is too large to measure; scale it down");
+    }
+    Placement grid{.voxel_size = {h, h, h}};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double extent = snap((mesh.max[axis] - mesh.min[axis]) / h);
+        const double nearest = std::max(1.0, std::floor(extent + 0.5));
+        const double layers =
+            std::min<double>(nearest >= extent ? nearest : nearest + 2, wanted[axis] - 2 * pad);
+        const double below = options.tight ? pad : std::floor((wanted[axis] - layers) / 2);
+        const double centre = mesh.min[axis] / 2 + mesh.max[axis] / 2;
+        grid.origin[axis] = centre - h * (layers / 2 + below);
+        grid.dims[axis] =
+            options.tight ? static_cast<std::int32_t>(layers) + 2 * pad : wanted[axis];
+    }
+    return grid;
+}
+
+Placement fit_voxel_size(const Bounds& mesh, const Vec3& sides, std::int32_t pad) {
+    Placement grid{.voxel_size = sides};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double h = sides[axis];
+        double low = std::floor(snap(mesh.min[axis] / h));
+        double high = std::max(low + 1, std::ceil(snap(mesh.max[axis] / h)));
+        // Vertices snap from the origin, where a tie may round the other way.
+        const auto snapped = [&](double position) {
+            return snap((position - h * (low - pad)) / h) + (low - pad);
+        };
+        if (snapped(mesh.min[axis]) < low - pad) --low;
+        if (snapped(mesh.max[axis]) > high + pad) ++high;
+        grid.origin[axis] = h * (low - pad);
+        grid.dims[axis] = checked_dim<LimitError>(std::max(1.0, high - low) + 2 * pad, axis, h);
+    }
+    return grid;
+}
+
+}  // namespace
+
+std::int32_t padding_of(const Options& options) {
+    if (options.pad) return *options.pad;
+    if (!is_distance(options.mode)) return 0;
+    return options.band == full_band ? 3 : static_cast<std::int32_t>(std::ceil(options.band));
+}
+
+Resolution resolution_of(const Options& options) {
+    return options.resolution.value_or(default_resolution);
+}
+
+Placement place_in_bounds(const Bounds& bounds, const Options& options) {
+    const Resolution wanted = resolution_of(options);
+    Vec3 sides{};
+    for (std::size_t axis = 0; axis < 3; ++axis) sides[axis] = bounds.max[axis] - bounds.min[axis];
+    Placement grid{.origin = bounds.min};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double side = wanted.per_axis ? sides[axis] : std::ranges::max(sides);
+        const double h =
+            options.voxel_size ? options.voxel_size->sides[axis] : side / wanted.voxels[axis];
+        grid.voxel_size[axis] = h;
+        grid.dims[axis] = checked_dim<OptionError>(cells(sides[axis] / h), axis, h);
+    }
+    return grid;
+}
+
+Placement place_grid(const Bounds& mesh, const Options& options) {
+    check_options(options);
+    if (options.placement) return *options.placement;
+    if (options.bounds) return place_in_bounds(*options.bounds, options);
+    if (options.voxel_size) {
+        return fit_voxel_size(mesh, options.voxel_size->sides, padding_of(options));
+    }
+    return fit_resolution(mesh, options);
+}
+
+}  // namespace voxelize

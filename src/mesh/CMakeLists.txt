@@ -1,0 +1,1 @@
+voxelize_add_component(mesh SOURCES checks.cpp mesh.cpp)

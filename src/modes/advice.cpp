@@ -1,0 +1,57 @@
+#include "modes/advice.hpp"
+
+namespace voxelize {
+namespace {
+
+const char* why_empty(const Outcome& outcome, Mode mode, bool is_outside, bool is_cropped) {
+    if (is_outside) return "the mesh lies outside the grid; check `bounds` and the mesh's units";
+    if (mode == Mode::solid || mode == Mode::fraction) {
+        if (outcome.is_planar) return "a flat mesh has no inside; try `mode=filled`";
+        if (is_cropped)
+            return "the grid holds none of the inside, or it is thinner than a voxel; check "
+                   "`bounds`, or try `mode=filled`";
+        return "the solid is thinner than a voxel, or its faces enclose nothing; try `mode=filled` "
+               "or a higher `resolution`";
+    }
+    if (is_distance(mode)) return "no voxel's centre is within the band; check `band` and `bounds`";
+    if (is_cropped)
+        return "no triangle passes through the grid; check `bounds`, or try `mode=solid` if the "
+               "mesh surrounds it";
+    return "the triangles have no area at this voxel size, or miss every voxel's centre line; try "
+           "`mode=conservative`";
+}
+
+}  // namespace
+
+void add_advice(const Outcome& outcome, GridData& result) {
+    const Range grid{{0, 0, 0}, to_point(result.placement.dims) * voxel_units};
+    const Range& mesh = outcome.mesh_bounds;
+    const bool is_cropped = !grid.contains(mesh);
+    const auto warn = [&](const char* code, const std::string& message) {
+        result.warnings.push_back({code, message});
+    };
+
+    if (result.voxel_count == 0) {
+        const bool is_outside = is_cropped && (mesh & Range{grid.low + 1, grid.high - 1}).empty();
+        warn("empty_result", std::string("no voxel is set: ") +
+                                 why_empty(outcome, result.mode, is_outside, is_cropped));
+    } else if (result.mode == Mode::solid && !is_cropped &&
+               static_cast<double>(result.voxel_count) < outcome.area / 4 && outcome.area > 64) {
+        warn("thin_solid",
+             "the solid is mostly thinner than a voxel, so parts are missing; try `mode=filled` or "
+             "a higher `resolution`");
+    }
+    if (result.mode != Mode::enclosed) return;
+    if (is_cropped) {
+        warn(
+            "cropped",
+            "the grid cuts the mesh, and `mode=enclosed` leaks through the cut; try `mode=filled`");
+    } else if (result.voxel_count != 0 &&
+               (result.voxel_count - outcome.surface_voxels) * 100 < outcome.surface_voxels) {
+        warn("little_enclosed",
+             "almost nothing is enclosed: the mesh is thin, or has a hole wider than a voxel; try "
+             "`mode=filled`");
+    }
+}
+
+}  // namespace voxelize

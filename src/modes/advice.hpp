@@ -1,0 +1,18 @@
+// Warns of a result that is probably not what the user wanted, and says why it came about.
+#pragma once
+
+#include "grid/bricks.hpp"
+#include "grid/grid_data.hpp"
+
+namespace voxelize {
+
+struct Outcome {
+    Range mesh_bounds;   ///< Snapped.
+    bool is_planar;      ///< Known only in a mode that finds the inside.
+    double area;         ///< The same. In voxel faces.
+    u64 surface_voxels;  ///< Before `enclosed` filled them.
+};
+
+void add_advice(const Outcome& outcome, GridData& result);
+
+}  // namespace voxelize

@@ -1,0 +1,133 @@
+#include "modes/recipes.hpp"
+
+#include "distance/distance.hpp"
+#include "enclosure/enclosure.hpp"
+#include "inside/inside.hpp"
+#include "surface/one_pass.hpp"
+#include "surface/surface.hpp"
+
+namespace voxelize {
+namespace {
+
+Interior interior_of(Run& run) {
+    GridData& header = run.result.header;
+    Interior interior =
+        plan_interior(run.backend, run.mesh, run.snapped, header.placement, run.options.inside);
+    header.warnings = interior.warnings;
+    run.snapped.added = interior.added.data();
+    run.snapped.added_count = static_cast<u32>(interior.added.size());
+    run.outcome.is_planar = interior.is_planar;
+    run.outcome.area = interior.area;
+    return interior;
+}
+
+Band band_of(const Run& run) {
+    const Placement& grid = run.result.header.placement;
+    if (run.options.band == full_band) {
+        // The chunks and the grid that is made of them are in memory together.
+        const double bytes =
+            2.0 * static_cast<double>(Box{{}, grid.dims}.volume() *
+                                      bytes_per_voxel(run.options.mode, run.options.channels));
+        check_result_fits({bytes, bytes, 0, 3}, grid.dims);
+    }
+    return {run.backend, run.snapped, run.options.band, grid.voxel_size[0]};
+}
+
+void make_bare_surface(Run& run, Mode rule) {
+    if (auto whole = rasterize_in_one_pass(run.backend, run.plan(surface_needs()), rule)) {
+        run.take_note_of(whole->triangles);
+        return run.result.add(std::move(whole->chunk), run.backend, 1);
+    }
+    run.cover_bare(surface_needs(), [&](const BinnedTile& tile) { return surface(tile, rule); });
+}
+
+void make_surface(Run& run) {
+    const Mode rule = run.options.mode;
+    if (!run.options.channels.any()) return make_bare_surface(run, rule);
+    run.cover(surface_needs(), [&](const BinnedTile& tile) { return surface(tile, rule); });
+}
+
+void make_solid(Run& run) {
+    const Interior interior = interior_of(run);
+    run.cover(solid_needs(run.backend, interior),
+              [&](const BinnedTile& tile) { return solid(tile, interior); });
+}
+
+void make_filled(Run& run) {
+    const Interior interior = interior_of(run);
+    run.cover(solid_needs(run.backend, interior) | surface_needs(), [&](const BinnedTile& tile) {
+        return unite(tile, solid(tile, interior), surface(tile));
+    });
+}
+
+void make_fraction(Run& run) {
+    const Interior interior = interior_of(run);
+    run.cover(coverage_needs(run.backend, interior), [&](const BinnedTile& tile) {
+        Chunk chunk = coverage(tile, interior);
+        if (run.options.channels.label) chunk.inside = solid(tile, interior).set;
+        return chunk;
+    });
+}
+
+void make_udf(Run& run) {
+    Band band = band_of(run);
+    run.cover(
+        band.needs(), [&](const BinnedTile& tile) { return band.distances(tile); }, band.tree());
+    run.result.header.background = band.background();
+}
+
+void make_sdf(Run& run) {
+    Band band = band_of(run);
+    const Interior interior = interior_of(run);
+    run.cover(
+        band.needs() | solid_needs(run.backend, interior),
+        [&](const BinnedTile& tile) { return band.distances(tile, solid(tile, interior)); },
+        band.tree());
+    run.result.header.background = band.background();
+}
+
+/// A surface that is too large for the back end's memory is flooded as part of the host's result.
+Chunk flood_where_it_fits(Run& run, Backend*& where) {
+    const std::vector<Chunk> walls = run.result.take_chunks();
+    try {
+        return flood(run.backend, run.backend, walls, run.dims);
+    } catch (const OutOfMemory&) {
+        where = &run.result.host();
+        where->meter = run.backend.meter;
+        return flood(*where, run.backend, walls, run.dims);
+    }
+}
+
+void make_enclosed(Run& run) {
+    const Meter whole = run.meter;
+    const std::size_t passes = run.options.channels.any() ? 3 : 2;
+    run.meter = whole.part(0, passes);
+    make_bare_surface(run, Mode::surface);
+    run.outcome.surface_voxels = std::exchange(run.result.header.voxel_count, 0);
+
+    Backend* where = &run.backend;
+    run.backend.meter = whole.part(1, passes).slice(0, 0.9);
+    Chunk filled = flood_where_it_fits(run, where);
+    if (!run.options.channels.any()) return run.result.add(std::move(filled), *where, 1);
+
+    // Channels need the bricks near the surface too, so the tiles are gone through again.
+    if (where->is_gpu()) filled = filled.copied_to(run.result.host(), run.backend);
+    filled.leave_budget();
+    run.meter = whole.part(2, passes);
+    run.cover(surface_needs() | TileNeeds{.likely_set = brick_voxels / 2},
+              [&](const BinnedTile& tile) { return with_enclosed(tile, filled, surface(tile)); });
+}
+
+/// In the order of `Mode`.
+constexpr std::array recipes{make_surface,  make_surface, make_surface, make_solid,   make_filled,
+                             make_enclosed, make_sdf,     make_udf,     make_fraction};
+static_assert(recipes.size() == mode_table.size());
+
+}  // namespace
+
+void follow_recipe(Run run) {
+    recipes.at(static_cast<std::size_t>(run.options.mode))(run);
+    add_advice(run.outcome, run.result.header);
+}
+
+}  // namespace voxelize

@@ -1,0 +1,45 @@
+// One mesh on one grid: what a recipe works with.
+#pragma once
+
+#include "bricks/chunks.hpp"
+#include "geometry/tree.hpp"
+#include "grid/chunked_grid.hpp"
+#include "modes/advice.hpp"
+#include "prepare/loaded_mesh.hpp"
+
+namespace voxelize {
+
+using Stage = std::function<Chunk(const BinnedTile&)>;
+
+struct Run {
+    /// Places the grid, and snaps the mesh to it.
+    Run(LoadedMesh& mesh, const Options& options, Meter meter, ChunkedGrid& result,
+        bool is_sparse = false);
+
+    /// Adds what `stage` gives for each tile to the result, with the channels that were asked for.
+    /// `tree` is a wide band's.
+    void cover(const TileNeeds& needs, const Stage& stage, const DistanceTree* tree = nullptr);
+
+    /// The same with no channels.
+    void cover_bare(const TileNeeds& needs, const Stage& stage);
+
+    [[nodiscard]] TilePlan plan(const TileNeeds& needs) const {
+        return {snapped, dims, needs, is_sparse};
+    }
+
+    void take_note_of(const TriangleTally& triangles);
+
+    Backend& backend;
+    LoadedMesh& mesh;
+    const Options& options;
+    Meter meter;
+    ChunkedGrid& result;
+    bool is_sparse;  ///< Whether the mesh is likely to fill only a corner of the grid.
+
+    Point dims{};
+    Buffer<SnappedVertex> vertices;
+    SnappedMesh snapped{};
+    Outcome outcome{};
+};
+
+}  // namespace voxelize

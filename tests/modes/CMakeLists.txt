@@ -1,0 +1,8 @@
+voxelize_add_test(modes GPU SOURCES
+  channels_test.cpp inside_test.cpp reference.cpp snap_test.cpp surface_test.cpp values_test.cpp
+  voxelizer_test.cpp)
+
+if(VOXELIZE_HAS_CUDA)
+  target_sources(modes_tests PRIVATE device_test.cpp)
+  target_link_libraries(modes_tests PRIVATE CUDA::cudart_static)
+endif()

@@ -1,0 +1,21 @@
+voxelize_add_test(runtime GPU SOURCES launch_shape_test.cpp)
+
+# Passes if the compiler of `extension` files refuses `dim3 b = (2, 2, 1)` under our options.
+function(add_comma_operator_test extension)
+  set(name comma_operator_${extension})
+  configure_file(comma_operator.txt ${name}.${extension} COPYONLY)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension})
+  voxelize_configure_target(${name})
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target ${name})
+  set_tests_properties(${name} PROPERTIES RUN_SERIAL ON PASS_REGULAR_EXPRESSION "error[^\n]*no effect")
+endfunction()
+add_comma_operator_test(cpp)
+
+if(VOXELIZE_HAS_CUDA)
+  target_sources(runtime_tests PRIVATE launch_test.cpp launch_probes.cu)
+  target_link_libraries(runtime_tests PRIVATE CUDA::cudart_static)
+  voxelize_configure_cuda(runtime_tests)
+  add_comma_operator_test(cu)
+  voxelize_configure_cuda(comma_operator_cu)
+endif()

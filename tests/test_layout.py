@@ -1,0 +1,46 @@
+"""Includes go one way: a folder includes only from those before it in `LAYERS`."""
+
+import re
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+LAYERS = """
+    src/base kernels/geometry kernels/runtime src/mesh src/grid
+    kernels/prepare kernels/bricks kernels/surface kernels/trees kernels/topology kernels/inside
+    kernels/enclosure kernels/distance kernels/shade kernels/dense
+    src/modes src/read src/write src/preview src/batch src/cli src/python
+""".split()
+SOURCES = [
+    file.relative_to(ROOT)
+    for top in ("src", "kernels")
+    for file in (ROOT / top).rglob("*")
+    if file.suffix in {".hpp", ".cpp", ".cu", ".cuh"}
+]
+
+
+def included_by(source):
+    names = re.findall(r'#include "([^"]+)"', (ROOT / source).read_text())
+    found = [Path(top, name) for name in names for top in ("src", "kernels")]
+    found = [file for file in found if (ROOT / file).exists()]
+    assert len(found) == len(names), f"{source} must include from src/ or kernels/ by full name"
+    return found
+
+
+def layer_of(file):
+    return LAYERS.index("/".join(file.parts[:2]))
+
+
+def test_no_folder_includes_a_later_one():
+    backwards = [
+        f"{source} includes {header}"
+        for source in SOURCES
+        for header in included_by(source)
+        if layer_of(header) > layer_of(source)
+    ]
+    assert backwards == []
+
+
+def test_no_headers_include_each_other():
+    order = TopologicalSorter({source: included_by(source) for source in SOURCES}).static_order()
+    assert set(order) == set(SOURCES)
