@@ -8,7 +8,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/names.hpp"
+#include "base/names.hpp"
 
 namespace voxelize::cli {
 namespace {

@@ -58,9 +58,10 @@ void check_appearance(const Appearance& appearance, std::uint64_t triangles) {
 void check_parts(const Parts& parts, std::uint64_t triangles) {
     check_length("triangle_parts", parts.triangle_parts.size(), triangles);
     if (parts.names.size() > max_parts) {
-        throw LimitError(fmt::format(
-            "the mesh has {} parts, and labels stop at 65,535; try --label-by material or file",
-            parts.names.size()));
+        throw LimitError(
+            fmt::format("the mesh has {} parts, and labels stop at 65,535; try `label_by=material` "
+                        "or `label_by=file`",
+                        parts.names.size()));
     }
     for (const std::uint32_t part : parts.triangle_parts) {
         if (part >= parts.names.size()) {

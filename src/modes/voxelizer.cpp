@@ -91,6 +91,9 @@ DeviceGrid run_on_device(Voxelizer& voxelizer, const MeshView& mesh, const Optio
     return run_keeping_chunks(voxelizer, mesh, options, std::nullopt);
 }
 
-std::string version() { return VOXELIZE_VERSION; }
+std::string version() {
+    return fmt::format("{}.{}.{}", VOXELIZE_VERSION_MAJOR, VOXELIZE_VERSION_MINOR,
+                       VOXELIZE_VERSION_PATCH);
+}
 
 }  // namespace voxelize

@@ -103,7 +103,7 @@ void append_points(OutputFile& file, const Grid& grid, std::span<const Item> ite
 void write_ply(WriteTask& task) {
     const Grid& grid = task.grid;
     task.require_space(grid.voxel_count() *
-                      (sizeof(Vec3) + bytes_per_voxel(grid.mode(), grid.channels())));
+                       (sizeof(Vec3) + bytes_per_voxel(grid.mode(), grid.channels())));
 
     constexpr std::size_t bricks_in_a_piece = 256;
     const std::size_t boxes_in_a_piece = divide_up(8 * bricks_in_a_piece, grid.dims()[2]);

@@ -49,7 +49,8 @@ Bytes layer_image(const Grid& grid, const DenseArray& array, std::int32_t z) {
     for (std::int32_t top = height; top > 0; top -= band_rows) {
         const Box band{{0, std::max(0, top - band_rows), z}, {width, top, z + 1}};
         values.resize(band.volume() * array.bytes());
-        grid.copy_field_bytes(array.field_name, band, std::as_writable_bytes(std::span(values)), Order::x_fastest);
+        grid.copy_field_bytes(array.field_name, band, std::as_writable_bytes(std::span(values)),
+                              Order::x_fastest);
         to_pixels(values, array);
         for (std::int32_t row = top - band.begin[1]; row-- > 0;) {
             png.add_row(std::string_view(values).substr(row * row_bytes, row_bytes));

@@ -114,7 +114,7 @@ BACKEND_TEST("a normalized mesh is not rescaled") {
 
 BACKEND_TEST("geometry outside the bounds sets nothing") {
     CHECK(count_on_eight(voxelizer, box(-4, 12)) == 0);
-    CHECK(has_warning(voxelizer.run(box(-4, 12), eight()), "empty_result", "--bounds"));
+    CHECK(has_warning(voxelizer.run(box(-4, 12), eight()), "empty_result", "`bounds`"));
     CHECK(count_on_eight(voxelizer, box({8, 0, 0}, {12, 8, 8})) == 0);
     CHECK(has_warning(voxelizer.run(box(20, 30), eight()), "empty_result", "outside"));
 }

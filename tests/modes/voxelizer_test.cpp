@@ -105,7 +105,7 @@ BACKEND_TEST("a bad mesh is refused, and the voxelizer goes on") {
 BACKEND_TEST("what cannot fit is refused with what it needs") {
     Voxelizer starved({.device = voxelizer.device(), .max_memory = 100});
     CHECK_THROWS_WITH_AS(static_cast<void>(starved.run(box(0, 8))),
-                         "this mesh needs at least 192 bytes of working memory, and --max-memory "
+                         "this mesh needs at least 192 bytes of working memory, and `max_memory` "
                          "is 100 bytes; raise it",
                          LimitError);
     CHECK_THROWS_AS(static_cast<void>(voxelizer.run(

@@ -27,8 +27,9 @@ def test_the_library_names_no_flag(project_folder):
     flag = re.compile(r'"(?:[^"\n]*[ (])?(--[a-z][a-z-]+)[^"\n]*"')
     found = [
         (file.name, match)
-        for folder in ("src/read", "src/write", "src/batch")
+        for folder in ("src", "kernels")
         for file in (project_folder / folder).rglob("*.?pp")
+        if file.parent.name not in {"cli", "python"}
         for match in flag.findall(file.read_text())
     ]
     assert found == []
