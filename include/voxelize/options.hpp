@@ -73,6 +73,7 @@ struct Options {
     std::optional<Placement> placement{};  ///< Exactly this grid; the first five fields are unused.
     Progress progress{};
     LabelPriority label_priority = LabelPriority::last;
+    std::optional<UpAxis> up{};  ///< The mesh's up axis. By default its file's, else `y`.
 };
 
 /// Throws `OptionError` if the options are wrong for every mesh.

@@ -19,6 +19,8 @@ inline constexpr std::int32_t max_voxels_per_axis = 65'536;
 inline constexpr std::uint64_t max_mesh_elements = 0x7FFF'FFFF;  ///< Triangles, or vertices.
 inline constexpr std::uint32_t max_parts = 65'535;
 
+enum class UpAxis : std::uint8_t { y, z };
+
 /// A region of the world.
 struct Bounds {
     Vec3 min{};

@@ -13,8 +13,6 @@ enum class Format : std::uint8_t { vdb, raw, npy, nrrd, vti, binvox, vox, nvdb, 
 /// The value type of an occupancy grid, spelled "float" or "bool" in text.
 enum class VdbType : std::uint8_t { float32, boolean };
 
-enum class UpAxis : std::uint8_t { y, z };
-
 struct WriteOptions {
     std::optional<Format> format{};  ///< By default from the extension, else `vdb`.
     VdbType vdb_type = VdbType::float32;

@@ -93,6 +93,7 @@ private:
         voxelizers_.throw_if_start_failed();
         Options voxels = options_.voxels;
         if (job.placement) voxels.placement = job.placement;
+        voxels.up = options_.up.value_or(voxels.up.value_or(default_up_axis(job.inputs.front())));
         if (fixes_dims(voxels)) {
             check_output_fits(job.output, job.format, place_grid({{}, {1, 1, 1}}, voxels), voxels);
         }
