@@ -42,7 +42,7 @@ Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, 
         throw LimitError("the surface is too intricate for `mode=enclosed`; use `mode=filled`");
 
     const auto parents = Buffer<u32>::zeroed(where, nodes);
-    const Spaces spaces{bricks, result.set.data(), first_rooms.data(), parents.data()};
+    const Spaces spaces{bricks, result.set.data(), first_rooms.data(), {parents.data()}};
     result.runs = Buffer<u16>(where, bricks.count);
     run_step(where, 6 * bricks.count, JoinSpaces{spaces});
     run_step(where, bricks.count, FillSpaces{spaces, result.runs.data()});

@@ -4,6 +4,7 @@
 
 #include "bricks/brick_map.hpp"
 #include "geometry/rooms.hpp"
+#include "runtime/forest.hpp"
 
 namespace voxelize {
 
@@ -12,8 +13,7 @@ struct Spaces {
     BrickList bricks;
     u64* set;
     const u64* first_rooms;
-    /// How far below each node its parent is, so zeroed memory is a forest of roots.
-    u32* parents;
+    Forest forest;
 
     static constexpr u32 outside = 0;
 
@@ -26,26 +26,6 @@ struct Spaces {
         const bool is_between =
             slot + 1 < bricks.count && same_column(bricks.keys[slot], bricks.keys[slot + 1]);
         return is_between ? static_cast<u32>(1 + slot) : outside;
-    }
-
-    /// Halves the path on its way. A parent only ever moves lower.
-    [[nodiscard]] VX_HOST_DEVICE u32 root_of(u32 node) const {
-        for (u32 drop = atomic_load(&parents[node]); drop != 0;
-             drop = atomic_load(&parents[node])) {
-            const u32 further = atomic_load(&parents[node - drop]);
-            if (further != 0) atomic_max(&parents[node], drop + further);
-            node -= drop + further;
-        }
-        return node;
-    }
-
-    VX_HOST_DEVICE void join(u32 a, u32 b) const {
-        while (true) {
-            a = root_of(a);
-            b = root_of(b);
-            const u32 high = greatest(a, b);
-            if (a == b || atomic_replace(&parents[high], 0U, high - least(a, b)) == 0) return;
-        }
     }
 
     /// Either a brick's slot or, with a slot of `bricks.count`, the node of the space there.
@@ -88,7 +68,7 @@ struct JoinSpaces {
         // Of two gaps side by side, one starts beside the other.
         if (axis != 2 && spaces.bricks.gap(slot) > 0) {
             const Spaces::Place beside = spaces.find(next + Point{0, 0, 1});
-            if (beside.slot == no_brick) spaces.join(spaces.gap(slot), beside.node);
+            if (beside.slot == no_brick) spaces.forest.join(spaces.gap(slot), beside.node);
         }
 
         const Spaces::Place place = spaces.find(next);
@@ -96,12 +76,13 @@ struct JoinSpaces {
         for_each_room(spaces.set + slot * brick_words, [&](u32 number, const BrickBits& room) {
             const BrickBits door = room.across(axis, up);
             if (!door.any()) return;
-            if (place.slot == no_brick) return spaces.join(spaces.room(slot, number), place.node);
-            for_each_room(
-                spaces.set + place.slot * brick_words, [&](u32 other, const BrickBits& there) {
-                    if (door.meets(there))
-                        spaces.join(spaces.room(slot, number), spaces.room(place.slot, other));
-                });
+            if (place.slot == no_brick)
+                return spaces.forest.join(spaces.room(slot, number), place.node);
+            for_each_room(spaces.set + place.slot * brick_words, [&](u32 other,
+                                                                     const BrickBits& there) {
+                if (door.meets(there))
+                    spaces.forest.join(spaces.room(slot, number), spaces.room(place.slot, other));
+            });
         });
     }
 };
@@ -114,11 +95,11 @@ struct FillSpaces {
     VX_HOST_DEVICE void operator()(u64 slot) const {
         u64* set = spaces.set + slot * brick_words;
         for_each_room(set, [&](u32 number, const BrickBits& room) {
-            if (spaces.root_of(spaces.room(slot, number)) == Spaces::outside) return;
+            if (spaces.forest.root_of(spaces.room(slot, number)) == Spaces::outside) return;
             VX_UNROLL
             for (u32 x = 0; x < brick_words; ++x) set[x] |= room.words[x];
         });
-        const bool is_enclosed = spaces.root_of(spaces.gap(slot)) != Spaces::outside;
+        const bool is_enclosed = spaces.forest.root_of(spaces.gap(slot)) != Spaces::outside;
         runs[slot] = static_cast<u16>(is_enclosed ? spaces.bricks.gap(slot) : 0);
     }
 };

@@ -10,6 +10,29 @@
 
 namespace voxelize {
 
+/// A perfect binary tree with no pointers: the root is node 1, node i has children 2i and 2i + 1,
+/// and the leaves share the triangles evenly, in order.
+struct TreeShape {
+    u32 triangles = 0;
+    u32 depth = 0;
+
+    [[nodiscard]] VX_HOST_DEVICE u32 leaves() const { return 1U << depth; }
+    [[nodiscard]] VX_HOST_DEVICE bool is_leaf(u32 node) const { return node >= leaves(); }
+
+    /// Where a leaf's triangles start, which is where those of the leaf before it end.
+    [[nodiscard]] VX_HOST_DEVICE u32 start_of(u32 leaf) const {
+        return static_cast<u32>(u64{leaf - leaves()} * triangles >> depth);
+    }
+
+    /// The next node in depth-first order that is not below this one. After the last it is 1.
+    VX_HOST_DEVICE static u32 after(u32 node) { return (node + 1) >> lowest_bit(node + 1); }
+};
+
+struct NumberedTriangle {
+    Triangle triangle;
+    u32 number;
+};
+
 /// What a group of caps looks like from afar. Lengths are in voxels.
 struct CapGroup {
     Point centre;

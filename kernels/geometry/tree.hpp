@@ -1,32 +1,74 @@
-// A bounding-box tree over triangles, and the search for the nearest one.
+// A binary tree over triangles, and the search for the nearest one.
 #pragma once
 
 #include "geometry/nearest_point.hpp"
 
 namespace voxelize {
 
-/// A perfect binary tree with no pointers: the root is node 1, node i has children 2i and 2i + 1,
-/// and the leaves share the triangles evenly, in order.
-struct TreeShape {
-    u32 triangles = 0;
-    u32 depth = 0;
+/// A link is a node's index, or a leaf's with this bit.
+inline constexpr u32 leaf_link = 1U << 31;
+inline constexpr u32 no_link = ~0U;
 
-    [[nodiscard]] VX_HOST_DEVICE u32 leaves() const { return 1U << depth; }
-    [[nodiscard]] VX_HOST_DEVICE bool is_leaf(u32 node) const { return node >= leaves(); }
+/// Each level takes at least one more bit of a 64-bit key and its 32-bit place.
+inline constexpr u32 max_tree_depth = 96;
 
-    /// Where a leaf's triangles start, which is where those of the leaf before it end.
-    [[nodiscard]] VX_HOST_DEVICE u32 start_of(u32 leaf) const {
-        return static_cast<u32>(u64{leaf - leaves()} * triangles >> depth);
+struct alignas(16) TreeLeaf {
+    Triangle triangle;
+    u32 number;  ///< In the mesh.
+    i32 weight;
+    u32 next;
+};
+
+/// A node has the links `down`, to its first child, and `next`, to what follows all that is below
+/// it. So a walk needs no stack, and a first child's `next` is the second child.
+template <class Node>
+struct Tree {
+    const Node* nodes = nullptr;
+    const TreeLeaf* leaves = nullptr;
+    u32 count = 0;  ///< Of leaves.
+
+    [[nodiscard]] VX_HOST_DEVICE u32 root() const {
+        return count > 1 ? 0 : count == 1 ? leaf_link : no_link;
     }
 
-    /// The next node in depth-first order that is not below this one. After the last it is 1.
-    VX_HOST_DEVICE static u32 after(u32 node) { return (node + 1) >> lowest_bit(node + 1); }
+    /// Goes below the nodes that `opens` picks, until `stops_at` picks a leaf, and tells if it did.
+    template <class Opens, class StopsAt>
+    VX_HOST_DEVICE bool walk(Opens opens, StopsAt stops_at) const {
+        for (u32 link = root(); link != no_link;) {
+            if (link < leaf_link) {
+                const Node node = nodes[link];
+                link = opens(node) ? node.down : node.next;
+            } else {
+                const TreeLeaf leaf = leaves[link - leaf_link];
+                if (stops_at(leaf)) return true;
+                link = leaf.next;
+            }
+        }
+        return false;
+    }
 };
 
-struct NumberedTriangle {
-    Triangle triangle;
-    u32 number;
+struct alignas(16) BoxNode {
+    Range box;
+    u32 down, next;
+
+    VX_HOST_DEVICE static BoxNode of(const TreeLeaf& leaf) {
+        return {leaf.triangle.bounds(), 0, 0};
+    }
+
+    /// The node above two, with the `count` leaves below it.
+    VX_HOST_DEVICE static BoxNode above(const BoxNode& a, const BoxNode& b,
+                                        const TreeLeaf* /*leaves*/, u32 /*count*/) {
+        return {{lower(a.box.low, b.box.low), upper(a.box.high, b.box.high)}, 0, 0};
+    }
 };
+
+using BoxTree = Tree<BoxNode>;
+
+VX_HOST_DEVICE float squared_gap(const Range& box, Point point) {
+    const Float3 gap = (lower(upper(point, box.low), box.high) - point).as<float>();
+    return dot(gap, gap);
+}
 
 struct NearestTriangle {
     double squared_distance;  ///< In units.
@@ -34,45 +76,40 @@ struct NearestTriangle {
     u32 position;             ///< In the tree's own order.
 };
 
-struct DistanceTree {
-    TreeShape shape{};
-    const Range* boxes = nullptr;
-    const NumberedTriangle* triangles = nullptr;
-
+struct DistanceTree : BoxTree {
     /// The nearest triangle within `limit` units. A good `guess` of its position saves time.
     [[nodiscard]] VX_HOST_DEVICE NearestTriangle nearest(Point point, double limit,
                                                          u32 guess = 0) const {
         NearestTriangle best{limit * limit, 0, guess};
         try_triangle(guess, point, best);
-        u32 pending[32];
-        u32 count = 0;
-        pending[count++] = 1;
-        while (count > 0) {
-            const u32 node = pending[--count];
-            if (is_beyond(boxes[node], point, best)) continue;
-            if (shape.is_leaf(node)) {
-                for (u32 i = shape.start_of(node); i < shape.start_of(node + 1); ++i) {
-                    if (!is_beyond(triangles[i].triangle.bounds(), point, best))
-                        try_triangle(i, point, best);
-                }
+        u32 pending[max_tree_depth];
+        u32 waiting = 0;
+        pending[waiting++] = root();
+        while (waiting > 0) {
+            const u32 link = pending[--waiting];
+            const BoxNode node = at(link);
+            if (is_beyond(node.box, point, best)) continue;
+            if (link >= leaf_link) {
+                try_triangle(link - leaf_link, point, best);
                 continue;
             }
-            const u32 left = 2 * node;
-            const u32 nearer =
-                squared_gap(boxes[left], point) <= squared_gap(boxes[left + 1], point) ? left
-                                                                                       : left + 1;
-            pending[count++] = nearer ^ 1;
-            pending[count++] = nearer;
+            const BoxNode first = at(node.down);
+            const bool first_is_nearer =
+                squared_gap(first.box, point) <= squared_gap(at(first.next).box, point);
+            pending[waiting++] = first_is_nearer ? first.next : node.down;
+            pending[waiting++] = first_is_nearer ? node.down : first.next;
         }
         return best;
     }
 
-private:
-    VX_HOST_DEVICE static float squared_gap(const Range& box, Point point) {
-        const Float3 gap = (lower(upper(point, box.low), box.high) - point).as<float>();
-        return dot(gap, gap);
+    /// A node, or a leaf as one.
+    [[nodiscard]] VX_HOST_DEVICE BoxNode at(u32 link) const {
+        if (link < leaf_link) return nodes[link];
+        const TreeLeaf leaf = leaves[link - leaf_link];
+        return {leaf.triangle.bounds(), no_link, leaf.next};
     }
 
+private:
     /// The slack keeps every triangle that could tie.
     VX_HOST_DEVICE static bool is_beyond(const Range& box, Point point,
                                          const NearestTriangle& best) {
@@ -81,10 +118,10 @@ private:
     }
 
     VX_HOST_DEVICE void try_triangle(u32 position, Point point, NearestTriangle& best) const {
-        const NumberedTriangle& entry = triangles[position];
-        const double squared = TriangleProbe(entry.triangle).nearest_to(point).squared_distance;
+        const TreeLeaf& leaf = leaves[position];
+        const double squared = TriangleProbe(leaf.triangle).nearest_to(point).squared_distance;
         if (best.claim == 0 && squared > best.squared_distance) return;
-        const u64 claim = claim_of(squared, entry.number);
+        const u64 claim = claim_of(squared, leaf.number);
         if (claim > best.claim) best = {squared, claim, position};
     }
 };

@@ -1,10 +1,20 @@
 // Settles what "inside" means for one mesh, before any tile is filled.
 #pragma once
 
+#include "geometry/caps.hpp"
 #include "prepare/loaded_mesh.hpp"
-#include "trees/trees.hpp"
 
 namespace voxelize {
+
+struct OwnedCapTree {
+    TreeShape shape{};
+    Buffer<CapGroup> nodes{};
+    Buffer<NumberedTriangle> triangles{};
+
+    [[nodiscard]] CapTree view() const { return {shape, nodes.data(), triangles.data()}; }
+};
+
+OwnedCapTree build_cap_tree(Backend& backend, std::vector<NumberedTriangle> caps);
 
 /// One way of counting the triangles. A voxel is inside if it is in any.
 struct Layer {

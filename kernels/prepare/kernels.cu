@@ -10,6 +10,5 @@ inline constexpr int cuda::blocks_at_once<SnapVertices> = cuda::more_blocks_at_o
 
 VX_PUBLISHING_KERNEL(MeasureMesh);
 VX_KERNEL(SnapVertices);
-VX_KERNEL(CopyTriangles);
 
 }  // namespace voxelize

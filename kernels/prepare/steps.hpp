@@ -92,14 +92,4 @@ private:
     }
 };
 
-/// Over triangles: their corners, for a tree to be built from.
-struct CopyTriangles {
-    SnappedMesh mesh;
-    Triangle* triangles;
-
-    VX_HOST_DEVICE void operator()(u64 triangle) const {
-        triangles[triangle] = mesh.triangle(triangle);
-    }
-};
-
 }  // namespace voxelize

@@ -1,4 +1,4 @@
-// What the pipeline needs of a processor: memory, scans, and a queue to run steps on.
+// What the pipeline needs of a processor: memory, scans, sorts, and a queue to run steps on.
 #pragma once
 
 #include <functional>
@@ -85,6 +85,10 @@ public:
     virtual void scan(const u32* counts, u64* sums, u32 length) = 0;
     virtual void scan_bits(const u32* words, u32* sums, u32 length,
                            const cuda::Publication* at_end) = 0;
+
+    /// Sorts pairs by key. Those with equal keys keep their order, if their values rise. It returns
+    /// whether they ended up in `spare`.
+    virtual bool sort(PairArrays pairs, PairArrays spare, u64 count) = 0;
 
     /// Makes later work on `then` wait for what is queued on `first`.
     virtual void order(Stream /*first*/, Stream /*then*/) {}

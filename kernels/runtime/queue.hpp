@@ -5,6 +5,15 @@
 
 #include "geometry/portable.hpp"
 
+namespace voxelize {
+
+struct PairArrays {
+    u64* keys;
+    u32* values;
+};
+
+}  // namespace voxelize
+
 namespace voxelize::cuda {
 
 /// The quickest way to get a few counters to the host: a kernel's last block writes them to pinned

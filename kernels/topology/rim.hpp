@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "geometry/tree.hpp"
+#include "geometry/caps.hpp"
 #include "runtime/backend.hpp"
 #include "topology/edge_steps.hpp"
 

@@ -1,26 +1,42 @@
-// Builds trees over triangles on the host, for the back end to search.
+// Builds trees over triangles, in the back end's memory.
 #pragma once
 
-#include "geometry/caps.hpp"
-#include "prepare/mesh_views.hpp"
-#include "runtime/buffer.hpp"
+#include "runtime/run_step.hpp"
+#include "trees/steps.hpp"
 
 namespace voxelize {
 
-/// The owner of a `DistanceTree`'s or a `CapTree`'s arrays.
-template <class View, class Node>
+template <class Node>
 struct OwnedTree {
-    TreeShape shape{};
     Buffer<Node> nodes{};
-    Buffer<NumberedTriangle> triangles{};
+    Buffer<TreeLeaf> leaves{};
 
-    [[nodiscard]] View view() const { return {shape, nodes.data(), triangles.data()}; }
+    [[nodiscard]] Tree<Node> view() const {
+        return {nodes.data(), leaves.data(), static_cast<u32>(leaves.size())};
+    }
 };
 
-using OwnedDistanceTree = OwnedTree<DistanceTree, Range>;
-using OwnedCapTree = OwnedTree<CapTree, CapGroup>;
+/// The `count` triangles that have a weight, in the order of a tree's leaves.
+Pairs sort_for_tree(Backend& backend, const TreeInput& input, u64 count);
 
-OwnedDistanceTree build_distance_tree(Backend& backend, const SnappedMesh& mesh);
-OwnedCapTree build_cap_tree(Backend& backend, std::vector<NumberedTriangle> caps);
+/// A new kind of node needs its `GrowTree` in a `kernels.cu`.
+template <class Node>
+OwnedTree<Node> build_tree(Backend& backend, const TreeInput& input, u64 count) {
+    if (count == 0) return {};
+    const Pairs sorted = sort_for_tree(backend, input, count);
+    OwnedTree<Node> tree{{backend, count - 1}, {backend, count}};
+    const auto arrivals = Buffer<u32>::zeroed(backend, count);
+    run_step(backend, count,
+             GrowTree<Node>{input, sorted.view(), arrivals.data(), tree.leaves.data(),
+                            tree.nodes.data()});
+    return tree;
+}
+
+struct OwnedDistanceTree : OwnedTree<BoxNode> {
+    [[nodiscard]] DistanceTree view() const { return {OwnedTree::view()}; }
+};
+
+/// Over the mesh's own triangles.
+OwnedDistanceTree build_distance_tree(Backend& backend, SnappedMesh mesh);
 
 }  // namespace voxelize

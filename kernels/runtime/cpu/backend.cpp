@@ -1,8 +1,9 @@
-// The CPU back end: host memory, and scans on oneTBB's threads.
+// The CPU back end: host memory, and scans and sorts on oneTBB's threads.
 #include "runtime/backend.hpp"
 
 #include <sys/mman.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_sort.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -76,6 +77,22 @@ public:
     void scan_bits(const u32* words, u32* sums, u32 length, const cuda::Publication*) override {
         exclusive_sum(words, sums, length,
                       [](u32 word) { return word == 0 ? 0 : count_bits(word); });
+    }
+
+    bool sort(PairArrays pairs, PairArrays /*spare*/, u64 count) override {
+        std::vector<u128> joined(count);
+        for_blocks(count, 1 << 14, [&](u64, u64 begin, u64 end) {
+            for (u64 i = begin; i < end; ++i)
+                joined[i] = u128{pairs.keys[i]} << 64 | pairs.values[i];
+        });
+        tbb::parallel_sort(joined);
+        for_blocks(count, 1 << 14, [&](u64, u64 begin, u64 end) {
+            for (u64 i = begin; i < end; ++i) {
+                pairs.keys[i] = static_cast<u64>(joined[i] >> 64);
+                pairs.values[i] = static_cast<u32>(joined[i]);
+            }
+        });
+        return false;
     }
 
 private:

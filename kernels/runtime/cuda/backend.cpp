@@ -195,6 +195,13 @@ public:
         if (at_end != nullptr) cuda::launch(queue_, 0, cuda::Idle{}, *at_end);
     }
 
+    bool sort(PairArrays pairs, PairArrays spare, u64 count) override {
+        bool is_in_spare = false;
+        with_scratch(
+            [&](cuda::ScanSpace& space) { is_in_spare = cuda::sort(space, pairs, spare, count); });
+        return is_in_spare;
+    }
+
     void order(Stream first, Stream then) override {
         if (cudaStreamQuery(first) == cudaSuccess) return;
         static_cast<void>(cudaGetLastError());

@@ -1,4 +1,4 @@
-// Exclusive prefix sums, by CUB. With no `scratch`, each only sets `scratch_bytes`.
+// Exclusive prefix sums and sorts, by CUB. With no `scratch`, each only sets `scratch_bytes`.
 #pragma once
 
 #include <cstddef>
@@ -24,5 +24,8 @@ void scan_bits(ScanSpace& space, const u32* words, u32* sums, u32 length);
 inline constexpr u32 few_words = 70'000;
 void scan_few_bits(const Queue& queue, const u32* words, u32* sums, u32 length,
                    const Publication* at_end);
+
+/// As `Backend::sort`.
+bool sort(ScanSpace& space, PairArrays pairs, PairArrays spare, u64 count);
 
 }  // namespace voxelize::cuda

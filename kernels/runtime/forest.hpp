@@ -1,0 +1,38 @@
+// Sets that many threads join at once. A set's root is its lowest member, whatever the order.
+#pragma once
+
+#include "geometry/portable.hpp"
+
+namespace voxelize {
+
+struct Forest {
+    /// How far below each node its parent is, so zeroed memory is a forest of roots.
+    u32* drops;
+
+    /// Halves the path on its way. A parent only ever moves lower.
+    [[nodiscard]] VX_HOST_DEVICE u32 root_of(u32 node) const {
+        for (u32 drop = glance(&drops[node]); drop != 0; drop = glance(&drops[node])) {
+            const u32 further = glance(&drops[node - drop]);
+            if (further != 0) atomic_max(&drops[node], drop + further);
+            node -= drop + further;
+        }
+        return node;
+    }
+
+    VX_HOST_DEVICE void join(u32 a, u32 b) const {
+        while (true) {
+            a = root_of(a);
+            b = root_of(b);
+            if (a == b) return;
+            const u32 low = least(a, b);
+            const u32 high = greatest(a, b);
+            const u32 drop = atomic_replace(&drops[high], 0U, high - low);
+            if (drop == 0) return;
+            // A glance may have been stale, but this is not.
+            a = low;
+            b = high - drop;
+        }
+    }
+};
+
+}  // namespace voxelize

@@ -1,0 +1,70 @@
+// Adds up terms for each of many keys, of which neighbouring indices mostly share one.
+#pragma once
+
+#include "geometry/portable.hpp"
+
+namespace voxelize {
+
+template <class Sums>
+struct Keyed {
+    u32 key;
+    Sums sums;
+};
+
+/// `Terms::Sums` is a struct of 64-bit integers, and `terms(index)` gives a `Keyed` one.
+template <class Terms>
+struct SumByKey {
+    using Sums = typename Terms::Sums;
+
+    Terms terms;
+    Sums* totals;  ///< Zeroed.
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const Keyed<Sums> own = terms(index);
+        auto words = bits_as<Words>(own.sums);
+#ifdef __CUDA_ARCH__
+        // Without this, a mesh of one part would queue all of its threads at one address.
+        constexpr u32 whole_warp = 0xFFFF'FFFF;
+        if (__activemask() == whole_warp && __match_any_sync(whole_warp, own.key) == whole_warp) {
+            for (u64& word : words.items) {
+                for (u32 step = 16; step > 0; step /= 2)
+                    word += __shfl_xor_sync(whole_warp, word, step);
+            }
+            if (index % 32 != 0) return;
+        }
+#endif
+        commit(own.key, words);
+    }
+
+    void batch(u64 begin, u64 end) const {
+        u32 key = 0;
+        Words held{};
+        for (u64 index = begin; index < end; ++index) {
+            const Keyed<Sums> own = terms(index);
+            if (own.key != key) {
+                commit(key, held);
+                key = own.key;
+                held = {};
+            }
+            const auto words = bits_as<Words>(own.sums);
+            for (u32 i = 0; i < word_count; ++i) held.items[i] += words.items[i];
+        }
+        commit(key, held);
+    }
+
+private:
+    static constexpr u32 word_count = sizeof(Sums) / sizeof(u64);
+    struct Words {
+        u64 items[word_count];
+    };
+
+    VX_HOST_DEVICE void commit(u32 key, const Words& words) const {
+        VX_UNROLL
+        for (u32 i = 0; i < word_count; ++i) {
+            if (words.items[i] != 0)
+                atomic_add(reinterpret_cast<u64*>(totals + key) + i, words.items[i]);
+        }
+    }
+};
+
+}  // namespace voxelize
