@@ -9,7 +9,7 @@ LAYERS = """
     src/base kernels/geometry kernels/runtime src/mesh src/grid
     kernels/prepare kernels/bricks kernels/surface kernels/trees kernels/topology kernels/inside
     kernels/enclosure kernels/distance kernels/shade kernels/dense
-    src/modes src/read src/write src/preview src/batch src/cli src/python
+    src/modes src/read src/scan src/write src/preview src/batch src/cli src/python
 """.split()
 SOURCES = [
     file.relative_to(ROOT)

@@ -36,6 +36,7 @@ struct BatchOptions {
     /// If the voxelizer is on the CPU, lets each thread make one of its own for small jobs. That
     /// uses many cores better, but is outside the voxelizer's `threads` and `max_memory`.
     bool extra_voxelizers = false;
+    std::string like{};  ///< A file whose grid to use, as `read_placement` gives it.
 };
 
 /// One output to make. It is plain data: any process that sees the same files can run it.
@@ -43,9 +44,10 @@ struct Job {
     std::vector<std::string> inputs{};  ///< One, or all of a merge.
     std::string output{};
     Format format = Format::vdb;
-    std::optional<Placement> placement{};  ///< The shared grid.
-    bool skip = false;                     ///< The output is newer than the inputs.
-    std::string error{};                   ///< Why it is already known to fail, if it is.
+    std::optional<Placement> placement{};          ///< The shared grid, or that of `like`.
+    bool skip = false;                             ///< The output is newer than the inputs.
+    std::string error{};                           ///< Why it is already known to fail, if it is.
+    std::optional<double> millimetres_per_unit{};  ///< The shared grid's, for 3MF inputs.
     bool operator==(const Job&) const = default;
 };
 
@@ -76,6 +78,9 @@ struct Report {
     std::optional<Placement> placement{};
     std::optional<std::vector<std::string>> labels{};
     Seconds seconds{};
+    std::optional<Matrix4> transform{};  ///< From the (first) input's coordinates to the grid's.
+    std::optional<std::vector<std::uint16_t>> label_values{};
+    std::optional<std::vector<std::uint64_t>> label_voxels{};
 };
 
 enum class Stage : std::uint8_t { searching, measuring, reading, voxelizing, writing };
@@ -105,6 +110,16 @@ void check_options(const BatchOptions& options);
 [[nodiscard]] std::vector<Job> plan_jobs(std::span<const std::string> inputs,
                                          const BatchOptions& options,
                                          const BatchWatcher& watcher = {});
+
+/// What a search of folders left out.
+struct PassedOver {
+    std::vector<Warning> notices{};      ///< One for each file that gave way to another.
+    std::uint64_t unreadable_files = 0;  ///< 3D files of kinds that cannot be read, such as STEP.
+};
+
+[[nodiscard]] std::vector<Job> plan_jobs(std::span<const std::string> inputs,
+                                         const BatchOptions& options, const BatchWatcher& watcher,
+                                         PassedOver& passed_over);
 
 /// Runs any part of a plan, with the options that it was made from. Files are read and written on
 /// several threads, in bounded memory. A job that fails does so alone, and is only reported.

@@ -30,6 +30,7 @@ public:
     explicit DeviceGrid(std::shared_ptr<const ChunkedGrid> result);
 
     [[nodiscard]] const Placement& placement() const;
+    [[nodiscard]] const Matrix4& transform() const;
     [[nodiscard]] Mode mode() const;
     [[nodiscard]] std::uint64_t voxel_count() const;
     [[nodiscard]] std::uint64_t triangles_processed() const;

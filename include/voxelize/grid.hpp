@@ -70,8 +70,17 @@ public:
 
     [[nodiscard]] const std::vector<Warning>& warnings() const;
 
-    /// With the `label` channel, the name of label i + 1.
+    /// With the `label` channel, each part's name, its label, and how many voxels have that.
+    /// Part i has the label i + 1, unless `Options::label_values` said otherwise.
     [[nodiscard]] const std::vector<std::string>& label_names() const;
+    [[nodiscard]] const std::vector<std::uint16_t>& label_values() const;
+    [[nodiscard]] const std::vector<std::uint64_t>& label_voxels() const;
+
+    /// From the coordinates of the mesh, or of its file, to those that the grid is placed in.
+    [[nodiscard]] const Matrix4& transform() const;
+
+    /// The length of the placement's unit, if the file or `MoveOptions::units` gave it.
+    [[nodiscard]] std::optional<double> millimetres_per_unit() const;
 
     /// One voxel. Outside the grid it is unset.
     [[nodiscard]] Voxel at(const Index3& index) const;
@@ -107,6 +116,7 @@ public:
     void copy_coordinates(std::span<Index3> out) const;
 
 private:
+    friend struct GridAccess;
     std::shared_ptr<const GridData> data_;
 };
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 #include <vector>
+#include <voxelize/options.hpp>
 #include <voxelize/types.hpp>
 
 namespace VOXELIZE_EXPORT voxelize {
@@ -41,15 +42,42 @@ struct Parts {
     std::vector<std::string> names{};
 };
 
+/// What a mesh's file says of its coordinates.
+struct MeshFrame {
+    std::optional<double> millimetres_per_unit{};
+    bool is_to_scale = false;  ///< As in 3MF: meshes of this kind are merged in one unit.
+    std::optional<UpAxis> up{};
+    std::optional<PatientSpace> space{};
+    Matrix4 transform = identity_matrix;  ///< From the file's coordinates to the mesh's.
+};
+
+/// Triangles whose solid is less than all that they enclose, as a 3MF object's may be. It is where
+/// their winding number is positive, outside every negative part.
+struct CutBody {
+    std::uint32_t first_triangle = 0;
+    std::uint32_t triangle_count = 0;
+    /// Each is triangles, as indices into the mesh's positions.
+    std::vector<std::vector<std::uint32_t>> negative_parts{};
+};
+
 struct Mesh {
     std::vector<double> positions{};       ///< x, y, z of each vertex.
     std::vector<std::uint32_t> indices{};  ///< Three a triangle, anticlockwise seen from outside.
     Appearance appearance{};
     Parts parts{};
     std::vector<Warning> warnings{};  ///< From reading.
+    MeshFrame frame{};
+    std::vector<CutBody> cut_bodies{};  ///< In the order of their triangles.
 
     [[nodiscard]] std::size_t vertex_count() const { return positions.size() / 3; }
     [[nodiscard]] std::size_t triangle_count() const { return indices.size() / 3; }
+};
+
+/// Positions that lie among a vertex's other attributes.
+struct InterleavedPositions {
+    std::variant<const float*, const double*> first;  ///< The x of vertex 0. y and z follow it.
+    std::size_t vertex_count = 0;
+    std::size_t stride = 0;  ///< Bytes from one vertex to the next.
 };
 
 /// A mesh in the caller's memory, which must outlive the view.
@@ -58,6 +86,12 @@ struct MeshView {
     std::span<const std::uint32_t> indices;
     const Appearance* appearance = nullptr;
     const Parts* parts = nullptr;
+    const MeshFrame* frame = nullptr;
+    std::span<const CutBody> cut_bodies{};
+    // A mesh that uses one of these three is copied when it is run.
+    std::optional<InterleavedPositions> interleaved{};  ///< In place of `positions`.
+    std::span<const std::uint16_t> short_indices{};     ///< In place of `indices`.
+    bool is_indexed = true;  ///< If not, every three vertices are a triangle.
 
     MeshView(std::span<const double> xyz, std::span<const std::uint32_t> corners)
         : positions(xyz), indices(corners) {}
@@ -67,7 +101,25 @@ struct MeshView {
         : positions(std::span<const double>(mesh.positions)),
           indices(mesh.indices),
           appearance(&mesh.appearance),
-          parts(&mesh.parts) {}
+          parts(&mesh.parts),
+          frame(&mesh.frame),
+          cut_bodies(mesh.cut_bodies) {}
+    MeshView(const InterleavedPositions& xyz, std::span<const std::uint32_t> corners)
+        : indices(corners), interleaved(xyz) {}
+
+    /// `xyz` is any kind of positions above.
+    template <class Positions>
+    MeshView(const Positions& xyz, std::span<const std::uint16_t> corners)
+        : MeshView(xyz, std::span<const std::uint32_t>()) {
+        short_indices = corners;
+    }
+
+    template <class Positions>
+    [[nodiscard]] static MeshView unindexed(const Positions& xyz) {
+        MeshView view(xyz, std::span<const std::uint32_t>());
+        view.is_indexed = false;
+        return view;
+    }
 };
 
 /// The bounds of the vertices that triangles use.
@@ -76,5 +128,9 @@ struct MeshView {
 
 /// Adds `other` to `mesh` with its colours, parts and warnings. Its parts come after `mesh`'s.
 void append_mesh(Mesh& mesh, Mesh other);
+
+/// Appends them all, after bringing each to the first one's frame: 3MF meshes to one unit, and
+/// others as far as the `options` of the run to come ask for a unit, an up axis or a space.
+[[nodiscard]] Mesh merge_meshes(std::vector<Mesh> meshes, const Options& options = {});
 
 }  // namespace voxelize

@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 #include <string_view>
+#include <vector>
 #include <voxelize/types.hpp>
 
 namespace VOXELIZE_EXPORT voxelize {
@@ -55,6 +56,21 @@ struct Channels {
     [[nodiscard]] constexpr bool any() const { return count || normal || color || label; }
 };
 
+enum class LengthUnit : std::uint8_t { mm, cm, m, inch };
+
+/// What is done to the mesh before it is voxelized, in this order. A mirror keeps the outside
+/// outside.
+struct MoveOptions {
+    std::optional<LengthUnit> units{};  ///< A mesh that states no unit is taken to be in this one.
+    std::optional<UpAxis> to_up{};      ///< Turns it about x, from `Options::up` to this.
+    std::optional<Vec3> scale{};
+    std::optional<Vec3> rotate{};  ///< Degrees, right-handed: about x, then y, then z.
+    std::optional<Vec3> translate{};
+    std::optional<Matrix4> transform{};   ///< Excludes the three above.
+    std::optional<double> normalize{};    ///< Centres its box, and makes this the longest side.
+    std::optional<PatientSpace> space{};  ///< The one it is in. By default its file's, else `lps`.
+};
+
 inline constexpr std::int32_t default_resolution = 256;
 
 /// The `band` that clamps no distance.
@@ -74,6 +90,8 @@ struct Options {
     Progress progress{};
     LabelPriority label_priority = LabelPriority::last;
     std::optional<UpAxis> up{};  ///< The mesh's up axis. By default its file's, else `y`.
+    MoveOptions move{};
+    std::vector<std::uint16_t> label_values{};  ///< Each part's label. By default 1, 2 and so on.
 };
 
 /// Throws `OptionError` if the options are wrong for every mesh.
@@ -100,6 +118,9 @@ void check_options(const Options& options);
 [[nodiscard]] std::string_view to_string(Inside inside);
 [[nodiscard]] Mode parse_mode(std::string_view name);
 [[nodiscard]] Inside parse_inside(std::string_view name);
+[[nodiscard]] std::string_view to_string(PatientSpace space);
+[[nodiscard]] PatientSpace parse_patient_space(std::string_view name);
+[[nodiscard]] LengthUnit parse_length_unit(std::string_view name);
 [[nodiscard]] Channels parse_channels(std::string_view comma_separated);
 [[nodiscard]] std::uint64_t parse_memory_size(std::string_view size);  ///< Such as "512M" or "2G".
 

@@ -15,10 +15,21 @@ struct ReadOptions {
     std::optional<LabelBy> label_by{};  ///< Fills `Mesh::parts`.
     int threads = 0;                    ///< 0 is all that the process may use.
     Progress progress{};
+    std::string format{};  ///< An extension such as "obj", for contents that leave it open.
+    /// Gives the bytes of a buffer, material library or texture by the name that the mesh has for
+    /// it, or nothing if there is none. It is used in place of the file system, on any one thread.
+    std::function<std::optional<std::vector<std::byte>>(const std::string& name)> side_files{};
 };
 
 /// Throws `InputError`, or `LimitError`, with the file's name and the line or byte.
 [[nodiscard]] Mesh read_mesh(const std::filesystem::path& file, const ReadOptions& options = {});
+
+/// The same for a file's contents. Without `side_files`, every file that they name is missing.
+[[nodiscard]] Mesh read_mesh(std::span<const std::byte> contents, const ReadOptions& options = {});
+
+/// The grid of a NIfTI or NRRD image, a VDB file or a sidecar, for `Options::placement`. Only the
+/// header is read. An image's grid is in LPS, as ITK has it. Throws `InputError` with the name.
+[[nodiscard]] Placement read_placement(const std::filesystem::path& file);
 
 /// Whether the name ends as that of a readable format does, in any letter case.
 [[nodiscard]] bool has_mesh_extension(const std::filesystem::path& file);

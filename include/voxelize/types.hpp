@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <voxelize/version.hpp>
 
@@ -19,7 +20,18 @@ inline constexpr std::int32_t max_voxels_per_axis = 65'536;
 inline constexpr std::uint64_t max_mesh_elements = 0x7FFF'FFFF;  ///< Triangles, or vertices.
 inline constexpr std::uint32_t max_parts = 65'535;
 
+/// An affine map, row by row. It takes the column (x, y, z, 1).
+using Matrix4 = std::array<std::array<double, 4>, 4>;
+inline constexpr Matrix4 identity_matrix{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+
+/// Where a grid's three axes point, as unit vectors.
+using AxisDirections = std::array<Vec3, 3>;
+inline constexpr AxisDirections world_axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
 enum class UpAxis : std::uint8_t { y, z };
+
+/// Where x, y and z point in a patient: left, posterior and superior, or right and anterior.
+enum class PatientSpace : std::uint8_t { lps, ras };
 
 /// A region of the world.
 struct Bounds {
@@ -44,12 +56,17 @@ struct Box {
     }
 };
 
-/// Where a grid lies. The centre of voxel i is `origin + (i + 0.5) * voxel_size`.
+/// Where a grid lies. The centre of voxel i is `(i + 0.5) * voxel_size` from `origin`, along
+/// `directions`.
 struct Placement {
     Vec3 origin{};
     Vec3 voxel_size{};
     Index3 dims{};
+    AxisDirections directions = world_axes;  ///< They may be oblique or mirrored.
+    std::optional<PatientSpace> space{};     ///< A mesh in the other space is brought to this one.
     bool operator==(const Placement&) const = default;
+
+    [[nodiscard]] bool is_turned() const { return directions != world_axes; }
 };
 
 /// Something the user should know about a call that succeeded.

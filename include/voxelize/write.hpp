@@ -8,7 +8,22 @@
 
 namespace VOXELIZE_EXPORT voxelize {
 
-enum class Format : std::uint8_t { vdb, raw, npy, nrrd, vti, binvox, vox, nvdb, ply, obj, png };
+enum class Format : std::uint8_t {
+    vdb,
+    raw,
+    npy,
+    nrrd,
+    vti,
+    binvox,
+    vox,
+    nvdb,
+    ply,
+    obj,
+    png,
+    nii,
+    nii_gz,
+    seg_nrrd
+};
 
 /// The value type of an occupancy grid, spelled "float" or "bool" in text.
 enum class VdbType : std::uint8_t { float32, boolean };
@@ -33,7 +48,7 @@ struct Written {
 Written write_grid(const Grid& grid, const std::filesystem::path& output,
                    const WriteOptions& options = {});
 
-/// Throws `OptionError` if the format cannot hold the mode, channels or voxel shape.
+/// Throws `OptionError` if the format cannot hold the mode, channels, voxel shape or directions.
 void check_format(Format format, const Options& options);
 
 /// Throws `LimitError` if a grid placed so is known not to fit the format or the output's disk.
@@ -46,7 +61,8 @@ void check_output_fits(const std::filesystem::path& output, Format format,
 /// Every file that `write_grid` would write, the main one first, but for the layers of `png`.
 [[nodiscard]] std::vector<std::filesystem::path> output_files(const std::filesystem::path& output,
                                                               Format format, Channels channels,
-                                                              bool preview);
+                                                              bool preview,
+                                                              Mode mode = Mode::surface);
 
 /// Removes the temporary files that killed processes left in the output's folder, as `write_grid`
 /// does. Those of running processes stay. It never fails.
@@ -56,7 +72,7 @@ void remove_leftovers(const std::filesystem::path& output);
 [[nodiscard]] std::vector<std::uint8_t> render_preview(const Grid& grid, UpAxis up = UpAxis::y,
                                                        const Progress& progress = {});
 
-/// `z` for STL and 3MF, else `y`.
+/// `z` for STL, 3MF and 3DS, else `y`.
 [[nodiscard]] UpAxis default_up_axis(const std::filesystem::path& mesh_file);
 
 /// The format that the extension names, in any letter case.

@@ -47,7 +47,13 @@ std::string to_json(const Report& report) {
     line["dims"] = or_null(report.placement, &Placement::dims);
     line["origin"] = or_null(report.placement, &Placement::origin);
     line["voxel_size"] = or_null(report.placement, &Placement::voxel_size);
+    line["directions"] = or_null(report.placement, &Placement::directions);
+    const auto space = report.placement ? report.placement->space : std::nullopt;
+    line["space"] = space ? Json(to_string(*space)) : Json();
+    line["transform"] = or_null(report.transform);
     line["labels"] = or_null(report.labels);
+    line["label_values"] = or_null(report.label_values);
+    line["label_voxels"] = or_null(report.label_voxels);
     line["seconds"] = {{"read", or_null(report.seconds.read)},
                        {"voxelize", or_null(report.seconds.voxelize)},
                        {"write", or_null(report.seconds.write)}};

@@ -6,6 +6,8 @@
 
 #include "base/host_memory.hpp"
 #include "batch/files.hpp"
+#include "mesh/merge.hpp"
+#include "mesh/move.hpp"
 #include "read/references.hpp"
 
 namespace voxelize::batch {
@@ -53,12 +55,17 @@ std::uint64_t mesh_bytes(const Mesh& mesh) {
     return bytes;
 }
 
-Inputs read_inputs(const Job& job, const ReadOptions& options) {
+Options options_for(const Job& job, const BatchOptions& options) {
+    Options voxels = options.voxels;
+    if (job.placement) voxels.placement = job.placement;
+    if (options.up) voxels.up = options.up;
+    if (job.format == Format::seg_nrrd) voxels.channels.label = true;
+    return voxels;
+}
+
+Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& voxels) {
     Inputs all;
-    if (job.inputs.size() == 1) {
-        all.mesh = reading::read_file(job.inputs.front(), options, all.piped_references);
-        return all;
-    }
+    Merger merger(voxels);
     double files_read = 0;
     ReadOptions each = options;
     each.progress = [&](double share) {
@@ -68,11 +75,15 @@ Inputs read_inputs(const Job& job, const ReadOptions& options) {
         if (!each.progress(0)) throw Cancelled();
         Mesh mesh = reading::read_file(input, each, all.piped_references);
         for (Warning& warning : mesh.warnings) {
-            if (!warning.message.starts_with(input)) warning.message.insert(0, input + ": ");
+            const bool needs_name = job.inputs.size() > 1 && !warning.message.starts_with(input);
+            if (needs_name) warning.message.insert(0, input + ": ");
         }
-        append_mesh(all.mesh, std::move(mesh));
+        merger.add(std::move(mesh));
         ++files_read;
     }
+    all.mesh = merger.take();
+    if (job.millimetres_per_unit) bring_to_unit(all.mesh, *job.millimetres_per_unit);
+    Motion(all.mesh.frame, voxels).apply_to(all.mesh);
     return all;
 }
 

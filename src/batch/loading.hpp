@@ -22,8 +22,11 @@ struct Inputs {
     std::vector<std::filesystem::path> piped_references{};
 };
 
-/// The job's inputs as one mesh.
-Inputs read_inputs(const Job& job, const ReadOptions& options);
+/// What the engine is to do for one job.
+Options options_for(const Job& job, const BatchOptions& options);
+
+/// The job's inputs as one mesh, moved as `voxels` ask.
+Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& voxels);
 
 /// What errors call the job's input.
 std::string subject_of(const Job& job);

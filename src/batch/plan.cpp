@@ -1,16 +1,15 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <utility>
 #include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>
 
-#include "batch/crew.hpp"
 #include "batch/files.hpp"
-#include "batch/loading.hpp"
 #include "batch/naming.hpp"
 #include "batch/protection.hpp"
 #include "batch/search.hpp"
 #include "batch/shard.hpp"
+#include "batch/shared_grid.hpp"
+#include "scan/headers.hpp"
 
 namespace voxelize {
 namespace {
@@ -55,50 +54,15 @@ void protect_references(std::span<const Job> to_run, std::span<const Input> foun
     });
 }
 
-Bounds united(Bounds first, const Bounds& second) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        first.min[axis] = std::min(first.min[axis], second.min[axis]);
-        first.max[axis] = std::max(first.max[axis], second.max[axis]);
-    }
-    return first;
-}
-
-/// The bounds of every input that can be read. The others' jobs get their errors.
-std::optional<Bounds> measure(std::span<Job> jobs, int threads, const BatchWatcher& watcher) {
-    std::optional<Bounds> all;
-    Crew crew(jobs.size(), threads, Stage::measuring);
-    Attempts attempts(crew.size());
-    Budget memory(memory_budget());
-    const auto task = [&](std::size_t file, Crew::Worker& worker) -> Crew::Delivery {
-        Job& job = jobs[file];
-        Bounds bounds;
-        const auto read = [&](bool /*alone*/) {
-            const Budget::Reservation held(memory, reading_bytes(job));
-            const ReadOptions reading{.threads = crew.threads_for(file, held.load()),
-                                      .progress = worker.enter(Stage::measuring)};
-            bounds = mesh_bounds(read_inputs(job, reading).mesh);
-        };
-        if (job.error.empty()) job.error = attempts.error_of(job, read);
-        return [&all, &job, bounds] {
-            if (job.error.empty()) all = united(all.value_or(bounds), bounds);
-        };
-    };
-    crew.run(task, watcher);
-    return all;
-}
-
-void share_grid(std::span<Job> jobs, const BatchOptions& options, const BatchWatcher& watcher) {
-    const auto bounds = measure(jobs, options.threads, watcher);
-    if (!bounds) return;
-    try {
-        const Placement shared = place_grid(*bounds, options.voxels);
-        for (Job& job : jobs) job.placement = shared;
-    } catch (const Error& error) {
-        for (Job& job : jobs) {
-            if (!is_to_run(job)) continue;
-            job.error = fmt::format("{}: with `shared_grid`, {}", subject_of(job), error.what());
-        }
-    }
+/// The options with the grid of `like` in them, and the files that it comes from.
+std::pair<BatchOptions, std::vector<std::string>> with_like(BatchOptions options) {
+    if (options.like.empty()) return {options, {}};
+    const scan::Header header = scan::read_header(options.like);
+    std::vector<std::string> files{std::exchange(options.like, {})};
+    if (facts_of(header.data_file)) files.push_back(header.data_file);
+    options.voxels.placement = header.grid;
+    check_options(options);
+    return {options, files};
 }
 
 }  // namespace
@@ -106,6 +70,13 @@ void share_grid(std::span<Job> jobs, const BatchOptions& options, const BatchWat
 void check_options(const BatchOptions& options) {
     check_options(options.voxels);
     if (options.format) check_format(*options.format, options.voxels);
+    const Options& voxels = options.voxels;
+    if (!options.like.empty() && (voxels.resolution || voxels.voxel_size || voxels.bounds ||
+                                  voxels.pad || voxels.tight || voxels.placement)) {
+        throw OptionError(
+            "`like` fixes the grid, so it excludes `resolution`, `voxel_size`, `bounds`, `pad` and "
+            "`tight`");
+    }
     if (options.threads < 0) throw OptionError("`threads` must not be negative");
     if (options.shard && options.shard->index >= options.shard->count) {
         throw OptionError("`shard` needs an index from 0 to its count - 1");
@@ -121,30 +92,43 @@ void check_options(const BatchOptions& options) {
 
 std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptions& options,
                            const BatchWatcher& watcher) {
-    check_options(options);
+    PassedOver unused;
+    return plan_jobs(inputs, options, watcher, unused);
+}
+
+std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptions& given,
+                           const BatchWatcher& watcher, PassedOver& passed_over) {
+    check_options(given);
     if (inputs.empty()) throw OptionError("no input; name a mesh file or a folder");
-    const std::vector<Input> found = find_inputs(inputs, options.output, watcher);
+    const auto [options, like_files] = with_like(given);
+    const std::vector<Input> found = find_inputs(inputs, options.output, watcher, passed_over);
     std::vector<Job> jobs = name_outputs(inputs, found, options);
+    if (!like_files.empty()) {
+        for (Job& job : jobs) job.placement = options.voxels.placement;
+        const DoomedFiles doomed(jobs, options);
+        for (const std::string& file : like_files) doomed.check_input(file);
+    }
 
     std::vector<std::size_t> taken;
     for (std::size_t index = 0; index < jobs.size(); ++index) {
         if (options.shard && !is_in_shard(found[index].below, *options.shard)) continue;
         Job& job = jobs[index];
-        job.skip = options.skip_existing && job.error.empty() && is_newer_than(job, job.inputs);
+        job.skip = options.skip_existing && job.error.empty() && is_newer_than(job, job.inputs) &&
+                   is_newer_than(job, like_files);
         taken.push_back(index);
     }
     unskip_stale(jobs, taken, options.threads, watcher);
     std::vector<Job> to_run;
+    to_run.reserve(taken.size());
     for (const std::size_t index : taken) {
         if (jobs[index].skip) remove_leftovers(jobs[index].output);  // No write will come to do it.
-        if (is_to_run(jobs[index])) to_run.push_back(jobs[index]);
+        if (is_to_run(jobs[index]))
+            to_run.push_back({.output = jobs[index].output, .format = jobs[index].format});
     }
     protect_references(to_run, found, options, watcher);
 
-    const bool fitted = !options.voxels.bounds && !options.voxels.placement;
-    if (options.shared_grid && fitted && !to_run.empty() && jobs.size() > 1) {
+    if (options.shared_grid && !to_run.empty() && jobs.size() > 1)
         share_grid(jobs, options, watcher);
-    }
     if (taken.size() == jobs.size()) return jobs;
     std::vector<Job> shard;
     shard.reserve(taken.size());

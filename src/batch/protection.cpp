@@ -64,7 +64,8 @@ std::vector<std::string> existing_layers(std::span<const Job> jobs, const Option
 
 std::vector<fs::path> files_of(const Job& job, const BatchOptions& options) {
     if (job.output.empty()) return {};
-    return output_files(job.output, job.format, options.voxels.channels, options.preview);
+    return output_files(job.output, job.format, options.voxels.channels, options.preview,
+                        options.voxels.mode);
 }
 
 DoomedFiles::DoomedFiles(std::span<const Job> jobs, const BatchOptions& options) {

@@ -11,6 +11,7 @@
 #include "batch/protection.hpp"
 #include "batch/voxelizers.hpp"
 #include "grid/fields.hpp"
+#include "mesh/move.hpp"
 
 namespace voxelize {
 namespace {
@@ -91,15 +92,15 @@ private:
 
     void carry_out(const Job& job, bool alone, Crew::Worker& worker, Report& report) {
         voxelizers_.throw_if_start_failed();
-        Options voxels = options_.voxels;
-        if (job.placement) voxels.placement = job.placement;
-        voxels.up = options_.up.value_or(voxels.up.value_or(default_up_axis(job.inputs.front())));
+        Options voxels = options_for(job, options_);
         if (fixes_dims(voxels)) {
             check_output_fits(job.output, job.format, place_grid({{}, {1, 1, 1}}, voxels), voxels);
         }
 
         Budget::Reservation mesh_memory(meshes_, reading_bytes(job));
-        Mesh mesh = read(job, worker, crew_.threads_for(report.job, mesh_memory.load()), report);
+        Mesh mesh =
+            read(job, voxels, worker, crew_.threads_for(report.job, mesh_memory.load()), report);
+        voxels = after_move(std::move(voxels), mesh.frame);
         mesh_memory.correct(mesh_bytes(mesh));
         report.placement = place_grid(*report.mesh_bounds, voxels);
         if (!fixes_dims(voxels)) {
@@ -121,25 +122,28 @@ private:
         mesh = {};
         mesh_memory.correct(0);
 
-        write(job, grid, worker, crew_.threads_for(report.job, grid_memory->load()), report);
+        write(job, grid, *voxels.up, worker, crew_.threads_for(report.job, grid_memory->load()),
+              report);
     }
 
-    Mesh read(const Job& job, Crew::Worker& worker, int threads, Report& report) const {
-        ReadOptions reading{.color = options_.voxels.channels.color,
+    Mesh read(const Job& job, const Options& voxels, Crew::Worker& worker, int threads,
+              Report& report) const {
+        ReadOptions reading{.color = voxels.channels.color,
                             .threads = threads,
                             .progress = worker.enter(Stage::reading)};
-        if (options_.voxels.channels.label) {
+        if (voxels.channels.label) {
             reading.label_by =
                 options_.label_by.value_or(options_.merge ? LabelBy::file : LabelBy::object);
         }
         const Stopwatch watch;
-        auto [mesh, piped_references] = read_inputs(job, reading);
+        auto [mesh, piped_references] = read_inputs(job, reading, voxels);
         if (!piped_references.empty()) {
             DoomedFiles(jobs_, options_).check_references(subject_of(job), piped_references);
         }
         add_warnings(report, mesh.warnings);
         report.triangles = mesh.triangle_count();
         report.mesh_bounds = mesh_bounds(mesh);
+        report.transform = mesh.frame.transform;
         report.seconds.read = watch.seconds();
         return std::move(mesh);
     }
@@ -153,22 +157,25 @@ private:
         report.placement = grid.placement();
         report.triangles_processed = grid.triangles_processed();
         report.voxels = grid.voxel_count();
-        if (voxels.channels.label) report.labels = grid.label_names();
+        if (voxels.channels.label) {
+            report.labels = grid.label_names();
+            report.label_values = grid.label_values();
+            report.label_voxels = grid.label_voxels();
+        }
         add_warnings(report, grid.warnings());
         return grid;
     }
 
-    void write(const Job& job, const Grid& grid, Crew::Worker& worker, int threads,
+    void write(const Job& job, const Grid& grid, UpAxis up, Crew::Worker& worker, int threads,
                Report& report) const {
         const Stopwatch watch;
-        const Written written =
-            write_grid(grid, job.output,
-                       {.format = job.format,
-                        .vdb_type = options_.vdb_type,
-                        .up = options_.up.value_or(default_up_axis(job.inputs.front())),
-                        .preview = options_.preview,
-                        .threads = threads,
-                        .progress = worker.enter(Stage::writing)});
+        const Written written = write_grid(grid, job.output,
+                                           {.format = job.format,
+                                            .vdb_type = options_.vdb_type,
+                                            .up = up,
+                                            .preview = options_.preview,
+                                            .threads = threads,
+                                            .progress = worker.enter(Stage::writing)});
         report.seconds.write = watch.seconds();
         report.output = written.output;
         report.companions.assign(written.companions.begin(), written.companions.end());

@@ -11,6 +11,7 @@
 
 #include "batch/crew.hpp"
 #include "batch/files.hpp"
+#include "read/formats.hpp"
 
 namespace voxelize::batch {
 namespace {
@@ -26,8 +27,8 @@ std::string missing(const std::string& path) {
 
 class Search {
 public:
-    Search(const std::string& output, const BatchWatcher& watcher)
-        : output_(facts_of(output)), watcher_(watcher) {}
+    Search(const std::string& output, const BatchWatcher& watcher, PassedOver& passed_over)
+        : output_(facts_of(output)), watcher_(watcher), passed_over_(passed_over) {}
 
     void add(const std::string& path) {
         const auto facts = facts_of(path);
@@ -91,7 +92,12 @@ private:
         if (entry.is_directory(ignored)) {
             return (entry.is_symlink(ignored) ? linked_ : real_).push_back(std::move(input));
         }
-        if (!has_mesh_extension(below)) return;
+        // macOS keeps a file's attributes under such a name on other systems' disks.
+        if (below.filename().native().starts_with("._")) return;
+        if (!has_mesh_extension(below)) {
+            passed_over_.unreadable_files += reading::is_unreadable_model(below) ? 1 : 0;
+            return;
+        }
         if (!entry.is_regular_file(ignored)) {
             // Reading a pipe that nothing writes to would never end.
             input.error = facts_of(input.path)
@@ -113,6 +119,7 @@ private:
 
     std::optional<FileFacts> output_;
     const BatchWatcher& watcher_;
+    PassedOver& passed_over_;
     Ticker ticker_;
     std::vector<Input> found_;
     std::set<FileId> visited_;
@@ -123,8 +130,8 @@ private:
 }  // namespace
 
 std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
-                               const BatchWatcher& watcher) {
-    Search search(output, watcher);
+                               const BatchWatcher& watcher, PassedOver& passed_over) {
+    Search search(output, watcher, passed_over);
     for (const std::string& path : asked) search.add(path);
     std::vector<Input> found = search.take();
     if (asked.size() > 1) {

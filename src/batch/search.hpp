@@ -14,6 +14,6 @@ struct Input {
 
 /// In the order asked for, and by name within a folder. A file that is named twice comes once.
 std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
-                               const BatchWatcher& watcher);
+                               const BatchWatcher& watcher, PassedOver& passed_over);
 
 }  // namespace voxelize::batch

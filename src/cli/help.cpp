@@ -29,6 +29,7 @@ Examples:
   voxelize bunny.obj --mode sdf --band 4 --preview
   voxelize truck.glb --res 128 --channels color -o truck.vox
   voxelize parts/ --merge --mode solid --channels label -o assembly.nrrd
+  voxelize chair.glb --to-up z --normalize 1 --res 64 -o chair.npy
   voxelize models/ -o grids/ --format npy --res 64 --skip-existing --json
 )";
 

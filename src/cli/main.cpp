@@ -62,7 +62,10 @@ private:
                                [this] { voxelizer_.emplace(settings_.device); });
 
         const BatchWatcher watcher = [this](const BatchProgress& now) { return watch(now); };
-        std::vector<Job> jobs = plan_jobs(settings_.inputs, settings_.batch, watcher);
+        PassedOver passed_over;
+        std::vector<Job> jobs = plan_jobs(settings_.inputs, settings_.batch, watcher, passed_over);
+        console_.err(notice_lines(passed_over));
+        tally_.unreadable = passed_over.unreadable_files;
         if (stop_signal() != 0) return something_failed;
         is_batch_ = jobs.size() != 1;
 
@@ -79,7 +82,7 @@ private:
             [this](const Report& report) { print(report); }, watcher);
 
         console_.set_status({});
-        if (is_batch_ && !settings_.quiet) {
+        if ((is_batch_ || tally_.unreadable > 0) && !settings_.quiet) {
             const std::string line = closing_line(tally_, seconds_since(start_));
             settings_.json ? console_.err(line) : console_.out(line);
         }

@@ -38,9 +38,10 @@ std::string grid_text(const Placement& grid) {
                                  ? fmt::format("{:.6g}", h[0])
                                  : fmt::format("{:.6g} x {:.6g} x {:.6g}", h[0], h[1], h[2]);
     // Adding zero turns -0 into 0.
-    return fmt::format("{} x {} x {}, voxel size {}, origin {:.10g}, {:.10g}, {:.10g}",
+    return fmt::format("{} x {} x {}, voxel size {}, origin {:.10g}, {:.10g}, {:.10g}{}",
                        grid.dims[0], grid.dims[1], grid.dims[2], size, grid.origin[0] + 0.0,
-                       grid.origin[1] + 0.0, grid.origin[2] + 0.0);
+                       grid.origin[1] + 0.0, grid.origin[2] + 0.0,
+                       grid.is_turned() ? ", turned" : "");
 }
 
 /// The names between commas; of a long list, its two ends.
@@ -127,12 +128,25 @@ std::string batch_line(const Report& report) {
                        counted(*report.voxels, "voxel"), dims[0], dims[1], dims[2], report.device);
 }
 
+std::string notice_lines(const PassedOver& passed_over) {
+    std::string lines;
+    for (const Warning& notice : passed_over.notices) {
+        lines += fmt::format("voxelize: notice: {}\n", printable(notice.message));
+    }
+    return lines;
+}
+
 std::string closing_line(const Tally& tally, double seconds) {
+    const std::string unreadable =
+        tally.unreadable == 0
+            ? ""
+            : fmt::format("; passed over {} of kinds that cannot be read, such as USD or STEP",
+                          counted(tally.unreadable, "3D file"));
     const double rate = static_cast<double>(tally.ok) / seconds;
-    return fmt::format("{} done, {} skipped, {} failed in {}{}\n", with_commas(tally.ok),
-                       with_commas(tally.skipped), with_commas(tally.failed),
-                       duration_text(seconds),
-                       rate >= 0.1 && tally.ok > 1 ? fmt::format(" ({:.1f} a second)", rate) : "");
+    return fmt::format(
+        "{} done, {} skipped, {} failed in {}{}{}\n", with_commas(tally.ok),
+        with_commas(tally.skipped), with_commas(tally.failed), duration_text(seconds),
+        rate >= 0.1 && tally.ok > 1 ? fmt::format(" ({:.1f} a second)", rate) : "", unreadable);
 }
 
 std::string version_lines() {

@@ -11,6 +11,7 @@ struct Tally {
     std::size_t ok = 0;
     std::size_t skipped = 0;
     std::size_t failed = 0;
+    std::uint64_t unreadable = 0;
 
     void add(Status status);
 };
@@ -26,6 +27,7 @@ std::string summary_lines(const Report& report, double seconds);
 /// For standard output: one job of many. Empty unless it was done.
 std::string batch_line(const Report& report);
 
+std::string notice_lines(const PassedOver& passed_over);
 std::string closing_line(const Tally& tally, double seconds);
 
 /// It starts the CUDA driver, to name the GPUs.

@@ -66,6 +66,30 @@ LabelPriority parse_label_priority(Text text) {
     return parse_name<LabelPriority>("label priority", names, text);
 }
 
+Vec3 parse_three(Text text) {
+    const auto v = numbers<double>(text, {3}, "3 numbers between commas, such as 0,0,90");
+    return {v[0], v[1], v[2]};
+}
+
+Vec3 parse_scale(Text text) {
+    const auto v = numbers<double>(text, {1, 3}, "1 or 3 numbers, such as 25.4 or -1,1,1");
+    return v.size() == 1 ? Vec3{v[0], v[0], v[0]} : Vec3{v[0], v[1], v[2]};
+}
+
+Matrix4 parse_matrix(Text text) {
+    const auto v = numbers<double>(text, {16}, "16 numbers between commas, row by row");
+    Matrix4 matrix{};
+    for (std::size_t i = 0; i < v.size(); ++i) matrix[i / 4][i % 4] = v[i];
+    return matrix;
+}
+
+void set_label_values(Settings& settings, Text text) {
+    const auto count = static_cast<std::size_t>(std::ranges::count(text, ',')) + 1;
+    settings.batch.voxels.label_values =
+        numbers<std::uint16_t>(text, {count}, "whole numbers from 1 to 65,535, such as 3,7,12");
+    settings.batch.voxels.channels.label = true;
+}
+
 int parse_threads(Text text) {
     const int threads = numbers<int>(text, {1}, "a whole number")[0];
     if (threads < 1) throw OptionError("give 1 or more, or leave it out to use every core");
@@ -85,8 +109,33 @@ std::vector<OptionRow> output_rows() {
          [](Settings& s, Text v) { s.batch.vdb_type = parse_vdb_type(v); }},
         {"--preview", "", "Also write a shaded picture, <output>.png.",
          [](Settings& s, Text) { s.batch.preview = true; }},
-        {"--up", "y|z", "The input's up axis, for vox and previews. [z for STL and 3MF, else y]",
-         [](Settings& s, Text v) { s.batch.up = parse_up_axis(v); }},
+    };
+}
+
+std::vector<OptionRow> mesh_rows() {
+    return {
+        {"--units", "mm|cm|m|in",
+         "Convert a file that states its unit. Others are taken to be in it.",
+         [](Settings& s, Text v) { s.batch.voxels.move.units = parse_length_unit(v); }},
+        {"--up", "y|z", "The input's up axis. [the file's; z for STL, 3MF and 3DS, else y]",
+         [](Settings& s, Text v) { s.batch.voxels.up = parse_up_axis(v); }},
+        {"--to-up", "y|z", "Turn the mesh about x, so that this axis is up.",
+         [](Settings& s, Text v) { s.batch.voxels.move.to_up = parse_up_axis(v); }},
+        {"--scale", "S|X,Y,Z", "Scale it. A negative number mirrors.",
+         [](Settings& s, Text v) { s.batch.voxels.move.scale = parse_scale(v); }},
+        {"--rotate", "X,Y,Z", "Turn it by these degrees, right-handed, about x first.",
+         [](Settings& s, Text v) { s.batch.voxels.move.rotate = parse_three(v); }},
+        {"--translate", "X,Y,Z", "Move it.",
+         [](Settings& s, Text v) { s.batch.voxels.move.translate = parse_three(v); }},
+        {"--transform", "A,...,P", "16 numbers, row by row, in place of those three.",
+         [](Settings& s, Text v) { s.batch.voxels.move.transform = parse_matrix(v); }},
+        {"--normalize", "S", "Centre its box on the origin, and make the longest side S.",
+         [](Settings& s, Text v) {
+             s.batch.voxels.move.normalize = numbers<double>(v, {1}, "a number")[0];
+         }},
+        {"--space", "lps|ras",
+         "The patient space that it is in. [ras if the file says so, else lps]",
+         [](Settings& s, Text v) { s.batch.voxels.move.space = parse_patient_space(v); }},
     };
 }
 
@@ -102,6 +151,9 @@ std::vector<OptionRow> grid_rows() {
          [](Settings& s, Text v) { s.batch.voxels.pad = parse_pad(v); }},
         {"--tight", "", "Drop the layers that only make the grid a cube.",
          [](Settings& s, Text) { s.batch.voxels.tight = true; }},
+        {"--like", "FILE",
+         "The grid of a NIfTI or NRRD image, a VDB or a sidecar, in place of all of the above.",
+         [](Settings& s, Text v) { s.batch.like = v; }},
     };
 }
 
@@ -131,6 +183,8 @@ std::vector<OptionRow> voxel_rows() {
         {"--label-priority", "NAME",
          "The part that labels a voxel that several hold: last, first or smallest. [last]",
          [](Settings& s, Text v) { s.batch.voxels.label_priority = parse_label_priority(v); }},
+        {"--label-values", "A,B,...", "Each part's label. It adds the label channel. [1,2,...]",
+         set_label_values},
     };
 }
 
@@ -187,8 +241,10 @@ std::string OptionRow::keyword() const {
 
 const std::vector<OptionGroup>& option_groups() {
     static const std::vector<OptionGroup> groups{
-        {"Output", output_rows()}, {"Grid", grid_rows()},       {"Voxels", voxel_rows()},
-        {"Batches", batch_rows()}, {"Machine", machine_rows()}, {"Reporting", report_rows()}};
+        {"Output", output_rows()},   {"Mesh, in this order", mesh_rows()},
+        {"Grid", grid_rows()},       {"Voxels", voxel_rows()},
+        {"Batches", batch_rows()},   {"Machine", machine_rows()},
+        {"Reporting", report_rows()}};
     return groups;
 }
 

@@ -1,11 +1,13 @@
 // Its copies into device arrays are in kernels/dense.
 #include "grid/chunked_grid.hpp"
+#include "grid/finish.hpp"
 
 namespace voxelize {
 
 DeviceGrid::DeviceGrid(std::shared_ptr<const ChunkedGrid> result) : result_(std::move(result)) {}
 
 const Placement& DeviceGrid::placement() const { return result_->header.placement; }
+const Matrix4& DeviceGrid::transform() const { return result_->header.transform; }
 Mode DeviceGrid::mode() const { return result_->header.mode; }
 std::uint64_t DeviceGrid::voxel_count() const { return result_->header.voxel_count; }
 std::uint64_t DeviceGrid::triangles_processed() const {
@@ -26,7 +28,7 @@ Grid DeviceGrid::download() const {
         throw LimitError(
             "the result does not fit in this machine's memory; use a lower resolution");
     }
-    return result_->to_grid(std::move(chunks));
+    return finish_grid(result_->to_grid(std::move(chunks)));
 }
 
 }  // namespace voxelize

@@ -191,6 +191,10 @@ std::uint64_t Grid::voxel_count() const { return data_->voxel_count; }
 std::uint64_t Grid::triangles_processed() const { return data_->triangles_processed; }
 const std::vector<Warning>& Grid::warnings() const { return data_->warnings; }
 const std::vector<std::string>& Grid::label_names() const { return data_->label_names; }
+const std::vector<std::uint16_t>& Grid::label_values() const { return data_->label_values; }
+const std::vector<std::uint64_t>& Grid::label_voxels() const { return data_->label_voxels; }
+const Matrix4& Grid::transform() const { return data_->transform; }
+std::optional<double> Grid::millimetres_per_unit() const { return data_->millimetres_per_unit; }
 std::span<const Brick> Grid::bricks() const { return data_->bricks; }
 std::span<const FullBox> Grid::full_boxes() const { return data_->full_boxes; }
 std::span<const float> Grid::values() const { return elements_of<float>(*data_, FieldId::values); }

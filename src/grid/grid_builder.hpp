@@ -20,7 +20,7 @@ public:
                    const BrickFields& own);
     void add_run(const Index3& origin, i32 bricks, u16 label);
 
-    [[nodiscard]] Grid finish() { return Grid(std::make_shared<const GridData>(std::move(grid_))); }
+    [[nodiscard]] Grid finish() { return Grid(std::make_shared<GridData>(std::move(grid_))); }
 
 private:
     [[nodiscard]] Box clipped(const Index3& origin, i32 bricks) const;

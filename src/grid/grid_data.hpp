@@ -23,6 +23,11 @@ struct GridData {
     std::vector<Brick> bricks{};
     std::vector<FullBox> full_boxes{};
     PerField<std::vector<std::byte>> fields{};
+
+    Matrix4 transform = identity_matrix;
+    std::optional<double> millimetres_per_unit{};
+    std::vector<std::uint16_t> label_values{};
+    std::vector<std::uint64_t> label_voxels{};
 };
 
 }  // namespace voxelize

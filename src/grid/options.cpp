@@ -10,11 +10,13 @@
 #include "base/names.hpp"
 #include "grid/mode_table.hpp"
 #include "grid/placement.hpp"
+#include "mesh/move.hpp"
 
 namespace voxelize {
 namespace {
 
 constexpr std::array<std::string_view, 3> inside_names{"auto", "winding", "parity"};
+constexpr std::array<std::string_view, 2> space_names{"lps", "ras"};
 
 void require(bool holds, const char* message) {
     if (!holds) throw OptionError(message);
@@ -61,6 +63,25 @@ void check_fitting(const Options& options) {
     }
 }
 
+void check_directions(const Placement& grid, Mode mode) {
+    const auto is_unit = [](const Vec3& axis) { return std::abs(norm(axis) - 1) < 1e-4; };
+    require(
+        std::ranges::all_of(grid.directions, is_unit) && !Transform{grid.directions}.is_singular(),
+        "the grid's directions must be unit vectors, and their matrix not singular");
+    require(!is_distance(mode) || has_right_angles(grid),
+            "distances need a grid whose axes are at right angles, and this one is sheared; "
+            "resample the image, or use another `mode`");
+}
+
+void check_label_values(const Options& options) {
+    if (options.label_values.empty()) return;
+    require(options.channels.label, "`label_values` needs `channels=label`");
+    std::vector<std::uint16_t> sorted = options.label_values;
+    std::ranges::sort(sorted);
+    require(sorted.front() > 0 && std::ranges::adjacent_find(sorted) == sorted.end(),
+            "`label_values` must be different numbers from 1 to 65,535, since 0 is the background");
+}
+
 /// The voxel's sides, where they follow from the options alone.
 std::optional<Vec3> known_sides(const Options& options) {
     if (options.placement) return options.placement->voxel_size;
@@ -76,7 +97,10 @@ void check_options(const Options& options) {
             "`band` must be above 0 and at most 65,536 voxels, or 'full'");
     require(!options.channels.count || is_surface(options.mode),
             "the count channel needs `mode` surface, conservative or thin");
+    check_move(options.move);
+    check_label_values(options);
     if (options.placement) {
+        check_directions(*options.placement, options.mode);
         check_dims(options.placement->dims);
         check_sides(options.placement->voxel_size);
         require(are_finite(options.placement->origin), "the grid's origin must be finite");
@@ -100,6 +124,19 @@ Mode parse_mode(std::string_view name) { return row_named("mode", mode_table, na
 
 Inside parse_inside(std::string_view name) {
     return parse_name<Inside>("inside rule", inside_names, name);
+}
+
+std::string_view to_string(PatientSpace space) {
+    return space_names.at(static_cast<std::size_t>(space));
+}
+
+PatientSpace parse_patient_space(std::string_view name) {
+    return parse_name<PatientSpace>("space", space_names, name);
+}
+
+LengthUnit parse_length_unit(std::string_view name) {
+    constexpr std::array<std::string_view, 4> names{"mm", "cm", "m", "in"};
+    return parse_name<LengthUnit>("unit", names, name);
 }
 
 std::uint64_t parse_memory_size(std::string_view size) {

@@ -95,6 +95,40 @@ Placement place_in_bounds(const Bounds& bounds, const Options& options) {
     return grid;
 }
 
+Transform voxels_to_world(const Placement& grid) {
+    return Transform{grid.directions, grid.origin} * scaling(grid.voxel_size);
+}
+
+Transform centres_to_world(const Placement& grid) {
+    const Transform corners = voxels_to_world(grid);
+    return {corners.axes, corners.point({0.5, 0.5, 0.5})};
+}
+
+Placement placement_of_centres(const Transform& centres, const std::array<std::int64_t, 3>& dims,
+                               std::optional<PatientSpace> space) {
+    if (centres.is_singular()) {
+        throw InputError("the image's matrix is singular or not finite, so it places no voxels");
+    }
+    Placement grid{.origin = centres.point({-0.5, -0.5, -0.5}), .space = space};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (dims[axis] < 1 || dims[axis] > max_voxels_per_axis) {
+            throw InputError(fmt::format(
+                "the image has {} voxels along an axis, and a grid has 1 to 65,536", dims[axis]));
+        }
+        grid.dims[axis] = static_cast<std::int32_t>(dims[axis]);
+        grid.voxel_size[axis] = norm(centres.axes[axis]);
+        for (std::size_t i = 0; i < 3; ++i) {
+            grid.directions[axis][i] = centres.axes[axis][i] / grid.voxel_size[axis] + 0.0;
+        }
+    }
+    return grid;
+}
+
+bool has_right_angles(const Placement& grid) {
+    const auto& [x, y, z] = grid.directions;
+    return std::max({std::abs(dot(x, y)), std::abs(dot(y, z)), std::abs(dot(z, x))}) < 1e-4;
+}
+
 Placement place_grid(const Bounds& mesh, const Options& options) {
     check_options(options);
     if (options.placement) return *options.placement;

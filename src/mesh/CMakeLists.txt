@@ -1,1 +1,1 @@
-voxelize_add_component(mesh SOURCES checks.cpp mesh.cpp)
+voxelize_add_component(mesh SOURCES checks.cpp copy.cpp merge.cpp mesh.cpp move.cpp)

@@ -5,6 +5,7 @@
 #include <voxelize/mesh.hpp>
 
 #include "mesh/checks.hpp"
+#include "mesh/copy.hpp"
 
 namespace voxelize {
 namespace {
@@ -74,6 +75,7 @@ void append_parts(Parts& to, std::size_t had, Parts& from, std::size_t added) {
 }  // namespace
 
 Bounds mesh_bounds(const MeshView& mesh) {
+    if (!is_plain(mesh)) return mesh_bounds(copy_mesh(mesh, {}));
     return std::visit([&](auto positions) { return bounds_of(positions, mesh.indices); },
                       mesh.positions);
 }
@@ -86,9 +88,15 @@ void append_mesh(Mesh& mesh, Mesh other) {
     append_appearance(mesh.appearance, mesh.triangle_count(), other.appearance,
                       other.triangle_count());
     append_parts(mesh.parts, mesh.triangle_count(), other.parts, other.triangle_count());
-    for (std::uint32_t& index : other.indices) {
-        index += static_cast<std::uint32_t>(mesh.vertex_count());
+    const auto renumber = [&](std::vector<std::uint32_t>& indices) {
+        for (std::uint32_t& index : indices) index += mesh.vertex_count();
+    };
+    renumber(other.indices);
+    for (CutBody& body : other.cut_bodies) {
+        body.first_triangle += mesh.triangle_count();
+        std::ranges::for_each(body.negative_parts, renumber);
     }
+    append(mesh.cut_bodies, other.cut_bodies);
     append(mesh.positions, other.positions);
     append(mesh.indices, other.indices);
     append(mesh.warnings, other.warnings);

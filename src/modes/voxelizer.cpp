@@ -4,7 +4,8 @@
 #include <optional>
 #include <voxelize/error.hpp>
 
-#include "modes/run_mesh.hpp"
+#include "grid/finish.hpp"
+#include "modes/run_placed.hpp"
 
 namespace voxelize {
 namespace {
@@ -41,7 +42,7 @@ DeviceGrid run_keeping_chunks(Voxelizer& voxelizer, const View& mesh, const Opti
     const auto result = std::make_shared<ChunkedGrid>(backend, true);
     backend->enter([&] {
         if (after) backend->order(*after, backend->queue().stream);
-        run_mesh(mesh, options, *result);
+        run_placed(mesh, options, *result);
     });
     return DeviceGrid(result);
 }
@@ -66,8 +67,8 @@ Grid Voxelizer::run(const MeshView& mesh, const Options& options) {
     std::optional<Grid> grid;
     try {
         backend_->enter([&] {
-            run_mesh(mesh, options, result);
-            grid = result.to_grid(result.take_chunks());
+            run_placed(mesh, options, result);
+            grid = finish_grid(result.to_grid(result.take_chunks()));
         });
     } catch (const std::bad_alloc&) {
         throw LimitError(

@@ -53,7 +53,8 @@ public:
           colors_(grid.colors()),
           labels_(grid.labels()),
           bricks_are_specks_(camera.voxel_side() < 0.3),
-          label_colors_(grid.label_names().size() + 1, clay) {
+          label_colors_(grid.channels().label ? std::ranges::max(grid.label_values()) + 1 : 1,
+                        clay) {
         for (std::size_t label = 1; label < label_colors_.size(); ++label) {
             label_colors_[label] = label_color(static_cast<std::uint16_t>(label));
         }

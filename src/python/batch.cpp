@@ -13,24 +13,26 @@ namespace {
 
 using cli::Settings;
 
-/// Inputs, output, format, shared grid, whether it is skipped, and a known error.
+/// Inputs, output, format, shared grid, its unit, whether it is skipped, and a known error.
 using JobTuple = std::tuple<std::vector<nb::bytes>, nb::bytes, std::string,
-                            std::optional<PlacementTuple>, bool, nb::bytes>;
+                            std::optional<PlacementTuple>, std::optional<double>, bool, nb::bytes>;
 
 nb::tuple job_tuple(const Job& job) {
     const auto placement = job.placement ? std::optional(to_tuple(*job.placement)) : std::nullopt;
     return nb::make_tuple(to_list(job.inputs, to_bytes), to_bytes(job.output),
-                          to_string(job.format), placement, job.skip, to_bytes(job.error));
+                          to_string(job.format), placement, job.millimetres_per_unit, job.skip,
+                          to_bytes(job.error));
 }
 
 Job to_job(const JobTuple& tuple) {
-    const auto& [inputs, output, format, placement, skip, error] = tuple;
+    const auto& [inputs, output, format, placement, unit, skip, error] = tuple;
     return {.inputs = from_bytes(inputs),
             .output = from_bytes(output),
             .format = parse_format(format),
             .placement = to_placement(placement),
             .skip = skip,
-            .error = from_bytes(error)};
+            .error = from_bytes(error),
+            .millimetres_per_unit = unit};
 }
 
 /// The status, the JSON line, and the lines for standard error. `json` is set only by the command.
@@ -44,23 +46,30 @@ BatchWatcher as_watcher(const Progress& progress) {
     return [&progress](const BatchProgress& state) { return progress(state.stage_share); };
 }
 
-nb::list plan(const Settings& settings) {
+/// The jobs, the notices for standard error, and how many unreadable files were passed over.
+nb::tuple plan(const Settings& settings) {
+    PassedOver passed_over;
     const std::vector<Job> jobs = interruptibly({}, [&](const Progress& progress) {
-        return plan_jobs(settings.inputs, settings.batch, as_watcher(progress));
+        return plan_jobs(settings.inputs, settings.batch, as_watcher(progress), passed_over);
     });
-    return to_list(jobs, job_tuple);
+    return nb::make_tuple(to_list(jobs, job_tuple), to_text(cli::notice_lines(passed_over)),
+                          passed_over.unreadable_files);
 }
 
 /// Refuses to save a grid over the files that it was made from, or those that they refer to.
-void protect_inputs(const std::vector<nb::bytes>& files, const Grid& grid, const nb::bytes& output,
+/// `images` are not searched for such names.
+void protect_inputs(const std::vector<nb::bytes>& files, const std::vector<nb::bytes>& images,
+                    const Grid& grid, const nb::bytes& output,
                     const std::optional<std::string>& format, bool preview) {
     Job job{.inputs = from_bytes(files), .output = from_bytes(output)};
     job.format = format ? parse_format(*format) : format_of(job.output).value_or(Format::vdb);
-    const batch::DoomedFiles doomed(
-        {&job, 1}, {.voxels = {.channels = grid.channels(), .placement = grid.placement()},
-                    .preview = preview});
+    const batch::DoomedFiles doomed({&job, 1}, {.voxels = {.mode = grid.mode(),
+                                                           .channels = grid.channels(),
+                                                           .placement = grid.placement()},
+                                                .preview = preview});
     if (doomed.empty()) return;
     for (const std::string& input : job.inputs) doomed.check_input(input);
+    for (const std::string& image : from_bytes(images)) doomed.check_input(image);
     interruptibly({}, [&](const Progress& progress) {
         batch::find_references(job.inputs, 0, as_watcher(progress),
                                [&](std::size_t i, const auto& references) {
@@ -144,10 +153,10 @@ void bind_batch(nb::module_& module) {
     });
     module.def("options_help", &cli::options_help);
     module.def("version_lines", &cli::version_lines);
-    module.def("closing_line",
-               [](std::size_t ok, std::size_t skipped, std::size_t failed, double seconds) {
-                   return cli::closing_line({ok, skipped, failed}, seconds);
-               });
+    module.def("closing_line", [](std::size_t ok, std::size_t skipped, std::size_t failed,
+                                  std::uint64_t unreadable, double seconds) {
+        return cli::closing_line({ok, skipped, failed, unreadable}, seconds);
+    });
 }
 
 }  // namespace voxelize::python

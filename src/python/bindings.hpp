@@ -10,6 +10,8 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstring>
+#include <span>
 #include <voxelize/types.hpp>
 
 namespace voxelize::python {
@@ -19,6 +21,7 @@ namespace nb = nanobind;
 void bind_batch(nb::module_& module);
 void bind_grid(nb::module_& module);
 void bind_mesh(nb::module_& module);
+void bind_placement(nb::module_& module);
 void bind_voxelizer(nb::module_& module);
 
 /// Paths cross as bytes, since they need not be UTF-8.
@@ -39,16 +42,24 @@ nb::list to_list(const Items& items, Convert convert) {
     return list;
 }
 
-/// Origin, voxel size and dims.
-using PlacementTuple = std::tuple<Vec3, Vec3, Index3>;
+/// Origin, voxel size, dims, directions and patient space.
+using PlacementTuple = std::tuple<Vec3, Vec3, Index3, AxisDirections, std::optional<std::string>>;
 
-inline PlacementTuple to_tuple(const Placement& placement) {
-    return {placement.origin, placement.voxel_size, placement.dims};
+PlacementTuple to_tuple(const Placement& placement);
+std::optional<Placement> to_placement(const std::optional<PlacementTuple>& tuple);
+
+/// Items that can be copied as bytes, for a pickle, and back.
+template <class Items>
+nb::bytes packed(const Items& items) {
+    return nb::bytes(items.data(), std::span(items).size_bytes());
 }
 
-inline std::optional<Placement> to_placement(const std::optional<PlacementTuple>& tuple) {
-    if (!tuple) return std::nullopt;
-    return Placement{std::get<0>(*tuple), std::get<1>(*tuple), std::get<2>(*tuple)};
+template <class T>
+std::vector<T> unpacked(nb::handle object) {
+    const auto bytes = nb::cast<nb::bytes>(object);
+    std::vector<T> items(bytes.size() / sizeof(T));
+    if (!items.empty()) std::memcpy(items.data(), bytes.data(), items.size() * sizeof(T));
+    return items;
 }
 
 }  // namespace voxelize::python

@@ -95,7 +95,7 @@ template <class AnyGrid>
 nb::tuple summary(const AnyGrid& grid) {
     return nb::make_tuple(to_tuple(grid.placement()), to_string(grid.mode()),
                           has_values(grid.mode()), grid.voxel_count(), grid.triangles_processed(),
-                          to_list(grid.warnings()));
+                          to_list(grid.warnings()), grid.transform());
 }
 
 }  // namespace
@@ -106,6 +106,8 @@ void bind_grid(nb::module_& module) {
         .def_prop_ro("background", &Grid::background)
         .def_prop_ro("labels",
                      [](const Grid& grid) { return to_list(grid.label_names(), to_text); })
+        .def_prop_ro("label_values", &Grid::label_values)
+        .def_prop_ro("label_voxels", &Grid::label_voxels)
         .def("copy_dense", &copy_dense, WithoutGil())
         .def("copy_sparse", &copy_sparse, WithoutGil())
         .def("__getstate__", &grid_state)

@@ -1,9 +1,8 @@
 #include "python/grid_state.hpp"
 
-#include <cstring>
 #include <voxelize/error.hpp>
 
-#include "grid/grid_data.hpp"
+#include "grid/finish.hpp"
 
 namespace voxelize::python {
 namespace {
@@ -12,32 +11,23 @@ namespace {
 /// new items go at the end, and a state may stop before them.
 constexpr std::string_view format_1 = "0.1.0";
 
-template <class T>
-nb::bytes packed(std::span<const T> items) {
-    return nb::bytes(items.data(), items.size_bytes());
-}
-
-template <class T>
-std::vector<T> unpacked(nb::handle object) {
-    const auto bytes = nb::cast<nb::bytes>(object);
-    std::vector<T> items(bytes.size() / sizeof(T));
-    if (!items.empty()) std::memcpy(items.data(), bytes.data(), items.size() * sizeof(T));
-    return items;
-}
-
 }  // namespace
 
 nb::tuple grid_state(const Grid& grid) {
     std::vector<bool> has;
     for (const Field& field : fields_in(every_channel()))
         has.push_back(grid.channels().*field.flag);
-    nb::list state(nb::make_tuple(format_1, to_tuple(grid.placement()), to_string(grid.mode()), has,
-                                  grid.background(), grid.voxel_count(), grid.triangles_processed(),
-                                  to_list(grid.label_names(), to_bytes), packed(grid.bricks()),
-                                  packed(grid.full_boxes())));
+    nb::list state(
+        nb::make_tuple(format_1, nb::make_tuple(grid.origin(), grid.voxel_size(), grid.dims()),
+                       to_string(grid.mode()), has, grid.background(), grid.voxel_count(),
+                       grid.triangles_processed(), to_list(grid.label_names(), to_bytes),
+                       packed(grid.bricks()), packed(grid.full_boxes())));
     for (const Field& field : fields) {
         state.append(packed(grid.field_bytes(field.name)));
     }
+    state.append(nb::make_tuple(to_tuple(grid.placement()), grid.transform(),
+                                grid.millimetres_per_unit(), grid.label_values(),
+                                grid.label_voxels()));
     return nb::tuple(state);
 }
 
@@ -45,7 +35,8 @@ Grid grid_from_state(const nb::tuple& state) {
     if (nb::cast<std::string>(state[0]) != format_1) {
         throw InputError("this grid was pickled by a later version; upgrade voxelize");
     }
-    GridData grid{.placement = *to_placement(nb::cast<PlacementTuple>(state[1])),
+    const auto [origin, voxel_size, dims] = nb::cast<std::tuple<Vec3, Vec3, Index3>>(state[1]);
+    GridData grid{.placement = {origin, voxel_size, dims},
                   .mode = parse_mode(nb::cast<std::string>(state[2])),
                   .background = nb::cast<float>(state[4]),
                   .voxel_count = nb::cast<std::uint64_t>(state[5]),
@@ -58,6 +49,16 @@ Grid grid_from_state(const nb::tuple& state) {
     for (std::size_t i = 0; i <= has.size() && i < field_count; ++i) {
         if (i > 0) grid.channels.*fields[i].flag = has[i - 1];
         grid.fields.items[i] = unpacked<std::byte>(state[10 + i]);
+    }
+    if (const std::size_t next = 11 + has.size(); next < state.size()) {
+        const auto more = nb::cast<nb::tuple>(state[next]);
+        grid.placement = *to_placement(nb::cast<PlacementTuple>(more[0]));
+        grid.transform = nb::cast<Matrix4>(more[1]);
+        grid.millimetres_per_unit = nb::cast<std::optional<double>>(more[2]);
+        grid.label_values = nb::cast<std::vector<std::uint16_t>>(more[3]);
+        grid.label_voxels = nb::cast<std::vector<std::uint64_t>>(more[4]);
+    } else {
+        number_labels(grid);
     }
     return Grid(std::make_shared<const GridData>(std::move(grid)));
 }

@@ -1,25 +1,62 @@
 #include <voxelize/read.hpp>
-#include <voxelize/write.hpp>
 
-#include "batch/loading.hpp"
+#include "mesh/copy.hpp"
+#include "mesh/merge.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
+#include "python/mesh_state.hpp"
+#include "read/references.hpp"
 
 namespace voxelize::python {
 namespace {
 
-/// The mesh, and what the pipes among the files refer to.
-nb::tuple read_files(const std::vector<nb::bytes>& files, bool color,
-                const std::optional<std::string>& label_by, int threads) {
-    const Job job{.inputs = from_bytes(files)};
-    ReadOptions options{.color = color, .threads = threads};
+/// `ask` takes a name as bytes, and gives bytes or None.
+ReadOptions read_options(bool color, const std::optional<std::string>& label_by, int threads,
+                         const std::string& format, const Callback& ask) {
+    ReadOptions options{.color = color, .threads = threads, .format = format};
     if (label_by) options.label_by = parse_label_by(*label_by);
-    batch::Inputs inputs = interruptibly({}, [&](const Progress& progress) {
+    if (!ask) return options;
+    options.side_files = [&ask](const std::string& name) -> std::optional<std::vector<std::byte>> {
+        const nb::gil_scoped_acquire gil;
+        const nb::object given = (*ask)(to_bytes(name));
+        return given.is_none() ? std::nullopt : std::optional(unpacked<std::byte>(given));
+    };
+    return options;
+}
+
+/// The mesh, and what the file refers to if it is a pipe. `file` is a path or the contents.
+nb::tuple read_one(const nb::bytes& file, bool is_path, bool color,
+                   const std::optional<std::string>& label_by, int threads,
+                   const std::string& format, const Callback& side_files) {
+    ReadOptions options = read_options(color, label_by, threads, format, side_files);
+    const std::string_view bytes(file.c_str(), file.size());
+    reading::Paths piped_references;
+    Mesh mesh = interruptibly({}, [&](const Progress& progress) {
         options.progress = progress;
-        return batch::read_inputs(job, options);
+        return is_path ? reading::read_file(bytes, options, piped_references)
+                       : read_mesh(std::as_bytes(std::span(bytes)), options);
     });
-    const auto name = [](const std::filesystem::path& file) { return to_bytes(file.native()); };
-    return nb::make_tuple(std::move(inputs.mesh), to_list(inputs.piped_references, name));
+    const auto name = [](const std::filesystem::path& path) { return to_bytes(path.native()); };
+    return nb::make_tuple(std::move(mesh), to_list(piped_references, name));
+}
+
+Mesh mesh_of_arrays(const InputArray& vertices, const InputArray& faces) {
+    return copy_mesh(host_mesh(vertices, faces), {});
+}
+
+/// A mesh that comes with a name becomes one part of that name.
+Mesh merge(const std::vector<std::pair<const Mesh*, std::optional<nb::bytes>>>& meshes,
+           const Options& options) {
+    Merger merger(options);
+    for (const auto& [given, name] : meshes) {
+        // Once merged, an index out of range could name another mesh's vertex.
+        static_cast<void>(mesh_bounds(*given));
+        Mesh mesh = copy_mesh(*given, options.channels);
+        if (name)
+            mesh.parts = {std::vector<std::uint32_t>(mesh.triangle_count()), {from_bytes(*name)}};
+        merger.add(std::move(mesh));
+    }
+    return merger.take();
 }
 
 template <class T>
@@ -31,10 +68,7 @@ std::vector<T> copy_of(const HostArray<T>& array) {
 Mesh colored_mesh(const InputArray& vertices, const InputArray& faces,
                   const HostArray<float>& corner_colors, const HostArray<float>& corner_uvs,
                   const std::optional<HostArray<std::uint8_t>>& texture) {
-    const MeshView view = host_mesh(vertices, faces);
-    Mesh mesh;
-    std::visit([&](auto xyz) { mesh.positions.assign(xyz.begin(), xyz.end()); }, view.positions);
-    mesh.indices.assign(view.indices.begin(), view.indices.end());
+    Mesh mesh = mesh_of_arrays(vertices, faces);
     Appearance& appearance = mesh.appearance;
     appearance.corner_colors = copy_of(corner_colors);
     if (texture) {
@@ -59,12 +93,15 @@ void bind_mesh(nb::module_& module) {
     nb::class_<Mesh>(module, "Mesh")
         .def_prop_ro("vertices", [](Mesh& mesh) { return rows_of_three(mesh.positions); })
         .def_prop_ro("faces", [](Mesh& mesh) { return rows_of_three(mesh.indices); })
-        .def_prop_ro("warnings", [](const Mesh& mesh) { return to_list(mesh.warnings); });
-    module.def("read_files", &read_files);
+        .def_prop_ro("warnings", [](const Mesh& mesh) { return to_list(mesh.warnings); })
+        .def_prop_ro("up", [](const Mesh& mesh) { return mesh.frame.up == UpAxis::z ? "z" : "y"; })
+        .def("__getstate__", &mesh_state)
+        .def("__setstate__",
+             [](Mesh& mesh, const nb::tuple& state) { new (&mesh) Mesh(mesh_from_state(state)); });
+    module.def("read", &read_one);
+    module.def("mesh_of_arrays", &mesh_of_arrays);
     module.def("colored_mesh", &colored_mesh);
-    module.def("default_up_axis", [](const nb::bytes& file) {
-        return default_up_axis(from_bytes(file)) == UpAxis::z ? "z" : "y";
-    });
+    module.def("merge", &merge);
 }
 
 }  // namespace voxelize::python

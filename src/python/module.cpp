@@ -57,6 +57,7 @@ NB_MODULE(_core, module) {
     nb::register_exception_translator(raise_in_python);
     module.def("version", &voxelize::version);
     bind_mesh(module);
+    bind_placement(module);
     bind_grid(module);
     bind_voxelizer(module);
     bind_batch(module);

@@ -41,6 +41,12 @@ constexpr std::array foreign_files{
     Foreign{
         "a Blender file, which is not supported", convert, ".blend", {"blender-v", "blender_v"}},
     Foreign{"an AMF file, which is not supported", convert, ".amf", {}, "<amf"},
+    Foreign{
+        "a 3D file of a kind that is not supported",
+        convert,
+        ".3dm .abc .brep .c4d .f3d .fcstd .ifc .lwo .ma .max .mb .scad .skp .sldasm .sldprt .vrml "
+        ".wrl .x3d .x_t",
+        {}},
     Foreign{"a gzip archive", unpack, ".gz", {"\x1F\x8B\x08"}},
     Foreign{"a compressed archive",
             unpack,
@@ -78,6 +84,13 @@ std::optional<std::string> foreign_by_extension(std::string_view extension) {
         if (is_any_keyword(extension, foreign.extensions)) return refusal(foreign);
     }
     return std::nullopt;
+}
+
+bool is_unreadable_model(const std::filesystem::path& file) {
+    return std::ranges::any_of(foreign_files, [&](const Foreign& foreign) {
+        return foreign.advice == convert &&
+               is_any_keyword(file.extension().native(), foreign.extensions);
+    });
 }
 
 }  // namespace voxelize::reading

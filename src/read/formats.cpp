@@ -1,6 +1,11 @@
 #include "read/formats.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+#include <voxelize/error.hpp>
+#include <voxelize/write.hpp>
 
 #include "read/finish.hpp"
 #include "read/scanner.hpp"
@@ -25,8 +30,14 @@ std::string extension_of(const std::filesystem::path& file) {
     return lower(file.extension().string());
 }
 
+std::string as_extension(std::string_view format) {
+    return fmt::format(".{}", lower(format.substr(format.starts_with('.') ? 1 : 0)));
+}
+
 Opening opening_of(const Source& source) {
-    Opening opening{source.contents, extension_of(source.file()), {}, {}};
+    const std::string& named = source.options().format;
+    Opening opening{
+        source.contents, named.empty() ? extension_of(source.file()) : as_extension(named), {}, {}};
     // Comments may go on for long before the first word.
     for (std::size_t length = 8192;; length *= 16) {
         std::string storage;
@@ -39,7 +50,24 @@ Opening opening_of(const Source& source) {
     }
 }
 
+/// 3D Slicer notes it in a comment or in STL's header.
+std::optional<PatientSpace> stated_space(std::string_view contents) {
+    const std::string_view start = contents.substr(0, 1024);
+    if (start.find("SPACE=RAS") != start.npos) return PatientSpace::ras;
+    if (start.find("SPACE=LPS") != start.npos) return PatientSpace::lps;
+    return std::nullopt;
+}
+
 }  // namespace
+
+void check_format_name(std::string_view name) {
+    if (name.empty() || std::ranges::count(formats, as_extension(name), &Format::extension) > 0)
+        return;
+    std::set<std::string_view> names;
+    for (const Format& format : formats) names.insert(format.extension.substr(1));
+    throw OptionError(
+        fmt::format("unknown mesh format {}; use one of: {}", quote(name), fmt::join(names, ", ")));
+}
 
 const Format& format_of(const Source& source) {
     if (source.contents.empty()) source.fail(fmt::format("the file is empty; {}", advice_if_cut));
@@ -66,11 +94,22 @@ Mesh read_contents(Source& source) {
     std::string decoded;
     if (format.is_text) decode_contents(source, decoded);
     Mesh mesh = format.read(source);
+    mesh.frame.space = stated_space(source.contents);
+    const bool is_named = source.file() != name_in_memory && source.options().format.empty();
+    if (!mesh.frame.up) {
+        mesh.frame.up = default_up_axis(is_named ? source.file().native()
+                                                 : fmt::format("a{}", format.extension));
+    }
     finish_mesh(source, mesh);
     return mesh;
 }
 
 }  // namespace reading
+
+UpAxis default_up_axis(const std::filesystem::path& mesh_file) {
+    const std::string extension = reading::extension_of(mesh_file);
+    return reading::is_any_keyword(extension, ".stl .3mf .3ds") ? UpAxis::z : UpAxis::y;
+}
 
 bool has_mesh_extension(const std::filesystem::path& file) {
     return std::ranges::count(reading::formats, reading::extension_of(file),

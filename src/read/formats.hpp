@@ -24,6 +24,12 @@ struct Format {
     bool (*names_end_within)(std::string_view start) = nullptr;
 };
 
+/// What errors and labels call a mesh that is read from memory.
+inline constexpr std::string_view name_in_memory = "mesh";
+
+/// Throws `OptionError` unless `ReadOptions::format` may be this.
+void check_format_name(std::string_view name);
+
 /// Goes by the contents, and by the extension only if they leave it open.
 /// Fails with the name of whatever else the file is.
 const Format& format_of(const Source& source);
@@ -34,6 +40,9 @@ Mesh read_contents(Source& source);
 /// Why the file cannot be read, if it is a kind of file that is often taken for a readable mesh.
 std::optional<std::string> foreign_by_contents(const Opening& opening);
 std::optional<std::string> foreign_by_extension(std::string_view extension);
+
+/// Whether the name is that of a 3D file of a kind that cannot be read.
+bool is_unreadable_model(const std::filesystem::path& file);
 
 bool is_3mf(const Opening& opening);
 bool is_binary_stl(const Opening& opening);

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <cmath>
 
+#include "mesh/transform.hpp"
 #include "read/ear_clipper.hpp"
-#include "read/transform.hpp"
 
 namespace voxelize::reading {
 namespace {

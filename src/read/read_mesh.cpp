@@ -10,26 +10,51 @@
 
 namespace voxelize {
 
+namespace {
+
+/// `read` gets a source that is ready but for its contents.
+template <class Read>
+Mesh read_source(const std::filesystem::path& name, bool is_on_disk, const ReadOptions& options,
+                 Read read) {
+    if (options.threads < 0) throw OptionError("the number of threads cannot be negative");
+    reading::check_format_name(options.format);
+    reading::Source source(name, options);
+    reading::GivenFiles given(options);
+    if (options.side_files) {
+        source.given = &given;
+        source.folder.emplace();
+    } else if (is_on_disk) {
+        source.folder = name.parent_path();
+    }
+    const auto run = [&] { return read(source); };
+    try {
+        const bool limited =
+            options.threads > 1 && options.threads < tbb::this_task_arena::max_concurrency();
+        return limited ? tbb::task_arena(options.threads).execute(run) : run();
+    } catch (const std::bad_alloc&) {
+        source.refuse("the mesh does not fit in memory; simplify or split the model");
+    }
+}
+
+}  // namespace
+
 Mesh reading::read_file(const std::filesystem::path& file, const ReadOptions& options,
                         Paths& of_pipe) {
-    if (options.threads < 0) throw OptionError("the number of threads cannot be negative");
-    reading::Source source(file, options);
-    source.folder = file.parent_path();
-    const auto read = [&] {
-        const reading::Bytes bytes = reading::load_file(source);
+    return read_source(file, true, options, [&](Source& source) {
+        const Bytes bytes = load_file(source);
         source.contents = bytes.view();
         if (std::error_code error; std::filesystem::is_fifo(file, error)) {
             std::ranges::copy(references_in(source), std::back_inserter(of_pipe));
         }
+        return read_contents(source);
+    });
+}
+
+Mesh read_mesh(std::span<const std::byte> contents, const ReadOptions& options) {
+    return read_source(reading::name_in_memory, false, options, [&](reading::Source& source) {
+        source.contents = {reinterpret_cast<const char*>(contents.data()), contents.size()};
         return reading::read_contents(source);
-    };
-    try {
-        const bool limited =
-            options.threads > 1 && options.threads < tbb::this_task_arena::max_concurrency();
-        return limited ? tbb::task_arena(options.threads).execute(read) : read();
-    } catch (const std::bad_alloc&) {
-        source.refuse("the mesh does not fit in memory; simplify or split the model");
-    }
+    });
 }
 
 Mesh read_mesh(const std::filesystem::path& file, const ReadOptions& options) {

@@ -64,13 +64,6 @@ void copy_into(std::vector<T>& to, std::size_t at, const std::vector<T>& from) {
     if (!from.empty()) std::ranges::copy(from, &to[at]);
 }
 
-template <class T>
-void swap_last_corners(std::vector<T>& values, std::size_t width, std::size_t triangle) {
-    if (values.empty()) return;
-    T* const second = &values[width * (3 * triangle + 1)];
-    std::swap_ranges(second, second + width, second + width);
-}
-
 class Flattener {
 public:
     Flattener(Source& source, Scene scene)
@@ -227,14 +220,6 @@ void refuse_nesting(const Source& source, std::string_view what) {
 }
 
 Mesh flatten(Source& source, Scene scene) { return Flattener(source, std::move(scene)).run(); }
-
-void turn_round(Mesh& mesh, std::size_t first, std::size_t count) {
-    for (std::size_t triangle = first; triangle < first + count; ++triangle) {
-        swap_last_corners(mesh.indices, 1, triangle);
-        swap_last_corners(mesh.appearance.corner_uvs, 2, triangle);
-        swap_last_corners(mesh.appearance.corner_colors, 3, triangle);
-    }
-}
 
 void complete_arrays(Mesh& mesh) {
     const auto complete = [&](auto& values, std::size_t width, auto neutral) {

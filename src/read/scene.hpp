@@ -1,8 +1,8 @@
 // Shapes placed by a graph of nodes, as in glTF and 3MF, and the one mesh that they come to.
 #pragma once
 
+#include "mesh/move.hpp"
 #include "read/source.hpp"
-#include "read/transform.hpp"
 
 namespace voxelize::reading {
 
@@ -46,9 +46,6 @@ struct Scene {
 /// When labelling by object, each path is a part. A cycle or nesting past the limit fails before
 /// any shape is loaded, whether or not the roots lead there.
 Mesh flatten(Source& source, Scene scene);
-
-/// Makes `count` triangles from `first` on face the other way.
-void turn_round(Mesh& mesh, std::size_t first, std::size_t count);
 
 /// Makes each per-triangle array that is not empty complete, with values that have no effect.
 void complete_arrays(Mesh& mesh);

@@ -13,7 +13,8 @@ std::optional<fs::path> file_below(const fs::path& folder, const fs::path& relat
     for (const fs::path& name : relative) {
         if (!found) break;
         std::error_code error;
-        found = fs::exists(*found / name, error) ? *found / name : listings.entry_like(*found, name);
+        found =
+            fs::exists(*found / name, error) ? *found / name : listings.entry_like(*found, name);
     }
     std::error_code error;
     return found && fs::is_regular_file(*found, error) ? found : std::nullopt;
@@ -38,6 +39,13 @@ std::optional<fs::path> FolderListings::entry_like(const fs::path& folder, const
     return found == entries.end() ? std::nullopt : std::optional(folder / found->second);
 }
 
+const std::vector<std::byte>* GivenFiles::find(const fs::path& name) {
+    const std::scoped_lock lock(mutex_);
+    const auto [entry, is_new] = files_.try_emplace(name);
+    if (is_new) entry->second = options_.side_files(name);
+    return entry->second ? &*entry->second : nullptr;
+}
+
 bool is_url(std::string_view name) {
     // One letter before the colon is a Windows drive.
     const std::size_t scheme = name.find("://");
@@ -59,12 +67,23 @@ std::optional<fs::path> find_side_file(const Source& source, std::string_view na
     FolderListings& listings = source.listings != nullptr ? *source.listings : own;
     for (const fs::path& relative : {path, path.parent_path().filename() / path.filename(),
                                      path.filename(), "textures" / path.filename()}) {
-        if (auto found = file_below(*source.folder, relative, listings)) return found;
+        if (source.given == nullptr) {
+            if (auto found = file_below(*source.folder, relative, listings)) return found;
+        } else if (relative.is_relative() && relative.has_filename()) {
+            fs::path within = (*source.folder / relative).lexically_normal();
+            if (source.given->find(within) != nullptr) return within;
+        }
     }
     return std::nullopt;
 }
 
 Bytes load_side_file(const Source& source, const fs::path& file) {
+    if (source.given != nullptr) {
+        const std::vector<std::byte>& given = *source.given->find(file);
+        Bytes bytes(given.size());
+        std::ranges::copy(given, reinterpret_cast<std::byte*>(bytes.data()));
+        return bytes;
+    }
     const ReadOptions options{.threads = source.options().threads};
     Source side(file, options);
     return load_file(side);

@@ -20,6 +20,20 @@ private:
     std::map<std::filesystem::path, std::map<std::string, std::filesystem::path>> folders_;
 };
 
+/// What `ReadOptions::side_files` gives. It is asked for each name once.
+class GivenFiles {
+public:
+    explicit GivenFiles(const ReadOptions& options) : options_(options) {}
+
+    /// Null if there is no such file.
+    const std::vector<std::byte>* find(const std::filesystem::path& name);
+
+private:
+    const ReadOptions& options_;
+    std::mutex mutex_;
+    std::map<std::filesystem::path, std::optional<std::vector<std::byte>>> files_;
+};
+
 bool is_url(std::string_view name);
 
 /// The regular file that `name` means, seen from `source`'s folder. The name may have backslashes

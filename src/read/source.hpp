@@ -14,6 +14,7 @@
 namespace voxelize::reading {
 
 class FolderListings;
+class GivenFiles;
 
 class Source {
 public:
@@ -27,6 +28,9 @@ public:
 
     /// If set, where a folder is listed only once, for a search that spans many files.
     FolderListings* listings = nullptr;
+
+    /// If set, it stands in for the file system, and `folder` is a folder within it.
+    GivenFiles* given = nullptr;
 
     [[nodiscard]] const std::filesystem::path& file() const { return file_; }
     [[nodiscard]] const ReadOptions& options() const { return options_; }

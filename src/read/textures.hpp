@@ -14,6 +14,8 @@ public:
     TextureLoader(Source& source, std::vector<Texture>& textures)
         : source_(source), textures_(textures) {}
 
+    [[nodiscard]] const Source& source() const { return source_; }
+
     /// A side file that `named_by` names. Each file is loaded once.
     std::int32_t from_file(const Source& named_by, std::string_view name);
 

@@ -1,6 +1,7 @@
 #include "write/dense.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "grid/mode_table.hpp"
 
@@ -9,6 +10,21 @@ namespace {
 
 constexpr std::uint64_t smallest_piece = 1 << 18;
 constexpr std::uint64_t largest_piece = 1 << 22;
+
+bool is_zero(std::string_view bytes) {
+    return bytes[0] == 0 && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
+}
+
+/// Leaves long stretches of zeros as the holes that they already are.
+void write_nonzero(OutputFile& file, std::uint64_t offset, std::string_view bytes) {
+    constexpr std::size_t block = 1 << 16;
+    for (std::size_t begin = 0; begin < bytes.size();) {
+        std::size_t end = begin;
+        while (end < bytes.size() && !is_zero(bytes.substr(end, block))) end += block;
+        file.write_at(offset + begin, bytes.substr(begin, end - begin));
+        begin = end + block;
+    }
+}
 
 }  // namespace
 
@@ -77,7 +93,7 @@ bool DensePieces::is_blank(std::size_t piece) const {
 }
 
 bool DensePieces::background_is_zero() const {
-    return array_.flag != nullptr || grid_.background() == 0;
+    return array_.field_name != field_of(FieldId::values).name || grid_.background() == 0;
 }
 
 Bytes DensePieces::read(std::size_t piece) const {
@@ -89,6 +105,15 @@ Bytes DensePieces::read(std::size_t piece) const {
         next += part.size();
     }
     return bytes;
+}
+
+void append_plain(OutputFile& file, const DensePieces& pieces, const Meter& meter) {
+    const std::uint64_t start = file.size();
+    file.append_zeros(pieces.total_bytes());
+    for_each_piece(pieces.count(), PieceSize::large, meter, [&](std::size_t piece) {
+        if (pieces.background_is_zero() && pieces.is_blank(piece)) return;
+        write_nonzero(file, start + piece * pieces.piece_bytes(), pieces.read(piece));
+    });
 }
 
 }  // namespace voxelize::writing

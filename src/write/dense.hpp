@@ -49,6 +49,9 @@ private:
     std::vector<std::array<std::int32_t, 2>> used_rows_;
 };
 
+/// Appends the array as it is, with long stretches of zeros as holes.
+void append_plain(OutputFile& file, const DensePieces& pieces, const Meter& meter);
+
 /// Takes what `compress` makes of each piece, in order. Blank pieces are compressed only once.
 template <class Compress, class Take>
 void compress_in_order(const DensePieces& pieces, const Meter& meter, Compress compress,

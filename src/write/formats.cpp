@@ -25,6 +25,9 @@ void write_nvdb(WriteTask& task);
 void write_ply(WriteTask& task);
 void write_obj(WriteTask& task);
 void write_png(WriteTask& task);
+void write_nii(WriteTask& task);
+void write_nii_gz(WriteTask& task);
+void write_seg_nrrd(WriteTask& task);
 
 }  // namespace voxelize::writing
 
@@ -51,20 +54,29 @@ std::uint64_t binvox_size(const Index3& dims, std::uint64_t /*bytes_per_voxel*/)
 
 constexpr Channels all_channels = every_channel();
 constexpr Channels paint{.color = true, .label = true};
+constexpr Channels nifti_channels{.count = true, .color = true, .label = true};
+
+using namespace trait;
+constexpr unsigned label_image = turned | channel_files | labels_first;
 
 // In the order of `Format`.
 constexpr auto formats = std::to_array<FormatRow>({
-    {"vdb", write_vdb, Holds::distances, all_channels},
-    {"raw", write_raw, Holds::distances, all_channels, plain_size, true, true},
-    {"npy", write_npy, Holds::distances, all_channels, plain_size, true, true},
-    {"nrrd", write_nrrd, Holds::distances, all_channels, deflated_size, false, true},
-    {"vti", write_vti, Holds::distances, all_channels, deflated_size},
+    {"vdb", write_vdb, Holds::distances, all_channels, nullptr, turned},
+    {"raw", write_raw, Holds::distances, all_channels, plain_size,
+     turned | sidecar | channel_files},
+    {"npy", write_npy, Holds::distances, all_channels, plain_size,
+     turned | sidecar | channel_files},
+    {"nrrd", write_nrrd, Holds::distances, all_channels, deflated_size, turned | channel_files},
+    {"vti", write_vti, Holds::distances, all_channels, deflated_size, turned},
     {"binvox", write_binvox, Holds::occupancy, {}, binvox_size},
     {"vox", write_vox, Holds::occupancy, paint},
-    {"nvdb", write_nvdb, Holds::distances, all_channels},
-    {"ply", write_ply, Holds::distances, all_channels},
+    {"nvdb", write_nvdb, Holds::distances, all_channels, nullptr, turned},
+    {"ply", write_ply, Holds::distances, all_channels, nullptr, turned},
     {"obj", write_obj, Holds::occupancy, {}},
-    {"png", write_png, Holds::fractions, paint, deflated_size, true},
+    {"png", write_png, Holds::fractions, paint, deflated_size, turned | sidecar},
+    {"nii", write_nii, Holds::distances, nifti_channels, plain_size, label_image},
+    {"nii.gz", write_nii_gz, Holds::distances, nifti_channels, deflated_size, label_image},
+    {"seg.nrrd", write_seg_nrrd, Holds::distances, all_channels, deflated_size, label_image},
 });
 
 template <class Accept>
@@ -135,6 +147,10 @@ void check_format(Format format, const Options& options) {
         require_support(row, fmt::format("the {} channel", array.name),
                         [&](const FormatRow& other) { return other.channels.*array.flag; });
     }
+    if (options.placement && options.placement->is_turned()) {
+        require_support(row, "a turned or mirrored grid",
+                        [](const FormatRow& other) { return other.has(turned); });
+    }
     if (format == Format::vox && options.channels == paint) {
         throw OptionError("vox has one palette; ask for the color or the label channel, not both");
     }
@@ -147,6 +163,10 @@ void check_format(Format format, const Options& options) {
 void check_output_fits(const fs::path& output, Format format, const Placement& placement,
                        const Options& options) {
     const FormatRow& row = row_of(format);
+    if (row.name.starts_with("nii") && std::ranges::max(placement.dims) > INT16_MAX) {
+        throw LimitError(fmt::format("{}: NIfTI holds 32,767 voxels a side; use `format=nrrd`",
+                                     output.native()));
+    }
     if (row.size_floor == nullptr) return;
     std::uint64_t bytes_per_voxel = 0;
     for (const DenseArray& array : dense_arrays(options.mode, options.channels)) {
@@ -168,14 +188,12 @@ void check_output_fits(const fs::path& output, Format format, const Placement& p
 }
 
 std::optional<Format> format_of(const fs::path& output) {
-    const auto row = std::ranges::find(formats, lower_case_extension(output), &FormatRow::name);
-    if (row == formats.end()) return std::nullopt;
-    return static_cast<Format>(row - formats.begin());
-}
-
-UpAxis default_up_axis(const fs::path& mesh_file) {
-    const std::string extension = lower_case_extension(mesh_file);
-    return extension == "stl" || extension == "3mf" ? UpAxis::z : UpAxis::y;
+    const std::string last = lower_case_extension(output);
+    for (const std::string& name : {lower_case_extension(output.stem()) + '.' + last, last}) {
+        const auto row = std::ranges::find(formats, name, &FormatRow::name);
+        if (row != formats.end()) return static_cast<Format>(row - formats.begin());
+    }
+    return std::nullopt;
 }
 
 std::string_view to_string(Format format) { return row_of(format).name; }

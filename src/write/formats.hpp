@@ -1,6 +1,7 @@
 // The table of output formats.
 #pragma once
 
+#include "write/dense.hpp"
 #include "write/write_task.hpp"
 
 namespace voxelize::writing {
@@ -11,16 +12,33 @@ enum class Holds : std::uint8_t { occupancy, fractions, distances };
 /// The fewest bytes that a grid of these dims takes, whatever it holds.
 using SizeFloor = std::uint64_t (*)(const Index3& dims, std::uint64_t bytes_per_voxel);
 
+namespace trait {
+inline constexpr unsigned turned = 1;  ///< It holds a grid whose axes are not the world's.
+inline constexpr unsigned sidecar = 2;
+inline constexpr unsigned channel_files = 4;
+inline constexpr unsigned labels_first = 8;  ///< Labels are the main image.
+}  // namespace trait
+
 struct FormatRow {
     std::string_view name;
     void (*write)(WriteTask&);
     Holds holds;
     Channels channels;
     SizeFloor size_floor = nullptr;
-    bool sidecar = false;
-    bool channel_files = false;
+    unsigned traits = 0;
+
+    [[nodiscard]] bool has(unsigned trait) const { return (traits & trait) != 0; }
 };
 
 const FormatRow& row_of(Format format);
+
+struct ArrayFile {
+    DenseArray array;
+    std::filesystem::path file;
+};
+
+/// For a format with `channel_files`: which array goes where, the main file first.
+std::vector<ArrayFile> array_files(const std::filesystem::path& output, Format format, Mode mode,
+                                   Channels channels);
 
 }  // namespace voxelize::writing

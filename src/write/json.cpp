@@ -22,6 +22,9 @@ void add_sidecar(WriteTask& task, Order order, std::string_view dtype) {
     sidecar["dims"] = grid.dims();
     sidecar["origin"] = grid.origin();
     sidecar["voxel_size"] = grid.voxel_size();
+    sidecar["directions"] = grid.placement().directions;
+    if (const auto space = grid.placement().space) sidecar["space"] = to_string(*space);
+    sidecar["transform"] = grid.transform();
     sidecar["dtype"] = dtype;
     sidecar["order"] = order == Order::x_fastest ? "x-fastest" : "z-fastest";
     sidecar["mode"] = to_string(grid.mode());
@@ -31,13 +34,18 @@ void add_sidecar(WriteTask& task, Order order, std::string_view dtype) {
         channel["dtype"] = array.scalar.numpy;
         channel["components"] = array.components;
     }
-    if (grid.channels().label) sidecar["labels"] = grid.label_names();
+    if (grid.channels().label) {
+        sidecar["labels"] = grid.label_names();
+        sidecar["label_values"] = grid.label_values();
+    }
     task.files.add(sidecar_file(task.output), text_of(sidecar, Alphabet::utf8, 2) + '\n');
 }
 
 std::string json_list(const std::vector<std::string>& names, Alphabet alphabet) {
     return text_of(names, alphabet);
 }
+
+std::string json_list(const std::vector<std::uint16_t>& numbers) { return Json(numbers).dump(); }
 
 std::string json_string(const std::string& name, Alphabet alphabet) {
     return text_of(name, alphabet);

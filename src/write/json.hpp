@@ -11,6 +11,8 @@ void add_sidecar(WriteTask& task, Order order, std::string_view dtype);
 /// `ascii` escapes all else, for headers whose readers expect no more.
 enum class Alphabet : std::uint8_t { ascii, utf8 };
 
+std::string json_list(const std::vector<std::uint16_t>& numbers);
+
 // Each replaces bytes that are not UTF-8 with U+FFFD.
 std::string json_list(const std::vector<std::string>& names, Alphabet alphabet);
 std::string json_string(const std::string& name, Alphabet alphabet);

@@ -1,78 +1,67 @@
-// NRRD: a text header and one gzip stream, whose pieces are compressed in parallel.
+// NRRD: a text header and one gzip stream. A segmentation is one with 3D Slicer's keys.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "write/deflate.hpp"
-#include "write/dense.hpp"
+#include "write/formats.hpp"
+#include "write/gzip.hpp"
 #include "write/json.hpp"
+#include "write/segments.hpp"
 
 namespace voxelize::writing {
 namespace {
 
-/// Readers undo one level of backslashes in a value.
-std::string escaped(std::string_view value) {
-    std::string text;
-    for (const char letter : value) text.append(letter == '\\' ? 2 : 1, letter);
-    return text;
+/// Readers undo the escapes of a backslash and a line feed. No other control character is safe.
+std::string key_line(const NrrdKey& key) {
+    std::string line = key.name + ":=";
+    for (const char letter : key.value) {
+        if (letter == '\\' || letter == '\n') {
+            line += letter == '\n' ? "\\n" : "\\\\";
+        } else {
+            line += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+        }
+    }
+    return line + '\n';
 }
 
-std::string header_of(const Grid& grid, const DenseArray& array) {
+std::string header_of(const Grid& grid, const DenseArray& array, std::vector<NrrdKey> keys) {
     const bool is_vector = array.components > 1;
     const std::string_view vector_kind = array.is_srgb ? "RGB-color " : "vector ";
-    const Vec3& h = grid.voxel_size();
+    const auto [axes, origin] = centres_in(PatientSpace::lps, grid.placement());
     std::string header = fmt::format(
         "NRRD0004\ntype: {}\ndimension: {}\nspace: left-posterior-superior\nsizes: {}{}\n"
-        "space directions: {}({},0,0) (0,{},0) (0,0,{})\nkinds: {}domain domain domain\n"
+        "space directions: {}({}) ({}) ({})\nkinds: {}domain domain domain\n"
         "endian: little\nencoding: gzip\nspace origin: ({})\nmode:={}\n",
         array.scalar.nrrd, is_vector ? 4 : 3, is_vector ? "3 " : "", fmt::join(grid.dims(), " "),
-        is_vector ? "none " : "", h[0], h[1], h[2], is_vector ? vector_kind : "",
-        fmt::join(world_position(grid.placement(), 0.5), ","), to_string(grid.mode()));
+        is_vector ? "none " : "", fmt::join(axes[0], ","), fmt::join(axes[1], ","),
+        fmt::join(axes[2], ","), is_vector ? vector_kind : "", fmt::join(origin, ","),
+        to_string(grid.mode()));
     if (grid.channels().label) {
-        header += "labels:=" + escaped(json_list(grid.label_names(), Alphabet::ascii)) + '\n';
+        keys.push_back({"labels", json_list(grid.label_names(), Alphabet::ascii)});
+        keys.push_back({"label_values", json_list(grid.label_values())});
     }
+    for (const NrrdKey& key : keys) header += key_line(key);
     return header + '\n';
 }
 
-struct GzipPiece {
-    Bytes compressed;
-    std::uint32_t crc = 0;
-    std::size_t size = 0;
-};
-
-// One member, not one a piece: some readers stop after the first.
-void append_gzip(OutputFile& file, const DensePieces& pieces, std::size_t value_bytes,
-                 const Meter& meter) {
-    constexpr std::array<std::uint8_t, 10> gzip_header{0x1F, 0x8B, Z_DEFLATED, 0, 0,
-                                                       0,    0,    0,          0, 255};
-    file.append(packed(gzip_header));
-    uLong crc = 0;
-    compress_in_order(
-        pieces, meter,
-        [value_bytes](const Bytes& bytes) {
-            return GzipPiece{Deflater(Deflater::Framing::none, value_bytes).pause(bytes),
-                             crc_of(bytes), bytes.size()};
-        },
-        [&](const GzipPiece& piece) {
-            file.append(piece.compressed);
-            crc = crc32_combine(crc, piece.crc, static_cast<z_off_t>(piece.size));
+void write_arrays(WriteTask& task, Format format, const std::vector<NrrdKey>& main_keys) {
+    const Grid& grid = task.grid;
+    const auto arrays = array_files(task.output, format, grid.mode(), grid.channels());
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        const DenseArray& array = arrays[i].array;
+        task.files.add(arrays[i].file, [&](OutputFile& file) {
+            file.append(header_of(grid, array, i == 0 ? main_keys : std::vector<NrrdKey>()));
+            append_gzip(file, "", DensePieces(grid, array, Order::x_fastest), array.bytes(),
+                        task.meter.part(i, arrays.size()));
         });
-    file.append(
-        Deflater(Deflater::Framing::none, value_bytes).finish() +
-        packed(static_cast<std::uint32_t>(crc), static_cast<std::uint32_t>(pieces.total_bytes())));
+    }
 }
 
 }  // namespace
 
-void write_nrrd(WriteTask& task) {
-    const auto arrays = dense_arrays(task.grid.mode(), task.grid.channels());
-    for (std::size_t i = 0; i < arrays.size(); ++i) {
-        const DenseArray& array = arrays[i];
-        task.files.add(channel_file(task.output, array.channel()), [&](OutputFile& file) {
-            file.append(header_of(task.grid, array));
-            append_gzip(file, DensePieces(task.grid, array, Order::x_fastest), array.bytes(),
-                        task.meter.part(i, arrays.size()));
-        });
-    }
+void write_nrrd(WriteTask& task) { write_arrays(task, Format::nrrd, {}); }
+
+void write_seg_nrrd(WriteTask& task) {
+    write_arrays(task, Format::seg_nrrd, segment_keys(task.grid, task.output.stem().stem()));
 }
 
 }  // namespace voxelize::writing

@@ -78,12 +78,16 @@ std::uint64_t name_key(std::string_view name) {
 
 /// The matrix, its inverse, the translation and an unused taper.
 template <class Real>
-void put_map(Bytes& out, const Vec3& scale, const Vec3& translation) {
+void put_map(Bytes& out, const Transform& transform) {
     std::array<Real, 22> map{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        map[4 * axis] = static_cast<Real>(scale[axis]);
-        map[9 + 4 * axis] = static_cast<Real>(1 / scale[axis]);
-        map[18 + axis] = static_cast<Real>(translation[axis]);
+    const Matrix4 forth = to_matrix(transform);
+    const Matrix4 back = to_matrix(transform.inverse());
+    for (std::size_t row = 0; row < 3; ++row) {
+        for (std::size_t column = 0; column < 3; ++column) {
+            map[3 * row + column] = static_cast<Real>(forth[row][column]);
+            map[9 + 3 * row + column] = static_cast<Real>(back[row][column]);
+        }
+        map[18 + row] = static_cast<Real>(transform.offset[row]);
     }
     map.back() = 1;
     put(out, map);
@@ -208,12 +212,15 @@ private:
 
     /// NanoVDB takes voxel i to span the indices i to i + 1.
     [[nodiscard]] Bounds world_box() const {
-        const Vec3 scale = vdb_scale(*grid_.source);
-        const Vec3 zero = world_position(grid_.source->placement(), 0.5);
-        Bounds bounds;
+        const auto [axes, zero] = vdb_transform(*grid_.source);
+        Bounds bounds{zero, zero};
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            bounds.min[axis] = zero[axis] + root_.box.begin[axis] * scale[axis];
-            bounds.max[axis] = zero[axis] + root_.box.end[axis] * scale[axis];
+            for (std::size_t i = 0; i < 3; ++i) {
+                const double from = root_.box.begin[axis] * axes[axis][i];
+                const double to = root_.box.end[axis] * axes[axis][i];
+                bounds.min[i] += axes[axis][i] < 0 ? to : from;
+                bounds.max[i] += axes[axis][i] < 0 ? from : to;
+            }
         }
         return bounds;
     }
@@ -238,13 +245,13 @@ private:
         constexpr std::array<std::uint32_t, 2> first_of_one{0, 1};
         constexpr std::size_t name_bytes = 256;
         const Vec3 scale = vdb_scale(*grid_.source);
-        const Vec3 translation = world_position(grid_.source->placement(), 0.5);
+        const Transform transform = vdb_transform(*grid_.source);
         Bytes out(magic);
         put(out, no_checksum, abi_version, has_boxes_and_extrema_and_is_breadth_first, first_of_one,
             size());
         out.append(grid_.name).append(name_bytes - grid_.name.size(), 0);
-        put_map<float>(out, scale, translation);
-        put_map<double>(out, scale, translation);
+        put_map<float>(out, transform);
+        put_map<double>(out, transform);
         put(out, world_box(), scale, grid_class(), grid_type<T>, size());
         out.resize(grid_bytes);
         return out;

@@ -19,11 +19,22 @@ inline openvdb::MetaMap metadata_of(const Grid& grid) {
     if (grid.channels().label) {
         metadata.insertMeta("labels",
                             openvdb::StringMetadata(json_list(grid.label_names(), Alphabet::utf8)));
+        metadata.insertMeta("label_values",
+                            openvdb::StringMetadata(json_list(grid.label_values())));
+    }
+    if (const auto space = grid.placement().space) {
+        metadata.insertMeta("space", openvdb::StringMetadata(std::string(to_string(*space))));
     }
     return metadata;
 }
 
 inline openvdb::math::Transform::Ptr transform_of(const Grid& grid) {
+    if (grid.placement().is_turned()) {
+        // OpenVDB's matrices take rows.
+        const Matrix4 matrix = to_matrix(vdb_transform(grid));
+        return openvdb::math::Transform::createLinearTransform(
+            openvdb::Mat4d(std::bit_cast<std::array<double, 16>>(matrix).data()).transpose());
+    }
     const openvdb::Vec3d scale(vdb_scale(grid).data());
     const openvdb::Vec3d translation(world_position(grid.placement(), 0.5).data());
     // From a matrix, OpenVDB would work the scale out again, and lose digits far from the origin.

@@ -24,7 +24,8 @@ std::string header_of(const Grid& grid) {
         "ply\nformat binary_little_endian 1.0\ncomment mode {}\ncomment voxel_size {} {} {}\n",
         to_string(grid.mode()), h[0], h[1], h[2]);
     for (std::size_t i = 0; channels.label && i < grid.label_names().size(); ++i) {
-        header += fmt::format("comment label {} {}\n", i + 1, comment_text(grid.label_names()[i]));
+        header += fmt::format("comment label {} {}\n", grid.label_values()[i],
+                              comment_text(grid.label_names()[i]));
     }
     header += fmt::format("element vertex {}\n", grid.voxel_count());
     header += "property double x\nproperty double y\nproperty double z\n";
@@ -41,7 +42,8 @@ std::string header_of(const Grid& grid) {
 class Points {
 public:
     explicit Points(const Grid& grid)
-        : placement_(grid.placement()), fields_(fields_in(grid.mode(), grid.channels())) {
+        : to_world_(voxels_to_world(grid.placement())),
+          fields_(fields_in(grid.mode(), grid.channels())) {
         for (const Field& field : fields_) stored_[field.id] = grid.field_bytes(field.name).data();
     }
 
@@ -73,14 +75,10 @@ private:
     }
 
     void add_centre(const Index3& at) {
-        Vec3 centre = placement_.origin;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            centre[axis] += (at[axis] + 0.5) * placement_.voxel_size[axis];
-        }
-        put(out_, centre);
+        put(out_, to_world_.point({at[0] + 0.5, at[1] + 0.5, at[2] + 0.5}));
     }
 
-    Placement placement_;
+    Transform to_world_;
     std::vector<Field> fields_;
     PerField<const std::byte*> stored_{};
     Bytes out_;

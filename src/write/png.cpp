@@ -13,9 +13,26 @@ namespace voxelize::writing {
 namespace fs = std::filesystem;
 namespace {
 
-fs::path layer_file(const fs::path& output, std::string_view channel, std::int32_t z) {
-    return output.parent_path() / fmt::format("{}{}{}_{:04}.png", output.stem().native(),
-                                              channel.empty() ? "" : ".", channel, z);
+/// All of a stack's numbers have the same width, so that its names sort as its layers do.
+std::size_t digits_of(const Grid& grid) { return grid.dims()[2] > 10'000 ? 5 : 4; }
+
+fs::path layer_file(const fs::path& output, std::string_view channel, std::int32_t z,
+                    std::size_t digits) {
+    return output.parent_path() / fmt::format("{}{}{}_{:0{}}.png", output.stem().native(),
+                                              channel.empty() ? "" : ".", channel, z, digits);
+}
+
+/// A mesh that states no unit is taken to be in millimetres, as printers take it.
+std::optional<PixelsPerMetre> density_of(const Grid& grid) {
+    PixelsPerMetre density{};
+    for (std::size_t axis = 0; axis < 2; ++axis) {
+        const double millimetres =
+            grid.voxel_size()[axis] * grid.millimetres_per_unit().value_or(1);
+        const double pixels = std::round(1000 / millimetres);
+        if (pixels < 1 || pixels > INT32_MAX) return std::nullopt;
+        density[axis] = static_cast<std::uint32_t>(pixels);
+    }
+    return density;
 }
 
 Pixel pixel_of(const DenseArray& array) {
@@ -44,7 +61,7 @@ Bytes layer_image(const Grid& grid, const DenseArray& array, std::int32_t z) {
     const Pixel pixel = pixel_of(array);
     const std::size_t row_bytes = static_cast<std::size_t>(pixel) * width;
     const std::int32_t band_rows = (1 << 20) / width;
-    PngEncoder png(width, height, pixel);
+    PngEncoder png(width, height, pixel, density_of(grid));
     Bytes values;
     for (std::int32_t top = height; top > 0; top -= band_rows) {
         const Box band{{0, std::max(0, top - band_rows), z}, {width, top, z + 1}};
@@ -71,7 +88,8 @@ void add_layers(WriteTask& task, const DenseArray& array, const Box& used, const
             return z < used.begin[2] || z >= used.end[2] ? blank : layer_image(grid, array, z);
         },
         [&](const Bytes& image) {
-            task.files.add(layer_file(task.output, array.channel(), next++), image);
+            task.files.add(layer_file(task.output, array.channel(), next++, digits_of(grid)),
+                           image);
         });
 }
 
@@ -85,12 +103,15 @@ void write_png(WriteTask& task) {
     }
     add_sidecar(task, Order::x_fastest, "uint8");
 
-    const fs::path beyond = layer_file(task.output, "", task.grid.dims()[2]);
-    if (std::error_code error; fs::exists(beyond, error)) {
+    const std::size_t digits = digits_of(task.grid);
+    const std::size_t other_digits = digits == 4 ? 5 : 4;
+    for (const fs::path& stale : {layer_file(task.output, "", task.grid.dims()[2], digits),
+                                  layer_file(task.output, "", 0, other_digits)}) {
+        if (std::error_code error; !fs::exists(stale, error)) continue;
         task.warnings.push_back(
             {"stale_layers",
-             fmt::format("{} and the layers after it are left from a taller grid; remove them",
-                         beyond.native())});
+             fmt::format("{} and the layers after it are left from another grid; remove them",
+                         stale.native())});
     }
 }
 

@@ -82,4 +82,10 @@ Vec3 vdb_scale(const Grid& grid) {
     return most <= least * (1 + 1e-9) ? Vec3{sides[0], sides[0], sides[0]} : sides;
 }
 
+Transform vdb_transform(const Grid& grid) {
+    const Placement& placement = grid.placement();
+    return Transform{placement.directions, centres_to_world(placement).offset} *
+           scaling(vdb_scale(grid));
+}
+
 }  // namespace voxelize::writing

@@ -4,6 +4,7 @@
 #include <variant>
 #include <voxelize/write.hpp>
 
+#include "grid/placement.hpp"
 #include "write/sparse.hpp"
 #include "write/vdb_tree.hpp"
 
@@ -60,5 +61,8 @@ std::vector<AnyVdbGrid> vdb_grids(const Grid& grid, VdbType type);
 
 /// The voxel's sides, made equal where they differ by rounding alone, as level set tools demand.
 Vec3 vdb_scale(const Grid& grid);
+
+/// From an index to its voxel's centre, with that scale.
+Transform vdb_transform(const Grid& grid);
 
 }  // namespace voxelize::writing

@@ -174,6 +174,10 @@ void check_limits(WriteTask& task, std::size_t models) {
             "{}: there are {} parts, but vox holds 255; change `label_by`, or use `format=vdb`",
             task.output.native(), grid.label_names().size()));
     }
+    if (grid.channels().label && std::ranges::max(grid.label_values()) > Palette::capacity) {
+        throw LimitError(fmt::format("{}: vox holds labels up to 255; lower `label_values`",
+                                     task.output.native()));
+    }
     task.require_space(4 * grid.voxel_count());
     if (const std::int32_t side = std::ranges::max(grid.dims()); side > editor_side) {
         task.warnings.push_back(

@@ -23,8 +23,18 @@ std::string label_names_of(const Grid& grid) {
         "    <FieldData>\n"
         "      <Array type=\"String\" Name=\"labels\" NumberOfTuples=\"{}\" format=\"ascii\">"
         "{}</Array>\n"
+        "      <DataArray type=\"UInt16\" Name=\"label_values\" NumberOfTuples=\"{}\" "
+        "format=\"ascii\">{}</DataArray>\n"
         "    </FieldData>\n",
-        grid.label_names().size(), codes);
+        grid.label_names().size(), codes, grid.label_values().size(),
+        fmt::join(grid.label_values(), " "));
+}
+
+std::string direction_of(const Placement& placement) {
+    if (!placement.is_turned()) return {};
+    const auto& [x, y, z] = placement.directions;
+    return fmt::format(R"( Direction="{} {} {} {} {} {} {} {} {}")", x[0], y[0], z[0], x[1], y[1],
+                       z[1], x[2], y[2], z[2]);
 }
 
 /// Its length does not depend on the offsets, so it can be written again once they are known.
@@ -45,7 +55,7 @@ std::string header_of(const Grid& grid, const std::vector<DenseArray>& arrays,
         R"(<?xml version="1.0"?>
 <VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64"
          compressor="vtkZLibDataCompressor">
-  <ImageData WholeExtent="{0}" Origin="{1}" Spacing="{2}">
+  <ImageData WholeExtent="{0}" Origin="{1}" Spacing="{2}"{7}>
 {3}    <Piece Extent="{0}">
       <{4} Scalars="{5}">
 {6}      </{4}>
@@ -56,7 +66,8 @@ _)",
         fmt::format("0 {} 0 {} 0 {}", dims[0] - fewer, dims[1] - fewer, dims[2] - fewer),
         fmt::join(world_position(grid.placement(), at_points ? 0.5 : 0), " "),
         fmt::join(grid.voxel_size(), " "), label_names_of(grid),
-        at_points ? "PointData" : "CellData", arrays.front().name, list);
+        at_points ? "PointData" : "CellData", arrays.front().name, list,
+        direction_of(grid.placement()));
 }
 
 void append_array(OutputFile& file, const DensePieces& pieces, std::size_t value_bytes,

@@ -17,8 +17,30 @@ fs::path writing::sidecar_file(const fs::path& output) { return fs::path(output)
 
 fs::path writing::channel_file(const fs::path& output, std::string_view channel) {
     if (channel.empty()) return output;
-    return output.parent_path() /
-           fmt::format("{}.{}{}", output.stem().native(), channel, output.extension().native());
+    const fs::path stem =
+        format_of(output) == Format::nii_gz ? output.stem().stem() : output.stem();
+    const std::string ending = output.filename().native().substr(stem.native().size());
+    return output.parent_path() / fmt::format("{}.{}{}", stem.native(), channel, ending);
+}
+
+std::vector<ArrayFile> writing::array_files(const fs::path& output, Format format, Mode mode,
+                                            Channels channels) {
+    std::vector<DenseArray> arrays = dense_arrays(mode, channels);
+    const bool has_label_image = channels.label && row_of(format).has(trait::labels_first);
+    if (has_label_image) {
+        const auto labels = std::ranges::find(arrays, FieldId::label, &Field::id);
+        std::rotate(arrays.begin(), labels, labels + 1);
+        // The labels say which voxels are set.
+        if (!has_values(mode)) arrays.erase(arrays.begin() + 1);
+    } else if (format == Format::seg_nrrd && has_values(mode)) {
+        arrays.insert(arrays.begin(), dense_arrays(Mode::surface, {}).front());
+    }
+    std::vector<ArrayFile> files;
+    files.reserve(arrays.size());
+    for (const DenseArray& array : arrays) {
+        files.push_back({array, channel_file(output, files.empty() ? "" : array.name)});
+    }
+    return files;
 }
 
 void WriteTask::require_space(std::uint64_t bytes) const {
@@ -36,14 +58,13 @@ fs::path main_file(const fs::path& output, Format format) {
 }
 
 std::vector<fs::path> output_files(const fs::path& output, Format format, Channels channels,
-                                   bool preview) {
+                                   bool preview, Mode mode) {
     const FormatRow& row = row_of(format);
     std::vector<fs::path> files{main_file(output, format)};
-    if (row.sidecar && format != Format::png) files.push_back(sidecar_file(output));
-    for (const DenseArray& array : dense_arrays(Mode::surface, channels)) {
-        if (row.channel_files && array.flag != nullptr) {
-            files.push_back(channel_file(output, array.channel()));
-        }
+    if (row.has(trait::sidecar) && format != Format::png) files.push_back(sidecar_file(output));
+    if (row.has(trait::channel_files)) {
+        const std::vector<ArrayFile> arrays = array_files(output, format, mode, channels);
+        for (const ArrayFile& each : std::span(arrays).subspan(1)) files.push_back(each.file);
     }
     if (preview) files.push_back(preview_file(output));
     return files;
@@ -56,7 +77,8 @@ Written write_grid(const Grid& grid, const fs::path& output, const WriteOptions&
     const Options contents{
         .mode = grid.mode(), .channels = grid.channels(), .placement = grid.placement()};
     check_format(format, contents);
-    for (const fs::path& file : output_files(output, format, grid.channels(), options.preview)) {
+    for (const fs::path& file :
+         output_files(output, format, grid.channels(), options.preview, grid.mode())) {
         check_target(file);
     }
     remove_leftovers(output);  // They may be what fills the disk.

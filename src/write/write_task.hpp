@@ -3,6 +3,7 @@
 
 #include <voxelize/write.hpp>
 
+#include "grid/placement.hpp"
 #include "write/output_files.hpp"
 #include "write/pieces.hpp"
 
@@ -30,11 +31,14 @@ std::filesystem::path channel_file(const std::filesystem::path& output, std::str
 
 /// The world position of index 0 on each axis, moved by `voxels`.
 inline Vec3 world_position(const Placement& placement, double voxels) {
-    Vec3 position = placement.origin;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        position[axis] += voxels * placement.voxel_size[axis];
-    }
-    return position;
+    return voxels_to_world(placement).point({voxels, voxels, voxels});
+}
+
+/// From an index to its voxel's centre in `space`. A grid that states no space is in LPS.
+inline Transform centres_in(PatientSpace space, const Placement& placement) {
+    const Transform own = centres_to_world(placement);
+    const bool is_same = placement.space.value_or(PatientSpace::lps) == space;
+    return to_transform(to_matrix(is_same ? own : other_patient_space * own));
 }
 
 }  // namespace voxelize::writing

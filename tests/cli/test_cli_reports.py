@@ -54,7 +54,12 @@ def test_json(voxelize):
         "dims": [8, 8, 8],
         "origin": [0, 0, 0],
         "voxel_size": [1, 1, 1],
+        "directions": [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
+        "space": None,
+        "transform": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]],
         "labels": None,
+        "label_values": None,
+        "label_voxels": None,
     }
     assert result.err == ""
 

@@ -67,3 +67,15 @@ GPU_TEST("host memory is not taken for device memory") {
     CHECK_THROWS_AS(static_cast<void>(run_on_device(voxelizer_on("cuda"), view)), DeviceError);
     CHECK_THROWS_AS(static_cast<void>(run_on_device(voxelizer_on("cpu"), mesh)), DeviceError);
 }
+
+GPU_TEST("a mesh in device memory is moved as one on the host is") {
+    const Mesh mesh = box({0, 0, 0}, {1, 2, 3});
+    const DeviceArray<double> positions(mesh.positions);
+    const DeviceArray<std::uint32_t> indices(mesh.indices);
+    const DeviceMeshView view{positions.data(), mesh.vertex_count(), indices.data(), 12};
+    Options options = unit_grid({16, 16, 16}, Mode::solid);
+    options.move = {.scale = {{-2, 2, 2}}, .translate = {{8, 1, 1}}};
+    const DeviceGrid grid = run_on_device(voxelizer_on("cuda"), view, options);
+    CHECK(grid.voxel_count() == 48);
+    CHECK(identical(grid.download(), voxelizer_on("cpu").run(mesh, options)));
+}

@@ -117,7 +117,8 @@ def test_stub_names_what_the_module_has():
 
 
 def test_manual(bunny, data_folder, tmp_path):
-    link_samples(tmp_path, bunny, data_folder / "knot.ply", data_folder / "vase.off")
+    names = "knot.ply", "vase.off", "rocket.obj", "rocket.mtl"
+    link_samples(tmp_path, bunny, *(data_folder / name for name in names))
     sources = [source for source in examples("python.md", "python") if "torch" not in source]
     run_python("".join(sources), tmp_path)
     assert (tmp_path / "bunny.vdb").exists()

@@ -2,12 +2,10 @@
 
 #include <cmath>
 
-#include "read/transform.hpp"
+#include "mesh/transform.hpp"
 
 namespace voxelize::test {
 namespace {
-
-using namespace reading;
 
 template <class Measure>
 double total(const Mesh& mesh, const Measure& measure) {

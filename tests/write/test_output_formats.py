@@ -120,6 +120,8 @@ def test_sidecar(scene, name, order):
         "dims": [45, 38, 53],
         "origin": [10, -20, 30],
         "voxel_size": [0.25, 0.25, 0.25],
+        "directions": np.eye(3).tolist(),
+        "transform": np.eye(4).tolist(),
         "dtype": "float32",
         "order": order,
         "mode": "udf",

@@ -50,7 +50,7 @@ class Run:
 
     def __init__(self, arguments: Sequence[bytes]) -> None:
         self._settings = _core.parse_arguments(arguments)
-        self.jobs = self._settings.plan()
+        self.jobs, self.notices, self.unreadable = self._settings.plan()
         self._folder = os.getcwdb()
         # Workers need only the options. A word after two inputs cannot be an option's value.
         inputs = set(self._settings.inputs)
@@ -125,8 +125,8 @@ class Run:
 
     def _failed(self, attempt: _Attempt, cause: str) -> list[Outcome]:
         outcomes = []
-        for inputs, output, format, placement, *_ in attempt.jobs:
+        for inputs, output, format, placement, unit, *_ in attempt.jobs:
             message = inputs[0] + b": " + cause.encode(errors="replace")
-            job = inputs, output, format, placement, False, message
+            job = inputs, output, format, placement, unit, False, message
             outcomes.append(Outcome(*self._settings.outcome_without_running(job)))
         return outcomes

@@ -101,6 +101,7 @@ def _run() -> int:
     if workers > 1 and not settings.threads:
         arguments.insert(0, b"--threads=%d" % max(1, len(os.sched_getaffinity(0)) // workers))
     run = Run([b"--json", *arguments])
+    sys.stderr.write(run.notices)
 
     tally: Counter[str] = Counter()
     with _connect(own.scheduler, workers) as client:
@@ -114,7 +115,9 @@ def _run() -> int:
     if not settings.quiet:
         seconds = time.monotonic() - start
         sys.stderr.write(
-            _core.closing_line(tally["ok"], tally["skipped"], tally["failed"], seconds)
+            _core.closing_line(
+                tally["ok"], tally["skipped"], tally["failed"], run.unreadable, seconds
+            )
         )
     return 1 if tally["failed"] else 0
 

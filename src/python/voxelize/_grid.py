@@ -14,10 +14,11 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core, _fork
 from ._arrays import DLPACK_CPU, DLPACK_CUDA, CuPy, Torch
 from ._errors import LimitError, OptionError, VoxelizeWarning, warn
-from ._options import Channel, PathLike, integers, path_bytes
+from ._like import WORLD_AXES
+from ._options import Channel, PathLike, UpAxis, integers, path_bytes
 
 Result: TypeAlias = _core.HostGrid | _core.GpuGrid
-UpAxis: TypeAlias = Literal["y", "z"]
+_Rows: TypeAlias = tuple[tuple[float, ...], ...]
 
 # Each field's element type and number of components.
 _FIELDS = {**_core.field_layouts(), "coordinates": ("int32", 3)}
@@ -38,7 +39,8 @@ def _host_empty(field: str, shape: Sequence[int]) -> NDArray[Any]:
 
 
 class Grid:
-    """A sparse, immutable result. The centre of voxel i is `origin + (i + 0.5) * voxel_size`.
+    """A sparse, immutable result. The centre of voxel i is `origin + (i + 0.5) * voxel_size`,
+    and on a turned grid `origin + ((i + 0.5) * voxel_size) @ directions`.
 
     It speaks DLPack as its dense array, so `torch.from_dlpack(grid)` and the like work.
     """
@@ -46,6 +48,12 @@ class Grid:
     origin: tuple[float, ...]
     voxel_size: tuple[float, ...]
     dims: tuple[int, ...]
+    directions: _Rows = WORLD_AXES
+    """Where each of the grid's axes points."""
+    space: str | None = None
+    """Either "lps" or "ras", if the mesh or `like` gave one."""
+    transform: _Rows = tuple(map(tuple, np.eye(4).tolist()))
+    """The 4x4 matrix from the mesh's own coordinates to those that the grid is placed in."""
     mode: str
     channels: tuple[str, ...]
     voxel_count: int
@@ -54,6 +62,7 @@ class Grid:
     warnings: list[VoxelizeWarning]
     _inputs: Sequence[bytes] = ()
     """The files that it was made from, which `save` keeps."""
+    _like_files: Sequence[bytes] = ()
 
     def __init__(
         self,
@@ -64,15 +73,20 @@ class Grid:
         earlier_warnings: Sequence[tuple[str, str]] = (),
     ) -> None:
         """For the package's own use: callers get a grid from `voxelize`."""
-        placement, self.mode, has_values, self.voxel_count, self.triangles_processed, notes = (
-            result.summary()
+        self._result = result
+        self._downloaded: _core.HostGrid | None = None
+        # Labels are counted on the host, which may raise a warning.
+        summary = (self._host() if "label" in channels else result).summary()
+        placement, self.mode, has_values, self.voxel_count, self.triangles_processed = summary[:5]
+        notes, transform = summary[5:]
+        origin, voxel_size, dims, directions, self.space = placement
+        self.directions, self.transform = (
+            tuple(map(tuple, directions)),
+            tuple(map(tuple, transform)),
         )
-        origin, voxel_size, dims = placement
         self.origin, self.voxel_size, self.dims = tuple(origin), tuple(voxel_size), tuple(dims)
         self.channels = channels
         self.warnings = [VoxelizeWarning(text, code) for code, text in (*earlier_warnings, *notes)]
-        self._result = result
-        self._downloaded: _core.HostGrid | None = None
         self._gpu = result.gpu if isinstance(result, _core.GpuGrid) else None
         self._main_field = "values" if has_values else "occupancy"
         self._threads = threads
@@ -86,8 +100,18 @@ class Grid:
 
     @property
     def labels(self) -> list[str]:
-        """With the label channel, the name of label i + 1."""
+        """With the label channel, each part's name."""
         return self._host().labels
+
+    @property
+    def label_values(self) -> list[int]:
+        """Each part's label: 1, 2 and so on, unless the keyword of this name said otherwise."""
+        return self._host().label_values
+
+    @property
+    def label_voxels(self) -> list[int]:
+        """How many voxels have each part's label."""
+        return self._host().label_voxels
 
     @property
     def background(self) -> float:
@@ -154,8 +178,15 @@ class Grid:
         preview: bool = False,
     ) -> list[Path]:
         """Writes the grid, whole or not at all. Returns the main file, then its companions."""
-        if self._inputs:
-            _core.protect_inputs(self._inputs, self._host(), path_bytes(output), format, bool(preview))
+        if self._inputs or self._like_files:
+            _core.protect_inputs(
+                self._inputs,
+                self._like_files,
+                self._host(),
+                path_bytes(output),
+                format,
+                bool(preview),
+            )
         files, notes = self._host().save(
             path_bytes(output), format, vdb_type, up or self._up, bool(preview), self._threads
         )

@@ -1,37 +1,51 @@
-"""Meshes from files, and from whatever else a caller passes as one."""
+"""Meshes from files, and from files' contents."""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _trimesh
-from ._arrays import GpuArrays, gpu_arrays, host_array
-from ._errors import OptionError, warn
-from ._options import LabelBy, PathLike, Request, path_bytes, thread_count
+from . import _core
+from ._errors import warn
+from ._options import LabelBy, PathLike, absolute, is_path, path_bytes, thread_count
+
+_LONGEST_PATH = 4096
 
 
-def _absolute(path: bytes) -> bytes:
-    """Unlike `os.path.abspath`, it keeps "..", which after a link is not the folder before it."""
-    return path if os.path.isabs(path) else os.path.join(os.getcwdb(), path)
+class Readable(Protocol):
+    def read(self) -> bytes | str: ...
+
+
+Contents: TypeAlias = bytes | bytearray | memoryview | Readable
+SideFiles: TypeAlias = Callable[[str], Contents | None] | Mapping[str, Contents]
 
 
 class Mesh:
-    """Triangles read from a file, or from several. Make one with `read_mesh`."""
+    """Triangles read from a file. Make one with `read_mesh`. It can be pickled."""
 
     def __init__(
         self, files: Sequence[PathLike], color: bool, label_by: str | None, threads: int
     ) -> None:
-        paths = [path_bytes(file) for file in files]
-        self._core, piped_references = _core.read_files(paths, color, label_by, threads)
-        self._files = [_absolute(path) for path in (*paths, *piped_references)]
-        self._name = os.fsdecode(paths[0])
-        self._up = _core.default_up_axis(paths[0])
+        read = [load(file, color, label_by, threads) for file in files]
+        kept = _core.make_options([("channels", "color,label")], None)
+        core = _core.merge([(mesh._core, None) for mesh in read], kept)
+        self._hold(core, read[0]._name, color, label_by, [f for mesh in read for f in mesh._files])
+        warn(note for mesh in read for note in mesh._warnings)
+
+    def _hold(
+        self, core: _core.Mesh, name: str, color: bool, label_by: str | None, files: list[bytes]
+    ) -> Mesh:
+        self._core = core
+        self._name = name
         self._color = color
         self._label_by = label_by
-        warn(self._core.warnings)
+        self._files = files
+        self._warnings = core.warnings
+        return self
 
     @property
     def vertices(self) -> NDArray[np.float64]:
@@ -47,66 +61,75 @@ class Mesh:
         return f"<voxelize.Mesh {self._name!r}: {len(self.faces):,} triangles>"
 
 
+def wrap(
+    core: _core.Mesh, name: str, color: bool, label_by: str | None, files: list[bytes]
+) -> Mesh:
+    return Mesh.__new__(Mesh)._hold(core, name, color, label_by, files)
+
+
+def _bytes_of(contents: Any) -> bytes:
+    data = contents.read() if hasattr(contents, "read") else contents
+    if isinstance(data, str) and data is not contents:
+        return data.encode(errors="surrogateescape")
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise TypeError(f"a file's contents are bytes or a file object, not {type(data).__name__}")
+    return bytes(data)
+
+
+def _are_contents(file: bytes, format: str | None) -> bool:
+    """Bytes may be a path too."""
+    if b"\0" in file or len(file) > _LONGEST_PATH:
+        return True
+    return (format is not None or b"\n" in file or not file) and not os.path.exists(file)
+
+
+def _asker(side_files: SideFiles) -> Callable[[bytes], bytes | None]:
+    find = side_files.get if isinstance(side_files, Mapping) else side_files
+
+    def ask(name: bytes) -> bytes | None:
+        try:
+            found = find(os.fsdecode(name))
+        except (KeyError, FileNotFoundError):
+            return None
+        return None if found is None else _bytes_of(found)
+
+    return ask
+
+
+def load(
+    file: Any,
+    color: bool,
+    label_by: str | None,
+    threads: int,
+    format: str | None = None,
+    side_files: SideFiles | None = None,
+) -> Mesh:
+    """`read_mesh`, which leaves it to the caller to raise the warnings."""
+    ask = None if side_files is None else _asker(side_files)
+    settings = color, label_by, threads, format or "", ask
+    if not is_path(file) or isinstance(file, bytes) and _are_contents(file, format):
+        return wrap(_core.read(_bytes_of(file), False, *settings)[0], "mesh", color, label_by, [])
+    path = path_bytes(file)
+    core, piped_references = _core.read(path, True, *settings)
+    files = [absolute(each) for each in (path, *piped_references)]
+    return wrap(core, os.fsdecode(path), color, label_by, files)
+
+
 def read_mesh(
-    file: PathLike,
+    file: PathLike | Contents,
     *,
     color: bool = False,
     label_by: LabelBy | None = None,
     threads: int | None = None,
+    format: str | None = None,
+    side_files: SideFiles | None = None,
 ) -> Mesh:
-    """Reads a mesh file. `color` and `label_by` load what the channels of those names need."""
-    return Mesh([file], bool(color), label_by, thread_count(threads))
+    """Reads a mesh from a path, from a file's bytes, or from a file object.
 
-
-class HasTriangles(Protocol):
-    @property
-    def vertices(self) -> Any: ...
-    @property
-    def faces(self) -> Any: ...
-
-
-class Scene(Protocol):
-    def to_mesh(self) -> HasTriangles: ...
-
-
-MeshLike: TypeAlias = PathLike | Sequence[PathLike] | tuple[Any, Any] | HasTriangles | Scene
-HostArrays: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
-Source: TypeAlias = Mesh | _core.Mesh | HostArrays | GpuArrays
-
-
-def _is_path(value: object) -> bool:
-    return isinstance(value, str | bytes | os.PathLike)
-
-
-def _check_loaded(mesh: Mesh, request: Request) -> None:
-    if "color" in request.channels and not mesh._color:
-        raise OptionError("the color channel needs a mesh from read_mesh(..., color=True)")
-    if request.label_by and not mesh._label_by:
-        raise OptionError("the label channel needs a mesh from read_mesh(..., label_by='object')")
-
-
-def to_source(mesh: Any, request: Request, threads: int) -> Source:
-    """Reads or converts a `MeshLike`."""
-    if isinstance(mesh, Mesh):
-        _check_loaded(mesh, request)
-        return mesh
-    color = "color" in request.channels
-    items = mesh if isinstance(mesh, tuple | list) else [mesh]
-    if items and all(map(_is_path, items)):
-        if len(items) > 1 and not request.merge:
-            raise OptionError("several files make one grid only with merge=True")
-        return Mesh(items, color, request.label_by, threads)
-
-    if hasattr(mesh, "to_mesh") and not hasattr(mesh, "faces"):
-        mesh = mesh.to_mesh()
-    if hasattr(mesh, "vertices") and hasattr(mesh, "faces"):
-        items = mesh.vertices, mesh.faces
-    if len(items) != 2:
-        given = type(mesh).__name__
-        raise TypeError(f"a mesh is a path, a pair (vertices, faces) or a trimesh, not {given}")
-    if on_gpu := gpu_arrays(*items):
-        return on_gpu
-    arrays = host_array("vertices", items[0]), host_array("faces", items[1])
-    if color and hasattr(mesh, "visual"):
-        return _trimesh.colored_mesh(mesh.visual, *arrays)
-    return arrays
+    `color` and `label_by` load what the channels of those names need. `format` is an extension such
+    as "obj", for contents that leave it open. `side_files` takes the name of a buffer, material
+    library or texture and gives its contents; it gives None or raises `KeyError` if there is none.
+    """
+    mesh = load(file, bool(color), label_by, thread_count(threads), format, side_files)
+    warn(mesh._warnings)
+    return mesh

@@ -6,12 +6,13 @@ import contextlib
 import numbers
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypedDict
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypedDict, TypeGuard
 
 from numpy.typing import ArrayLike
 
 from . import _core
 from ._errors import OptionError
+from ._like import placement_of
 
 PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Channel: TypeAlias = Literal["count", "normal", "color", "label"]
@@ -19,6 +20,7 @@ LabelBy: TypeAlias = Literal["file", "object", "material"]
 Mode: TypeAlias = Literal[
     "surface", "conservative", "thin", "solid", "filled", "enclosed", "sdf", "udf", "fraction"
 ]
+UpAxis: TypeAlias = Literal["y", "z"]
 
 INT32_MAX = 2**31 - 1
 
@@ -31,23 +33,40 @@ class Placed(Protocol):
     dims: tuple[int, ...]
 
 
+class NibabelImage(Protocol):
+    @property
+    def affine(self) -> Any: ...
+
+
+class ItkImage(Protocol):
+    def GetDirection(self) -> Any: ...
+
+
 class Options(TypedDict, total=False):
     """The keywords of `voxelize` and `Voxelizer.run`. None stands for the default.
 
     They are the command line's options, with the same defaults:
 
+    units       mm, cm, m or in: converts a file that states its unit
+    up, to_up   y or z: the mesh's up axis, and the one to turn it to
+    scale, rotate, translate  one number or three; degrees about x, y and z; three numbers
+    transform   a 4x4 matrix, in place of those three
+    normalize   centres the mesh's box on the origin, and makes its longest side this
+    space       lps or ras: the patient space that the mesh is in
     resolution  voxels per side, one number or three (256); `res` for short
     voxel_size  in the mesh's units, in place of `resolution`
     bounds      the region, as (x0, y0, z0, x1, y1, z1) or two corners
     pad, tight  empty layers on each side; whether to drop those that only make a cube
-    like        a grid whose origin, voxel size and dims to use, in place of all of the above
+    like        in place of all of the above, the grid of a `Grid`, of a nibabel or SimpleITK
+                image, or of a NIfTI, NRRD, VDB or sidecar file
     mode        surface, conservative, thin, solid, filled, enclosed, sdf, udf or fraction
     inside      auto, winding or parity
     band        half-width of a distance band in voxels (3), or "full"
     channels    any of count, normal, color and label
     label_by    file, object or material
     label_priority  last, first or smallest: the part that labels a voxel that several hold
-    merge       whether a list of files makes one grid
+    label_values    each part's label, which adds the label channel
+    merge       whether a list of meshes makes one grid
     progress    called with the share done; it may return False to raise `Cancelled`
     """
 
@@ -57,7 +76,7 @@ class Options(TypedDict, total=False):
     bounds: ArrayLike | None
     pad: int | None
     tight: bool
-    like: Placed | None
+    like: Placed | PathLike | NibabelImage | ItkImage | None
     mode: Mode
     inside: Literal["auto", "winding", "parity"]
     band: float | Literal["full"]
@@ -66,6 +85,16 @@ class Options(TypedDict, total=False):
     label_priority: Literal["last", "first", "smallest"]
     merge: bool
     progress: Callable[[float], object] | None
+    units: Literal["mm", "cm", "m", "in"] | None
+    up: UpAxis | None
+    to_up: UpAxis | None
+    scale: ArrayLike | None
+    rotate: ArrayLike | None
+    translate: ArrayLike | None
+    transform: ArrayLike | None
+    normalize: float | None
+    space: Literal["lps", "ras"] | None
+    label_values: ArrayLike | None
 
 
 class Request(NamedTuple):
@@ -76,10 +105,13 @@ class Request(NamedTuple):
     label_by: str | None
     merge: bool
     progress: Callable[[float], object] | None
+    up: str | None
+    """The result's up axis, if the keywords settle it."""
+    like_files: list[bytes]
 
 
 _ELSEWHERE = {
-    **dict.fromkeys(("output", "format", "vdb_type", "up", "preview"), "Grid.save()"),
+    **dict.fromkeys(("output", "format", "vdb_type", "preview"), "Grid.save()"),
     **dict.fromkeys(("device", "threads", "max_memory"), "Voxelizer()"),
     **dict.fromkeys(("shared_grid", "skip_existing", "shard"), "voxelize.cluster.voxelize_files()"),
 }
@@ -134,6 +166,15 @@ def path_bytes(path: PathLike) -> bytes:
     return encoded
 
 
+def is_path(value: object) -> TypeGuard[PathLike]:
+    return isinstance(value, str | bytes | os.PathLike)
+
+
+def absolute(path: bytes) -> bytes:
+    """Unlike `os.path.abspath`, it keeps "..", which after a link is not the folder before it."""
+    return path if os.path.isabs(path) else os.path.join(os.getcwdb(), path)
+
+
 def _check_keywords(given: dict[str, Any]) -> None:
     for name in given.keys() - Options.__annotations__.keys():
         if name in _ELSEWHERE:
@@ -160,9 +201,15 @@ def make_request(options: Options) -> Request:
     }
     if words.get("band") == "inf":
         words["band"] = "full"
-    placement = None if like is None else (like.origin, like.voxel_size, like.dims)
+    named = words.get("channels", "").split(",") + ["label"] * ("label_values" in words)
+    channels = tuple(dict.fromkeys(filter(None, named)))
+    if channels:
+        words["channels"] = ",".join(channels)
+    like = path_bytes(like) if is_path(like) else like
+    placement, like_files = (None, []) if like is None else placement_of(like)
     core = _core.make_options(list(words.items()), placement)
-    channels = tuple(dict.fromkeys(filter(None, words.get("channels", "").split(","))))
     merge = "merge" in words
     label_by = words.get("label_by", "file" if merge else "object")
-    return Request(core, channels, label_by if "label" in channels else None, merge, progress)
+    parts = label_by if "label" in channels else None
+    up = words.get("to_up", words.get("up"))
+    return Request(core, channels, parts, merge, progress, up, list(map(absolute, like_files)))

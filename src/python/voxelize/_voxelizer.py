@@ -13,8 +13,9 @@ from . import _core, _fork
 from ._arrays import GpuArrays
 from ._errors import DeviceError, InputError, LimitError, warn
 from ._grid import Grid, Result
-from ._mesh import HostArrays, Mesh, MeshLike, Source, to_source
+from ._mesh import Mesh
 from ._options import Options, Request, make_request, thread_count
+from ._sources import HostArrays, MeshLike, Source, to_source
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -73,13 +74,17 @@ class Voxelizer:
         if self._device != "cpu":
             _fork.check_not_inherited()
         if not isinstance(source, Mesh):
-            return Grid(self._result(source, request), request.channels, self._threads)
-        try:
-            result = self._result(source._core, request)
-        except (InputError, LimitError) as error:
-            raise type(error)(f"{source._name}: {error}") from None
-        grid = Grid(result, request.channels, self._threads, source._up, source._core.warnings)
-        grid._inputs = source._files
+            result = self._result(source, request)
+            grid = Grid(result, request.channels, self._threads, request.up or "y")
+        else:
+            try:
+                result = self._result(source._core, request)
+            except (InputError, LimitError) as error:
+                raise type(error)(f"{source._name}: {error}") from None
+            up = request.up or source._core.up
+            grid = Grid(result, request.channels, self._threads, up, source._warnings)
+            grid._inputs = source._files
+        grid._like_files = request.like_files
         return grid
 
     def _result(self, source: _core.Mesh | HostArrays | GpuArrays, request: Request) -> Result:
@@ -135,7 +140,7 @@ def voxelize(
     max_memory: int | str | None = None,
     **options: Unpack[Options],
 ) -> Grid:
-    """Voxelizes a mesh file, a (vertices, faces) pair of arrays, or a trimesh.
+    """Voxelizes a mesh file, a (vertices, faces) pair of arrays, or a trimesh or PyVista mesh.
 
     `Options` lists the keywords, which are the command line's options.
     With device="auto", arrays on a GPU are voxelized there.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._cluster_client import Run
-from ._errors import OptionError
+from ._errors import OptionError, warn
 from ._options import PathLike, integers, path_bytes
 
 __all__ = ["iter_reports", "voxelize_files"]
@@ -21,6 +21,8 @@ def _words(name: str, value: Any) -> list[bytes]:
         raise TypeError(f"{name} is only an option of the command")
     if value is None or isinstance(value, bool | np.bool_):
         return [option.encode()] if value else []
+    if name == "like":
+        return [option.encode() + b"=" + path_bytes(value)]
     items = np.array(value, object).ravel().tolist()
     text = ("/" if name == "shard" else ",").join(map(str, items))
     return [f"{option}={text}".encode()] if items else []
@@ -42,6 +44,7 @@ def iter_reports(
     if output is not None:
         arguments += [b"--output", path_bytes(output)]
     run = Run([*arguments, b"--", *map(path_bytes, paths)])
+    warn([("same_stem", line) for line in run.notices.splitlines()])
     return (json.loads(outcome.json) for outcome in run.outcomes(client, chunk_size))
 
 

@@ -45,12 +45,13 @@ void check_extensions(const Source& source, const Model3mf& model) {
     }
 }
 
-std::optional<double> millimetres_per_unit(const Model3mf& model) {
+/// A model that states no unit is in millimetres.
+double millimetres_per_unit(const Model3mf& model) {
     const std::map<std::string_view, double> units{{"micron", 0.001},  {"millimeter", 1},
                                                    {"centimeter", 10}, {"inch", 25.4},
                                                    {"foot", 304.8},    {"meter", 1000}};
     const auto found = units.find(attribute_of(model.xml.root(), "unit"));
-    return found == units.end() ? std::nullopt : std::optional(found->second);
+    return found == units.end() ? 1 : found->second;
 }
 
 std::size_t count_children(pugi::xml_node parent) {
@@ -74,6 +75,7 @@ public:
         for (std::size_t i = 0; i < objects_.size(); ++i) fill_node(i);
 
         Mesh mesh = flatten(source_, std::move(scene_));
+        mesh.frame = {.millimetres_per_unit = millimetres_per_unit(root), .is_to_scale = true};
         mesh.appearance.materials = std::move(properties_.appearance.materials);
         mesh.appearance.textures = std::move(properties_.appearance.textures);
         if (source_.labels_by(LabelBy::material))
@@ -116,8 +118,8 @@ private:
             transform = {{{{m[0], m[1], m[2]}, {m[3], m[4], m[5]}, {m[6], m[7], m[8]}}},
                          {m[9], m[10], m[11]}};
         }
-        if (const auto unit = path.empty() ? std::nullopt : millimetres_per_unit(model)) {
-            const double scale = *unit / millimetres_per_unit(from).value_or(1);
+        if (!path.empty()) {
+            const double scale = millimetres_per_unit(model) / millimetres_per_unit(from);
             for (Vec3& axis : transform.axes) axis = scaled(axis, scale);
         }
         return {node->second, transform};

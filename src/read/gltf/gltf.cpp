@@ -229,7 +229,9 @@ Mesh read_document(Source& source, std::string_view json,
                    std::optional<std::string_view> binary_chunk) {
     const JsonDocument document(source, json.substr(0, json.find_last_not_of('\0') + 1));
     check_version_and_extensions(source, document.root());
-    return GltfReader(source, document.root(), binary_chunk).read();
+    Mesh mesh = GltfReader(source, document.root(), binary_chunk).read();
+    mesh.frame.millimetres_per_unit = 1000;
+    return mesh;
 }
 
 /// The next `size` bytes of `rest`, which then starts after them.

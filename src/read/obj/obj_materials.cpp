@@ -90,6 +90,7 @@ Material material_of(const Definition& definition, TextureLoader& textures) {
     const ReadOptions options;
     Source library(definition.library, options);
     library.folder = definition.library.parent_path();
+    library.given = textures.source().given;
     material.texture = textures.from_file(library, definition.texture);
     // Maya writes black where a texture gives the colour.
     if (material.color == Color{}) material.color = white;
@@ -116,6 +117,7 @@ void add_textures_of(const Source& source, const fs::path& file, Paths& found) {
     Source library(file, source.options());
     library.folder = file.parent_path();
     library.listings = source.listings;
+    library.given = source.given;
     try {
         const Bytes bytes = load_side_file(source, file);
         library.contents = bytes.view();

@@ -1,0 +1,140 @@
+#include "mesh/move.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <utility>
+#include <voxelize/error.hpp>
+
+namespace voxelize {
+namespace {
+
+/// Exact at every quarter turn.
+Transform rotation(std::size_t axis, double degrees) {
+    int quarters = 0;
+    const double rest = std::remquo(degrees, 90.0, &quarters) * std::numbers::pi / 180;
+    double cosine = std::cos(rest);
+    double sine = std::sin(rest);
+    for (quarters &= 3; quarters > 0; --quarters) sine = std::exchange(cosine, -sine);
+    const std::size_t u = (axis + 1) % 3;
+    const std::size_t v = (axis + 2) % 3;
+    Transform turn;
+    turn.axes[u][u] = turn.axes[v][v] = cosine;
+    turn.axes[u][v] = sine;
+    turn.axes[v][u] = -sine;
+    return turn;
+}
+
+Transform own_transform(const MoveOptions& move) {
+    if (move.transform) return to_transform(*move.transform);
+    Transform all = scaling(move.scale.value_or(Vec3{1, 1, 1}));
+    for (std::size_t axis = 0; move.rotate && axis < 3; ++axis) {
+        all = rotation(axis, (*move.rotate)[axis]) * all;
+    }
+    all.offset = move.translate.value_or(Vec3{});
+    return all;
+}
+
+Transform normalizing(const Bounds& box, double longest_side) {
+    const double by = longest_side / std::ranges::max(difference(box.max, box.min));
+    if (!std::isnormal(by)) throw InputError("the mesh has no extent that `normalize` can scale");
+    Transform transform = scaling(by);
+    transform.offset = scaled(sum(box.min, box.max), -by / 2);
+    return transform;
+}
+
+template <class T>
+void swap_last_corners(std::vector<T>& values, std::size_t width, std::size_t triangle) {
+    if (values.empty()) return;
+    T* const second = &values[width * (3 * triangle + 1)];
+    std::swap_ranges(second, second + width, second + width);
+}
+
+}  // namespace
+
+void check_move(const MoveOptions& move) {
+    if (move.transform && (move.scale || move.rotate || move.translate)) {
+        throw OptionError("`transform` takes the place of `scale`, `rotate` and `translate`");
+    }
+    if (move.transform && move.transform->back() != identity_matrix.back()) {
+        throw OptionError(
+            "the last row of `transform` must be 0,0,0,1; give it row by row, with the "
+            "translation in the last column");
+    }
+    for (const auto& numbers : {move.rotate, move.translate}) {
+        if (numbers && !std::isfinite(norm(*numbers))) {
+            throw OptionError("`rotate` and `translate` need finite numbers");
+        }
+    }
+    if (own_transform(move).is_singular()) {
+        throw OptionError(
+            move.transform
+                ? "`transform` is a singular matrix, which would flatten the mesh, or is not finite"
+                : "`scale` is singular, which would flatten the mesh; give finite numbers, not 0");
+    }
+    if (move.normalize && !(std::isnormal(*move.normalize) && *move.normalize > 0)) {
+        throw OptionError("`normalize` must be a finite number above 0");
+    }
+}
+
+double millimetres_in(LengthUnit unit) {
+    constexpr std::array millimetres{1.0, 10.0, 1000.0, 25.4};
+    return millimetres.at(static_cast<std::size_t>(unit));
+}
+
+Transform turning_up(UpAxis from, UpAxis to) {
+    return from == to ? Transform{} : rotation(0, to == UpAxis::z ? 90 : -90);
+}
+
+Motion::Motion(const MeshFrame& frame, const Options& options)
+    : frame_(frame), longest_side_(options.move.normalize) {
+    const MoveOptions& move = options.move;
+    if (move.units) {
+        const double wanted = millimetres_in(*move.units);
+        first_ = scaling(frame.millimetres_per_unit.value_or(wanted) / wanted);
+        frame_.millimetres_per_unit = wanted;
+    }
+    const UpAxis up = options.up.value_or(frame.up.value_or(UpAxis::y));
+    frame_.up = move.to_up.value_or(up);
+    first_ = own_transform(move) * turning_up(up, *frame_.up) * first_;
+
+    if (move.space) frame_.space = move.space;
+    if (options.placement && options.placement->space) {
+        changes_space_ = frame_.space && frame_.space != options.placement->space;
+        frame_.space = options.placement->space;
+    }
+}
+
+bool Motion::is_still() const { return first_ == Transform{} && !longest_side_ && !changes_space_; }
+
+void Motion::apply_to(Mesh& mesh) const {
+    mesh.frame = frame_;
+    transform_mesh(mesh, first_);
+    if (longest_side_) transform_mesh(mesh, normalizing(mesh_bounds(mesh), *longest_side_));
+    if (changes_space_) transform_mesh(mesh, other_patient_space);
+}
+
+Options after_move(Options options, const MeshFrame& frame) {
+    options.move = {};
+    options.up = frame.up;
+    return options;
+}
+
+void transform_mesh(Mesh& mesh, const Transform& transform) {
+    if (transform == Transform{}) return;
+    for (std::size_t vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
+        double* const p = &mesh.positions[3 * vertex];
+        std::ranges::copy(transform.point({p[0], p[1], p[2]}), p);
+    }
+    if (transform.mirrors()) turn_round(mesh, 0, mesh.triangle_count());
+    mesh.frame.transform = to_matrix(transform * to_transform(mesh.frame.transform));
+}
+
+void turn_round(Mesh& mesh, std::size_t first, std::size_t count) {
+    for (std::size_t triangle = first; triangle < first + count; ++triangle) {
+        swap_last_corners(mesh.indices, 1, triangle);
+        swap_last_corners(mesh.appearance.corner_uvs, 2, triangle);
+        swap_last_corners(mesh.appearance.corner_colors, 3, triangle);
+    }
+}
+
+}  // namespace voxelize

@@ -1,0 +1,47 @@
+// Moves a mesh as `MoveOptions` ask, and keeps note of it in the mesh's frame.
+#pragma once
+
+#include <voxelize/mesh.hpp>
+
+#include "mesh/transform.hpp"
+
+namespace voxelize {
+
+/// Throws `OptionError`.
+void check_move(const MoveOptions& move);
+
+double millimetres_in(LengthUnit unit);
+
+/// The quarter turn about x, if any, that takes one up axis to the other.
+Transform turning_up(UpAxis from, UpAxis to);
+
+/// What some options do to a mesh of some frame.
+class Motion {
+public:
+    Motion(const MeshFrame& frame, const Options& options);
+
+    /// Whether the coordinates stay as they are, so that `frame` says all.
+    [[nodiscard]] bool is_still() const;
+
+    /// The frame afterwards, but for its `transform`.
+    [[nodiscard]] const MeshFrame& frame() const { return frame_; }
+
+    void apply_to(Mesh& mesh) const;
+
+private:
+    MeshFrame frame_;
+    Transform first_;
+    std::optional<double> longest_side_;
+    bool changes_space_ = false;
+};
+
+/// The options for a mesh that has been moved already, and now has this frame.
+Options after_move(Options options, const MeshFrame& frame);
+
+/// Turns the triangles round too if it mirrors.
+void transform_mesh(Mesh& mesh, const Transform& transform);
+
+/// Makes `count` triangles from `first` on face the other way.
+void turn_round(Mesh& mesh, std::size_t first, std::size_t count);
+
+}  // namespace voxelize

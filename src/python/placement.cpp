@@ -1,0 +1,39 @@
+// Placements as tuples, and those of images.
+#include "python/bindings.hpp"
+#include "scan/headers.hpp"
+
+namespace voxelize::python {
+namespace {
+
+/// The grid, and the file that holds the voxels if that is another.
+nb::tuple read_header(const nb::bytes& file) {
+    const scan::Header header = scan::read_header(from_bytes(file));
+    return nb::make_tuple(to_tuple(header.grid), to_bytes(header.data_file.native()));
+}
+
+/// `to_lps` takes an index to its voxel's centre.
+PlacementTuple image_placement(const Matrix4& to_lps, const std::array<std::int64_t, 3>& dims) {
+    return to_tuple(placement_of_centres(to_transform(to_lps), dims, PatientSpace::lps));
+}
+
+}  // namespace
+
+PlacementTuple to_tuple(const Placement& placement) {
+    const auto& [origin, voxel_size, dims, directions, space] = placement;
+    return {origin, voxel_size, dims, directions,
+            space ? std::optional<std::string>(to_string(*space)) : std::nullopt};
+}
+
+std::optional<Placement> to_placement(const std::optional<PlacementTuple>& tuple) {
+    if (!tuple) return std::nullopt;
+    const auto& [origin, voxel_size, dims, directions, space] = *tuple;
+    return Placement{origin, voxel_size, dims, directions,
+                     space ? std::optional(parse_patient_space(*space)) : std::nullopt};
+}
+
+void bind_placement(nb::module_& module) {
+    module.def("read_header", &read_header);
+    module.def("image_placement", &image_placement);
+}
+
+}  // namespace voxelize::python

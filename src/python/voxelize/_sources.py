@@ -1,0 +1,158 @@
+"""Whatever a caller passes as a mesh. Other libraries' objects are known by their attributes."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, _trimesh
+from ._arrays import GpuArrays, gpu_arrays, host_array
+from ._errors import InputError, OptionError, warn
+from ._mesh import Mesh, load, wrap
+from ._options import PathLike, Request, is_path
+
+
+class HasTriangles(Protocol):
+    @property
+    def vertices(self) -> Any: ...
+    @property
+    def faces(self) -> Any: ...
+
+
+class Scene(Protocol):
+    def to_mesh(self) -> HasTriangles: ...
+
+
+class PolyData(Protocol):
+    @property
+    def points(self) -> Any: ...
+    def triangulate(self) -> Any: ...
+
+
+OneMesh: TypeAlias = PathLike | tuple[Any, Any] | HasTriangles | Scene | PolyData
+MeshLike: TypeAlias = OneMesh | Sequence[OneMesh]
+HostArrays: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
+Source: TypeAlias = Mesh | _core.Mesh | HostArrays | GpuArrays
+
+
+def _is_scene(value: object) -> bool:
+    return hasattr(value, "to_mesh") and not hasattr(value, "faces")
+
+
+def _is_mesh(value: Any) -> bool:
+    """As against an array of vertices or faces."""
+    if isinstance(value, tuple | list):
+        return len(value) == 2 and (getattr(value[0], "ndim", 0) or np.ndim(value[0])) == 2
+    return is_path(value) or _is_scene(value) or hasattr(value, "faces")
+
+
+def _check_loaded(mesh: Mesh, request: Request, needs_parts: bool) -> None:
+    if "color" in request.channels and not mesh._color:
+        raise OptionError("the color channel needs a mesh from read_mesh(..., color=True)")
+    if needs_parts and not mesh._label_by:
+        raise OptionError("the label channel needs a mesh from read_mesh(..., label_by='object')")
+
+
+def _from_pyvista(data: Any, color: bool) -> _core.Mesh | HostArrays:
+    triangles = data.triangulate()
+    faces = np.reshape(triangles.faces, (-1, 4))[:, 1:]
+    arrays = host_array("vertices", triangles.points), host_array("faces", faces)
+    scalars = triangles.active_scalars
+    if not color or scalars is None or scalars.dtype != np.uint8 or scalars.ndim != 2:
+        return arrays
+    on_points = triangles.active_scalars_info.association.name == "POINT"
+    # Points and lines come before the faces among the cells.
+    colors = scalars[arrays[1]] if on_points else scalars[len(scalars) - len(faces) :, None]
+    return _trimesh.mesh_of_corner_colors(*arrays, _trimesh.linear(colors))
+
+
+def _converted(mesh: Any, color: bool) -> _core.Mesh | HostArrays | GpuArrays:
+    if hasattr(mesh, "points") and hasattr(mesh, "faces") and hasattr(mesh, "triangulate"):
+        return _from_pyvista(mesh, color)
+    if _is_scene(mesh):
+        mesh = mesh.to_mesh()
+    if hasattr(mesh, "vertices") and hasattr(mesh, "faces"):
+        vertices, faces = mesh.vertices, mesh.faces
+    elif isinstance(mesh, tuple | list) and len(mesh) == 2:
+        vertices, faces = mesh
+    else:
+        raise TypeError(
+            "a mesh is a path, a pair (vertices, faces), a trimesh or a PyVista PolyData, "
+            f"not {type(mesh).__name__}"
+        )
+    if on_gpu := gpu_arrays(vertices, faces):
+        return on_gpu
+    arrays = host_array("vertices", vertices), host_array("faces", faces)
+    if color and hasattr(mesh, "visual"):
+        return _trimesh.colored_mesh(mesh.visual, *arrays)
+    return arrays
+
+
+def _owned(mesh: Any, request: Request) -> _core.Mesh:
+    converted = _converted(mesh, "color" in request.channels)
+    if isinstance(converted, GpuArrays):
+        raise InputError("merge takes meshes in host memory; join arrays on a GPU there")
+    return converted if isinstance(converted, _core.Mesh) else _core.mesh_of_arrays(*converted)
+
+
+def _has_objects(mesh: Any, request: Request) -> bool:
+    return request.label_by == "object" and _is_scene(mesh) and hasattr(mesh, "dump")
+
+
+def _objects_of(scene: Any, request: Request) -> list[tuple[_core.Mesh, bytes | None]]:
+    return [
+        (_owned(placed, request), str(placed.metadata["node"]).encode(errors="replace"))
+        for placed in scene.dump()
+        if len(getattr(placed, "faces", ()))
+    ]
+
+
+def _merged(items: Sequence[Any], request: Request, threads: int) -> Mesh:
+    color = "color" in request.channels
+    parts: list[tuple[_core.Mesh, bytes | None]] = []
+    read: list[Mesh] = []
+    warnings: list[tuple[str, str]] = []
+    for number, item in enumerate(items, 1):
+        mesh = load(item, color, request.label_by, threads) if is_path(item) else item
+        if isinstance(mesh, Mesh):
+            by_file = request.label_by == "file"
+            _check_loaded(mesh, request, bool(request.label_by) and not by_file)
+            name = os.path.basename(mesh._name) if mesh._files else f"mesh {number}"
+            is_named = mesh is not item or not by_file
+            parts.append((mesh._core, None if is_named else os.fsencode(name)))
+            read.append(mesh)
+            own = [(code, f"{mesh._name}: {text}") for code, text in mesh._warnings]
+            warnings += own
+            warn(own if mesh is not item else [])
+        elif _has_objects(mesh, request):
+            parts += _objects_of(mesh, request)
+        else:
+            parts.append((_owned(mesh, request), b"mesh %d" % number))
+    name = read[0]._name if read else "mesh"
+    files = [file for mesh in read for file in mesh._files]
+    merged = wrap(_core.merge(parts, request.core), name, color, request.label_by, files)
+    merged._warnings = warnings
+    return merged
+
+
+def to_source(mesh: Any, request: Request, threads: int) -> Source:
+    """Reads or converts a `MeshLike`."""
+    if isinstance(mesh, tuple | list) and mesh and all(map(_is_mesh, mesh)):
+        if len(mesh) > 1 and not request.merge:
+            raise OptionError("several meshes make one grid only with merge=True")
+        if len(mesh) > 1:
+            return _merged(mesh, request, threads)
+        (mesh,) = mesh
+    color = "color" in request.channels
+    if isinstance(mesh, Mesh):
+        _check_loaded(mesh, request, bool(request.label_by))
+        return mesh
+    if is_path(mesh):
+        read = load(mesh, color, request.label_by, threads)
+        warn(read._warnings)
+        return read
+    if _has_objects(mesh, request):
+        return _core.merge(_objects_of(mesh, request), request.core)
+    return _converted(mesh, color)

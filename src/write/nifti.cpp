@@ -1,0 +1,112 @@
+// NIfTI-1 in one file: its header, the parts' names as an extension, and the array.
+#include <fmt/format.h>
+
+#include "write/formats.hpp"
+#include "write/gzip.hpp"
+#include "write/json.hpp"
+
+namespace voxelize::writing {
+namespace {
+
+constexpr std::int32_t header_bytes = 348;
+constexpr std::int16_t scanner_coordinates = 1;
+constexpr std::int16_t label_intent = 1002;
+constexpr std::int32_t comment_extension = 6;
+constexpr char millimetres = 2;
+
+using Floats = std::array<float, 3>;
+
+Floats to_floats(const Vec3& v) {
+    return {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2])};
+}
+
+std::int16_t datatype_of(const DenseArray& array) {
+    if (array.components == 3) return 128;  // RGB24
+    if (array.scalar == scalar::uint8) return 2;
+    if (array.scalar == scalar::uint16) return 512;
+    return array.scalar == scalar::uint32 ? 768 : 16;
+}
+
+/// The b, c and d of the rotation's quaternion whose a is not negative.
+Vec3 quaternion_of(const AxisDirections& axes) {
+    const auto& [x, y, z] = axes;
+    // Each row is the quaternion times four times one of its own parts. The longest is the surest.
+    const std::array<std::array<double, 4>, 4> rows{
+        {{1 + x[0] + y[1] + z[2], y[2] - z[1], z[0] - x[2], x[1] - y[0]},
+         {y[2] - z[1], 1 + x[0] - y[1] - z[2], x[1] + y[0], x[2] + z[0]},
+         {z[0] - x[2], x[1] + y[0], 1 - x[0] + y[1] - z[2], y[2] + z[1]},
+         {x[1] - y[0], x[2] + z[0], y[2] + z[1], 1 - x[0] - y[1] + z[2]}}};
+    std::size_t best = 0;
+    for (std::size_t i = 1; i < 4; ++i) best = rows[i][i] > rows[best][best] ? i : best;
+    const auto [a, b, c, d] = rows[best];
+    return scaled({b, c, d}, (a < 0 ? -1 : 1) / std::sqrt(a * a + b * b + c * c + d * d));
+}
+
+/// The four bytes that say whether extensions follow, and those.
+Bytes extensions_of(const Grid& grid) {
+    if (!grid.channels().label) return packed(std::int32_t{0});
+    Bytes extension =
+        packed(std::int32_t{0}, comment_extension) +
+        fmt::format(R"({{"labels":{},"label_values":{}}})",
+                    json_list(grid.label_names(), Alphabet::ascii), json_list(grid.label_values()));
+    extension.resize(divide_up(extension.size(), 16) * 16, ' ');
+    extension.replace(0, 4, packed(static_cast<std::int32_t>(extension.size())));
+    return packed(std::int32_t{1}) + extension;
+}
+
+Bytes header_of(const Grid& grid, const DenseArray& array) {
+    Bytes header(header_bytes, 0);
+    const auto store = [&](std::size_t at, const Bytes& bytes) {
+        header.replace(at, bytes.size(), bytes);
+    };
+    const Bytes extensions = extensions_of(grid);
+    const Transform centres = centres_in(PatientSpace::ras, grid.placement());
+    const float handedness = centres.mirrors() ? -1 : 1;
+    const Vec3& h = grid.voxel_size();
+    const Transform rotation = centres * scaling({1 / h[0], 1 / h[1], handedness / h[2]});
+    std::array<std::int16_t, 8> dim{3, 1, 1, 1, 1, 1, 1, 1};
+    std::ranges::copy(grid.dims(), dim.begin() + 1);
+
+    store(0, packed(header_bytes));
+    store(40, packed(dim));
+    store(68, packed(array.id == FieldId::label ? label_intent : std::int16_t{0},
+                     datatype_of(array), static_cast<std::int16_t>(8 * array.bytes())));
+    store(76, packed(handedness, to_floats(h), std::array<float, 4>{1, 1, 1, 1}));
+    store(108, packed(static_cast<float>(header_bytes + extensions.size()), 1.0F));
+    store(123, packed(millimetres));
+    store(148, fmt::format("voxelize {}", to_string(grid.mode())));
+    // A quaternion cannot shear.
+    store(252, packed(has_right_angles(grid.placement()) ? scanner_coordinates : std::int16_t{0},
+                      scanner_coordinates, to_floats(quaternion_of(rotation.axes)),
+                      to_floats(centres.offset)));
+    const Matrix4 matrix = to_matrix(centres);
+    for (std::size_t i = 0; i < 12; ++i) {
+        store(280 + 4 * i, packed(static_cast<float>(matrix[i / 4][i % 4])));
+    }
+    store(344, "n+1");
+    return header + extensions;
+}
+
+void write_arrays(WriteTask& task, Format format) {
+    const Grid& grid = task.grid;
+    const auto arrays = array_files(task.output, format, grid.mode(), grid.channels());
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        const DenseArray& array = arrays[i].array;
+        const DensePieces pieces(grid, array, Order::x_fastest);
+        const Bytes header = header_of(grid, array);
+        const Meter meter = task.meter.part(i, arrays.size());
+        task.files.add(arrays[i].file, [&](OutputFile& file) {
+            if (format == Format::nii_gz)
+                return append_gzip(file, header, pieces, array.bytes(), meter);
+            file.append(header);
+            append_plain(file, pieces, meter);
+        });
+    }
+}
+
+}  // namespace
+
+void write_nii(WriteTask& task) { write_arrays(task, Format::nii); }
+void write_nii_gz(WriteTask& task) { write_arrays(task, Format::nii_gz); }
+
+}  // namespace voxelize::writing

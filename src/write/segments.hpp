@@ -1,0 +1,16 @@
+// The keys by which 3D Slicer knows an NRRD image for a segmentation.
+#pragma once
+
+#include <voxelize/grid.hpp>
+
+namespace voxelize::writing {
+
+struct NrrdKey {
+    std::string name;
+    std::string value;
+};
+
+/// A segment for each part. A grid with no labels is one segment, called `name`.
+std::vector<NrrdKey> segment_keys(const Grid& grid, const std::string& name);
+
+}  // namespace voxelize::writing
