@@ -2,6 +2,7 @@ find_package(doctest REQUIRED)
 
 add_library(test_support STATIC
   support/backends.cpp support/main.cpp support/meshes.cpp support/paths.cpp
+  support/dirty_meshes.cpp
   support/random_meshes.cpp)
 voxelize_configure_target(test_support)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

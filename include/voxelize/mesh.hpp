@@ -40,6 +40,10 @@ struct Appearance {
 struct Parts {
     std::vector<std::uint32_t> triangle_parts{};  ///< Index into `names`; the label is one more.
     std::vector<std::string> names{};
+
+    /// The first triangle of each model that was merged into the mesh, rising. One that is inside
+    /// out then never subtracts from another.
+    std::vector<std::uint32_t> file_starts{};
 };
 
 /// What a mesh's file says of its coordinates.

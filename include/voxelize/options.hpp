@@ -22,7 +22,7 @@ enum class Mode : std::uint8_t {
 };
 
 /// What counts as inside. `automatic` is spelled "auto" in text.
-enum class Inside : std::uint8_t { automatic, winding, parity };
+enum class Inside : std::uint8_t { automatic, winding, parity, hidden, below };
 
 /// Which part labels a voxel that several hold. `smallest` is the one with the fewest voxels.
 enum class LabelPriority : std::uint8_t { last, first, smallest };

@@ -43,6 +43,10 @@ struct BrickMap {
 
     VX_HOST_DEVICE void mark(u32 place) const { mark_bits(place / 32, 1U << place % 32); }
 
+    [[nodiscard]] VX_HOST_DEVICE bool is_marked(u32 place) const {
+        return (marks[place / 32] >> place % 32 & 1) != 0;
+    }
+
     /// Marks a box of a few bricks a side, a column at a time, and returns how many it has.
     [[nodiscard]] VX_HOST_DEVICE u32 mark_all(const Range& bricks) const {
         if (bricks.empty()) return 0;

@@ -187,4 +187,11 @@ void for_each_tile(Backend& backend, const TilePlan& plan, const Meter& meter,
     Tiler(backend, plan, meter, work).cover(all_bricks(plan.dims), 0, 1);
 }
 
+void for_each_tile_within(Backend& backend, const TilePlan& plan, const Range& bricks,
+                          const TileWork& work) {
+    const Meter outer = backend.meter;
+    Tiler(backend, plan, outer, work).cover(bricks, 0, 1);
+    backend.meter = outer;
+}
+
 }  // namespace voxelize

@@ -74,4 +74,8 @@ using TileWork = std::function<void(BinnedTile&, double)>;
 void for_each_tile(Backend& backend, const TilePlan& plan, const Meter& meter,
                    const TileWork& work);
 
+/// The same for some of the grid's bricks, within the work on a tile of another grid.
+void for_each_tile_within(Backend& backend, const TilePlan& plan, const Range& bricks,
+                          const TileWork& work);
+
 }  // namespace voxelize

@@ -25,10 +25,12 @@ Buffer<T> joined(Backend& where, Backend& copier, const std::vector<Chunk>& chun
 
 }  // namespace
 
-Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, Point dims) {
+Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, Point dims,
+            bool keeps_walls) {
     Chunk result{.range = all_bricks(dims),
                  .keys = joined(where, copier, surface, &Chunk::keys),
                  .set = joined(where, copier, surface, &Chunk::set)};
+    if (keeps_walls) result.inside = joined(where, copier, surface, &Chunk::set);
     const BrickList bricks = result.bricks(dims);
     constexpr u64 max_nodes = UINT32_MAX;
     const auto counts = Buffer<u32>::zeroed(where, bricks.count + 1);

@@ -1,4 +1,5 @@
 // The kernels that fill what a surface encloses.
+#include "enclosure/seal_steps.hpp"
 #include "enclosure/steps.hpp"
 #include "runtime/cuda/launch.cuh"
 
@@ -8,5 +9,7 @@ VX_KERNEL(CountRooms);
 VX_KERNEL(JoinSpaces);
 VX_KERNEL(FillSpaces);
 VX_KERNEL(CopyFilled);
+VX_KERNEL(FindNeighbours);
+VX_KERNEL(AddSealed);
 
 }  // namespace voxelize

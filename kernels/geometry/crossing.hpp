@@ -14,7 +14,9 @@ class Lines {
 public:
     using Volume = typename Widths::Volume;
 
-    VX_HOST_DEVICE Lines(const Triangle& triangle, Point origin) : t_(triangle, origin) {
+    /// Both have been turned so that `axis` comes last.
+    VX_HOST_DEVICE Lines(const Triangle& triangle, Point origin, i32 axis = 2)
+        : t_(triangle, origin), axis_(axis) {
         const Range box = triangle.bounds();
         near_ = Range{(box.low - origin + (voxel_units - 1)) >> 8, (box.high - origin) >> 8} &
                 Range{{0, 0, 0}, {7, 7, 0}};
@@ -25,6 +27,11 @@ public:
     /// The normal, turned to point up.
     [[nodiscard]] VX_HOST_DEVICE Vector<Area> up() const {
         return t_.normal * (faces_up() ? 1 : -1);
+    }
+
+    /// `nudge_raises` for a gradient along these axes.
+    [[nodiscard]] VX_HOST_DEVICE bool is_raised(Vector<Area> gradient) const {
+        return nudge_raises(from_last_axis(gradient, axis_));
     }
 
     /// One voxel in the measure of the heights below.
@@ -74,24 +81,25 @@ private:
                                            bool edges_count) const {
         const Vector<Coordinate> along = faces_up() ? to - from : from - to;
         const Vector<Area> inward{-along.y, along.x, 0};
-        const Area tie = edges_count || nudge_raises(inward) ? 0 : 1;
+        const Area tie = edges_count || is_raised(inward) ? 0 : 1;
         return {inward.x, inward.y, (-inward.x * from.x - inward.y * from.y - tie) >> 8};
     }
 
     LocalTriangle<Widths> t_;
+    i32 axis_;
     Range near_{};
 };
 
 /// Calls `visit(column, z, step)` where the winding number changes by `step` on the way up to the
-/// sample of voxel z of the brick. `sample` is its offset within each voxel. With `from_below`,
-/// changes anywhere below the brick count as at its first voxel.
+/// centre of voxel z of the brick. With `from_below`, changes anywhere below the brick count as at
+/// its first voxel. Triangle and brick have been turned so that `axis` comes last.
 template <class Widths, class Visit>
-VX_HOST_DEVICE void winding_steps(const Triangle& triangle, Point brick, Point sample,
-                                  bool from_below, Visit visit) {
+VX_HOST_DEVICE void winding_steps(const Triangle& triangle, Point brick, i32 axis, bool from_below,
+                                  Visit visit) {
     using Volume = typename Widths::Volume;
-    const Lines<Widths> lines(triangle, brick * brick_units + sample);
-    // A sample on the triangle is above it if the nudge lifts it off.
-    const Volume lift = lines.voxel_height() - (nudge_raises(lines.up()) ? 1 : 0);
+    const Lines<Widths> lines(triangle, brick * brick_units + half_voxel, axis);
+    // A centre on the triangle is above it if the nudge lifts it off.
+    const Volume lift = lines.voxel_height() - (lines.is_raised(lines.up()) ? 1 : 0);
     lines.for_each_crossing(false, [&](i32 x, i32 y, Volume height) {
         const Volume above_previous = height + lift;
         if (above_previous >= 8 * lines.voxel_height() || (above_previous < 0 && !from_below))

@@ -65,6 +65,10 @@ struct alignas(16) BoxNode {
 
 using BoxTree = Tree<BoxNode>;
 
+VX_HOST_DEVICE Float3 between(Point from, Point to) {
+    return difference<i32>(to, from).as<float>();
+}
+
 VX_HOST_DEVICE float squared_gap(const Range& box, Point point) {
     const Float3 gap = (lower(upper(point, box.low), box.high) - point).as<float>();
     return dot(gap, gap);

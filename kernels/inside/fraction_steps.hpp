@@ -25,9 +25,10 @@ struct AddCoverage {
     }
 };
 
-/// Over the columns of bricks. A coverage that is there already stays if it is larger.
+/// Over the columns of bricks.
 struct SumCoverage {
     BrickList bricks;
+    bool is_signed;
     const u64* steps;
     float* coverages;
     u16* runs;
@@ -42,10 +43,10 @@ struct SumCoverage {
             for (u32 z = 0; z < 8; ++z) {
                 const u64 at = scratch_index(slot, column, z);
                 total += steps[at];
-                coverage = least(magnitude(static_cast<i64>(total)), whole_coverage);
-                if (coverage > noise)
-                    coverages[at] =
-                        greatest(coverages[at], static_cast<float>(coverage) / whole_coverage);
+                coverage =
+                    least(is_signed ? static_cast<i64>(total) : magnitude(static_cast<i64>(total)),
+                          whole_coverage);
+                if (coverage > noise) coverages[at] = static_cast<float>(coverage) / whole_coverage;
             }
             if (column == 0 && 2 * coverage > whole_coverage)
                 runs[slot] = static_cast<u16>(bricks.gap(slot));
@@ -55,31 +56,75 @@ struct SumCoverage {
 
 inline constexpr i32 samples_per_axis = 4;
 
-/// Over the columns of bricks: adds one of the 4x4x4 samples.
-struct AddSample {
-    const u8* inside;
+/// Over the columns of bricks: counts each voxel's 4x4x4 centres in a tile of the finer lattice.
+struct GatherSamples {
+    BrickList bricks, fine;
+    const u64* inside;
+    const u16* runs;
     float* coverages;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        constexpr float weight = 1.0F / (samples_per_axis * samples_per_axis * samples_per_axis);
-        for (u32 bits = inside[index]; bits != 0; bits &= bits - 1) {
+        const Point bottom = bricks.column_bottom(index);
+        const Point lowest = bottom >> 1;
+        if (!fine.tile.contains(Point{lowest.x, lowest.y, fine.tile.low.z})) return;
+        u64 slot = fine.at_or_below(lowest + Point{0, 0, 3});
+        for (i32 z = 7; z >= 0 && slot != fine.count; --z) {
+            const Point brick = lowest + Point{0, 0, z / 2};
+            if (fine.keys[slot] > key_of(brick)) {
+                if (slot == 0 || !same_column(fine.keys[slot - 1], key_of(brick))) return;
+                --slot;
+            }
+            const i32 height = brick.z - fine.brick(slot).z;
+            const u32 count = height == 0 ? count_in(slot, {bottom.x & 1, bottom.y & 1, z & 1})
+                              : height <= runs[slot] ? 64
+                                                     : 0;
             coverages[scratch_index(index / brick_columns, index % brick_columns,
-                                    lowest_bit(bits))] += weight;
+                                    static_cast<u64>(z))] = static_cast<float>(count) / 64;
         }
+    }
+
+private:
+    [[nodiscard]] VX_HOST_DEVICE u32 count_in(u64 slot, Point octant) const {
+        const u64 mask = u64{0x0F0F'0F0F} << (32 * octant.y + 4 * octant.z);
+        const u64* words = inside + slot * brick_words + 4 * octant.x;
+        return count_bits(words[0] & mask) + count_bits(words[1] & mask) +
+               count_bits(words[2] & mask) + count_bits(words[3] & mask);
+    }
+};
+
+/// Over the bricks of a lattice eight times as fine, each of which is a voxel. Where parts overlap,
+/// the sum of their volumes is not that of their union.
+struct GatherOverlaps {
+    BrickMap map;
+    BrickList fine;
+    const u64* inside;
+    const u64* overlaps;
+    float* coverages;
+
+    VX_HOST_DEVICE void operator()(u64 slot) const {
+        const Point voxel = fine.brick(slot);
+        const u32 place = map.place_of(voxel >> 3);
+        if (words_of(overlaps, slot).count() == 0 || !map.is_marked(place)) return;
+        const u32 bit = bit_in_brick(voxel);
+        coverages[scratch_index(map.slot_of(place), bit / 8, bit % 8)] =
+            static_cast<float>(words_of(inside, slot).count()) / brick_voxels;
     }
 };
 
 /// Over the columns of bricks.
 struct MaskCoverage {
     BrickList bricks;
-    const float* coverages;
+    const u8* sealed;  ///< Voxels that are full whatever they hold. May be null.
+    float* coverages;
     u8* set;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        u32 bits = 0;
+        u32 bits = sealed != nullptr ? sealed[index] : 0;
         for (u32 z = 0; z < 8; ++z) {
-            if (coverages[scratch_index(index / brick_columns, index % brick_columns, z)] > 0)
-                bits |= 1U << z;
+            float& coverage =
+                coverages[scratch_index(index / brick_columns, index % brick_columns, z)];
+            if ((bits >> z & 1) != 0) coverage = 1;
+            if (coverage > 0) bits |= 1U << z;
         }
         set[index] =
             static_cast<u8>(bits & column_within(bricks.column_bottom(index), bricks.dims));

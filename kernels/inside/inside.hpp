@@ -6,14 +6,17 @@
 
 namespace voxelize {
 
-TileNeeds solid_needs(Backend& backend, const Interior& interior);
+TileNeeds solid_needs(Backend& backend, const Layers& layers);
 
-/// Sets the voxels whose centres are inside.
+inline TileNeeds solid_needs(Backend& backend, const Interior& interior) {
+    return solid_needs(backend, interior.layers);
+}
+
+/// Sets the voxels whose centres are inside. `overlaps`, unless null, gets a mask of those that a
+/// closed layer holds more than once.
+Chunk solid(const BinnedTile& tile, const Layers& layers, Buffer<u64>* overlaps = nullptr);
+
+/// The same with what is sealed in, where the rule asks for it.
 Chunk solid(const BinnedTile& tile, const Interior& interior);
-
-TileNeeds coverage_needs(Backend& backend, const Interior& interior);
-
-/// Sets the voxels that are partly inside, with that part as their value.
-Chunk coverage(const BinnedTile& tile, const Interior& interior);
 
 }  // namespace voxelize

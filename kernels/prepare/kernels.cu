@@ -10,5 +10,8 @@ inline constexpr int cuda::blocks_at_once<SnapVertices> = cuda::more_blocks_at_o
 
 VX_PUBLISHING_KERNEL(MeasureMesh);
 VX_KERNEL(SnapVertices);
+VX_KERNEL(MoveVertices);
+VX_KERNEL(BoundTriangles);
+VX_PUBLISHING_KERNEL(BoundTriangles);
 
 }  // namespace voxelize

@@ -111,4 +111,20 @@ Buffer<SnappedVertex> snap_vertices(Backend& backend, const SourceMesh& mesh,
     return snapped;
 }
 
+Range snapped_bounds(Backend& backend, const SnappedMesh& mesh) {
+    return run_for_total(backend, mesh.own_count(), BoundTriangles{mesh, nullptr}).range();
+}
+
+std::optional<MovedMesh> MovedMesh::of(Backend& backend, const SnappedMesh& mesh,
+                                       const Range& bounds, i32 scale, Point shift) {
+    for (const Point corner : {bounds.low, bounds.high}) {
+        if (largest(magnitudes(corner.as<i64>() * scale + shift.as<i64>())) > max_coordinate)
+            return std::nullopt;
+    }
+    Buffer<SnappedVertex> vertices(backend, mesh.source.vertex_count);
+    run_step(backend, vertices.size(), MoveVertices{mesh.vertices, scale, shift, vertices.data()});
+    const SnappedMesh moved{mesh.source, vertices.data(), nullptr, 0};
+    return MovedMesh{std::move(vertices), moved};
+}
+
 }  // namespace voxelize

@@ -49,4 +49,16 @@ inline Real3 per_voxel(const Placement& grid) {
 Buffer<SnappedVertex> snap_vertices(Backend& backend, const SourceMesh& mesh,
                                     const Placement& grid);
 
+Range snapped_bounds(Backend& backend, const SnappedMesh& mesh);
+
+/// A mesh's own triangles on another lattice, with no new rounding.
+struct MovedMesh {
+    /// Nothing if that takes `bounds`, which are the mesh's, past `max_coordinate`.
+    static std::optional<MovedMesh> of(Backend& backend, const SnappedMesh& mesh,
+                                       const Range& bounds, i32 scale, Point shift);
+
+    Buffer<SnappedVertex> vertices;
+    SnappedMesh mesh;
+};
+
 }  // namespace voxelize

@@ -92,4 +92,32 @@ private:
     }
 };
 
+/// Over vertices.
+struct MoveVertices {
+    const SnappedVertex* from;
+    i32 scale;
+    Point shift;
+    SnappedVertex* to;
+
+    VX_HOST_DEVICE void operator()(u64 vertex) const {
+        // One that no triangle uses may be too far out for this.
+        const Vector<i64> moved = from[vertex].point.as<i64>() * scale + shift.as<i64>();
+        to[vertex] = {moved.as<i32>(), from[vertex].fault};
+    }
+};
+
+/// Over triangles.
+struct BoundTriangles {
+    using Tally = RangeTally;
+
+    SnappedMesh mesh;
+    RangeTally* total;
+
+    VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
+        tally.add(mesh.triangle(index).bounds());
+    }
+
+    VX_HOST_DEVICE void commit(const Tally& tally) const { tally.commit_to(total); }
+};
+
 }  // namespace voxelize

@@ -20,6 +20,12 @@ SrgbTable srgb_table() {
     return table;
 }
 
+/// Then no voxel's label comes from a triangle.
+bool only_labels_a_solid(const Options& options) {
+    return options.mode == Mode::solid && options.channels.label &&
+           fields_in(options.channels).size() == 1;
+}
+
 }  // namespace
 
 Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
@@ -88,7 +94,9 @@ void Shader::claim(const BinnedTile& tile, const DistanceTree* tree, Chunk& resu
 }
 
 TileNeeds Shader::needs() const {
-    return is_surface(options_.mode) ? TileNeeds{} : TileNeeds{.reach = reach_from_centres(0)};
+    return is_surface(options_.mode) || only_labels_a_solid(options_)
+               ? TileNeeds{}
+               : TileNeeds{.reach = reach_from_centres(0)};
 }
 
 Chunk Shader::shade(const BinnedTile& tile, const DistanceTree* tree, Chunk chunk) const {
@@ -102,7 +110,7 @@ Chunk Shader::shade(const BinnedTile& tile, const DistanceTree* tree, Chunk chun
         needs_triangles |= field.filled_by == FilledBy::shading;
     }
     const auto claims = Buffer<u64>::zeroed(backend_, needs_triangles ? chunk.packed_voxels : 0);
-    claim(tile, tree, chunk, claims.data());
+    if (!only_labels_a_solid(options_)) claim(tile, tree, chunk, claims.data());
     if (!needs_triangles) return chunk;
 
     const AppearanceView appearance{corner_uvs_.data(),

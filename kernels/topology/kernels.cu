@@ -1,13 +1,33 @@
 // The kernels that find how a mesh's faces join.
 #include "runtime/cuda/launch.cuh"
-#include "topology/edge_steps.hpp"
+#include "topology/clean_steps.hpp"
+#include "topology/patch_steps.hpp"
+#include "topology/rim_steps.hpp"
 
 namespace voxelize {
 
 VX_PUBLISHING_KERNEL(SumEdges);
+VX_PUBLISHING_KERNEL(CountOffPlane);
+
 VX_KERNEL(BucketEdges);
 VX_KERNEL(ListOpenEdges);
-VX_PUBLISHING_KERNEL(FindRepeatedEdge);
-VX_PUBLISHING_KERNEL(CountOffPlane);
+VX_KERNEL(KeyEdges);
+VX_KERNEL(BalanceEdges);
+VX_KERNEL(ListRim);
+VX_KERNEL(SweepRim);
+VX_KERNEL(FlattenTriangles);
+
+VX_KERNEL(JoinVertices);
+VX_KERNEL(SumByKey<PartTerms>);
+VX_PUBLISHING_KERNEL(CountParts);
+
+VX_KERNEL(ListUses);
+VX_KERNEL(JoinRegions);
+VX_KERNEL(SumByKey<RegionTerms>);
+VX_KERNEL(KeyRegions);
+VX_KERNEL(FindCopies);
+VX_KERNEL(JoinPatches);
+VX_PUBLISHING_KERNEL(DescribeFaces);
+VX_KERNEL(SumByKey<PatchTerms>);
 
 }  // namespace voxelize

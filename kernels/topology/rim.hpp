@@ -1,22 +1,26 @@
 // The open edges of a mesh, and the triangles that close them.
 #pragma once
 
-#include <vector>
-
-#include "geometry/caps.hpp"
-#include "runtime/backend.hpp"
+#include "runtime/buffer.hpp"
 #include "topology/edge_steps.hpp"
 
 namespace voxelize {
 
-/// Each edge as often as its uses fail to cancel, sorted by its ends.
-std::vector<Edge> find_rim(Backend& backend, const EdgeTerms& terms);
+/// Each edge as often as its uses fail to cancel, as a triangle whose last two corners are one.
+Buffer<Triangle> find_rim(Backend& backend, const EdgeTerms& terms);
 
-/// Triangles that span each loop of the rim, numbered as `CapTree` wants.
-std::vector<NumberedTriangle> cap_rim(const std::vector<Edge>& rim);
+/// Triangles that count together with the mesh's own.
+struct Closure {
+    Buffer<Triangle> triangles{};
+    Buffer<std::int8_t> weights{};
+};
 
-/// Triangles that sweep the rim along an axis to `far`. A ray towards minus that axis then crosses
-/// the mesh an odd number of times exactly where mesh and sweep together hold its start.
-void sweep_rim(const std::vector<Edge>& rim, i32 axis, i32 far, std::vector<Triangle>& triangles);
+/// Sweeps the rim out of the grid along each axis. A ray towards minus that axis then crosses the
+/// mesh an odd number of times exactly where mesh and sweep together hold its start.
+Closure close_for_parity(Backend& backend, const Buffer<Triangle>& rim, Point dims);
+
+/// Sweeps the rim down `up` out of the grid, so that all that lies under the mesh is held.
+Closure close_from_below(Backend& backend, const Buffer<Triangle>& rim, const EdgeTerms& terms,
+                         i32 up);
 
 }  // namespace voxelize

@@ -18,20 +18,6 @@ struct TreeInput {
     }
 };
 
-/// Over triangles.
-struct BoundTriangles {
-    using Tally = RangeTally;
-
-    SnappedMesh mesh;
-    RangeTally* total;
-
-    VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
-        tally.add(mesh.triangle(index).bounds());
-    }
-
-    VX_HOST_DEVICE void commit(const Tally& tally) const { tally.commit_to(total); }
-};
-
 /// Over triangles. Every other level has a bit for size, so that a long triangle does not swell the
 /// nodes of the small ones near its middle.
 struct KeyTriangles {

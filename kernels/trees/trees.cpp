@@ -1,5 +1,7 @@
 #include "trees/trees.hpp"
 
+#include "prepare/steps.hpp"
+
 namespace voxelize {
 
 Pairs sort_for_tree(Backend& backend, const TreeInput& input, u64 count) {

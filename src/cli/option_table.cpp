@@ -171,7 +171,9 @@ std::vector<OptionRow> voxel_rows() {
          "  fraction      the share of each voxel that is inside",
          [](Settings& s, Text v) { s.batch.voxels.mode = parse_mode(v); }},
         {"--inside", "NAME",
-         "What counts as inside: winding, parity, or auto, which is winding after repairs. [auto]",
+         "What counts as inside. auto: winding, once faces are turned to the viewer. hidden: "
+         "sheets enclose nothing, and all that is sealed in is set. below: under the surface, "
+         "along --up. winding, parity: faces as they are. [auto]",
          [](Settings& s, Text v) { s.batch.voxels.inside = parse_inside(v); }},
         {"--band", "W|full", "Half-width of a distance band, in voxels. [3]",
          [](Settings& s, Text v) { s.batch.voxels.band = parse_band(v); }},

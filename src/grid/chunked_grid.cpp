@@ -54,7 +54,7 @@ std::vector<Chunk> ChunkedGrid::take_chunks() {
 
 Grid ChunkedGrid::to_grid(std::vector<Chunk> chunks) const {
     const Grid grid = assemble(header, std::move(chunks));
-    return parts.empty() ? grid : paint_labels(header, grid, parts);
+    return parts.empty() ? grid : paint_labels(header, grid, parts, label_priority);
 }
 
 void check_result_fits(const ResultSize& size, const Index3& dims) {

@@ -35,7 +35,8 @@ public:
     [[nodiscard]] Grid to_grid(std::vector<Chunk> chunks) const;
 
     GridData header;
-    std::vector<PartSolid> parts;
+    std::vector<PartSolids> parts;
+    LabelPriority label_priority = LabelPriority::last;
 
 private:
     std::shared_ptr<Backend> backend_, host_;

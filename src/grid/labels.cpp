@@ -1,7 +1,10 @@
 #include "grid/labels.hpp"
 
+#include <tbb/parallel_sort.h>
+
 #include <algorithm>
 #include <deque>
+#include <numeric>
 
 #include "grid/bricks.hpp"
 #include "grid/grid_builder.hpp"
@@ -20,13 +23,47 @@ struct Piece {
     bool is_paint;
 };
 
-void add_pieces(const Grid& grid, u16 paint, std::vector<Piece>& pieces) {
-    for (const Brick& brick : grid.bricks())
-        pieces.push_back({brick.origin, 1, &brick, paint, paint != 0});
-    for (const auto& [box, label] : grid.full_boxes()) {
-        pieces.push_back({box.begin, (box.end[2] - box.begin[2] + 7) / 8, nullptr,
-                          paint != 0 ? paint : label, paint != 0});
+/// Calls `visit` with each brick and run.
+template <class Visit>
+void for_each_piece(const Grid& grid, Visit visit) {
+    for (const Brick& brick : grid.bricks()) visit(Piece{brick.origin, 1, &brick, 0, false});
+    for (const auto& [box, label] : grid.full_boxes())
+        visit(Piece{box.begin, (box.end[2] - box.begin[2] + 7) / 8, nullptr, label, false});
+}
+
+/// Moves the pieces of the parts to where they belong, and drops what lies outside `dims`.
+void add_paint(const PartSolids& parts, Point dims, std::vector<Piece>& pieces) {
+    const PartLayout& layout = parts.layout;
+    for_each_piece(parts.solids, [&](const Piece& piece) {
+        std::size_t index = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            index = index * static_cast<std::size_t>(layout.counts[axis]) +
+                    static_cast<std::size_t>(piece.origin[axis] / layout.pitch[axis]);
+        if (index >= layout.cells.size()) return;
+        const auto& [label, shift] = layout.cells[index];
+        const Point low = (to_point(piece.origin) + to_point(shift)) >> 3;
+        const Range kept = Range{low, low + Point{0, 0, piece.bricks - 1}} & all_bricks(dims);
+        if (!kept.empty())
+            pieces.push_back({to_index3(kept.low * 8), kept.size().z, piece.partial, label, true});
+    });
+}
+
+/// For each label, a number that is larger for those that win.
+std::vector<i64> ranks_of(std::span<const Piece> paint, Point dims, LabelPriority priority) {
+    std::vector<i64> ranks(std::size_t{UINT16_MAX} + 1);
+    std::iota(ranks.begin(), ranks.end(), 0);
+    if (priority == LabelPriority::first) std::ranges::reverse(ranks);
+    if (priority != LabelPriority::smallest) return ranks;
+    for (const Piece& piece : paint) {
+        const Point low = to_point(piece.origin);
+        u64 voxels = 0;
+        for (u32 x = 0; piece.partial != nullptr && x < brick_words; ++x)
+            voxels += count_bits(piece.partial->set[x] & word_within(low, x, dims));
+        if (piece.partial == nullptr)
+            voxels = Range{low, lower(low + Point{8, 8, 8 * piece.bricks}, dims) - 1}.volume();
+        ranks[piece.label] -= static_cast<i64>(voxels << 16);
     }
+    return ranks;
 }
 
 /// One column of bricks, opened up so that paint can land anywhere in it.
@@ -127,14 +164,21 @@ private:
 
 }  // namespace
 
-Grid paint_labels(const GridData& header, const Grid& grid, const std::vector<PartSolid>& parts) {
+Grid paint_labels(const GridData& header, const Grid& grid, const std::vector<PartSolids>& parts,
+                  LabelPriority priority) {
+    const Point dims = to_point(grid.dims());
     std::vector<Piece> pieces;
-    add_pieces(grid, 0, pieces);
-    for (const PartSolid& part : parts) add_pieces(part.solid, part.label, pieces);
+    for (const PartSolids& some : parts) add_paint(some, dims, pieces);
+    const std::vector<i64> ranks = ranks_of(pieces, dims, priority);
+    for_each_piece(grid, [&](const Piece& piece) { pieces.push_back(piece); });
     const auto column_of = [](const Piece& piece) {
         return std::pair(piece.origin[0], piece.origin[1]);
     };
-    std::ranges::stable_sort(pieces, {}, column_of);
+    const auto order_of = [&](const Piece& piece) {
+        return std::pair(column_of(piece), piece.is_paint ? ranks[piece.label] : INT64_MIN);
+    };
+    tbb::parallel_sort(pieces,
+                       [&](const Piece& a, const Piece& b) { return order_of(a) < order_of(b); });
 
     GridBuilder builder(header, grid.bricks().size(), grid.labels().size());
     Column column(grid, builder);

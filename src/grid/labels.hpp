@@ -5,12 +5,25 @@
 
 namespace voxelize {
 
-struct PartSolid {
-    std::uint16_t label;
-    Grid solid;
+/// Where each of some parts lies in a grid that they share.
+struct PartLayout {
+    struct Cell {
+        std::uint16_t label;
+        Index3 shift;  ///< From this grid to the result's, in whole bricks' worth of voxels.
+    };
+
+    Index3 pitch;  ///< A cell's size.
+    Index3 counts;
+    std::vector<Cell> cells;  ///< By x, then y, then z. The last rows may be missing.
 };
 
-/// `grid`, whose `header` is given, with each set voxel that a part holds labelled by the last.
-Grid paint_labels(const GridData& header, const Grid& grid, const std::vector<PartSolid>& parts);
+struct PartSolids {
+    PartLayout layout;
+    Grid solids;
+};
+
+/// `grid`, whose `header` is given, with each set voxel that parts hold labelled by one of them.
+Grid paint_labels(const GridData& header, const Grid& grid, const std::vector<PartSolids>& parts,
+                  LabelPriority priority);
 
 }  // namespace voxelize

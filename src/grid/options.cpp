@@ -15,7 +15,8 @@
 namespace voxelize {
 namespace {
 
-constexpr std::array<std::string_view, 3> inside_names{"auto", "winding", "parity"};
+constexpr std::array<std::string_view, 5> inside_names{"auto", "winding", "parity", "hidden",
+                                                       "below"};
 constexpr std::array<std::string_view, 2> space_names{"lps", "ras"};
 
 void require(bool holds, const char* message) {

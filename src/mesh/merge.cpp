@@ -31,6 +31,7 @@ Transform alignment(const MeshFrame& own, const MeshFrame& first, const Options&
 }  // namespace
 
 void Merger::add(Mesh mesh) {
+    if (mesh.parts.file_starts.empty()) mesh.parts.file_starts = {0};
     if (mesh.frame.is_to_scale && !options_.move.units) {
         if (!first_unit_to_scale_) first_unit_to_scale_ = mesh.frame.millimetres_per_unit;
         if (first_unit_to_scale_) bring_to_unit(mesh, *first_unit_to_scale_);

@@ -60,6 +60,8 @@ void append_appearance(Appearance& to, std::size_t had, Appearance& from, std::s
 }
 
 void append_parts(Parts& to, std::size_t had, Parts& from, std::size_t added) {
+    for (const std::uint32_t start : from.file_starts)
+        to.file_starts.push_back(start + static_cast<std::uint32_t>(had));
     if (to.names.empty() && from.names.empty()) return;
     if (to.names.empty() && had > 0) to.names.emplace_back();
     if (from.names.empty() && added > 0) from.names.emplace_back();

@@ -21,6 +21,14 @@ const char* why_empty(const Outcome& outcome, Mode mode, bool is_outside, bool i
            "`mode=conservative`";
 }
 
+/// Faces that are buried or crowded add area, so it counts for no more than the mesh's box has.
+bool is_thin(const Outcome& outcome, u64 voxels) {
+    const Range& box = outcome.mesh_bounds;
+    const Real3 sides = (box.high.as<double>() - box.low.as<double>()) / voxel_units;
+    const double area = least(outcome.area, 2 * dot(sides, with_last_axis(sides, 0)));
+    return area > 64 && static_cast<double>(voxels) < area / 4;
+}
+
 }  // namespace
 
 void add_advice(const Outcome& outcome, GridData& result) {
@@ -35,8 +43,7 @@ void add_advice(const Outcome& outcome, GridData& result) {
         const bool is_outside = is_cropped && (mesh & Range{grid.low + 1, grid.high - 1}).empty();
         warn("empty_result", std::string("no voxel is set: ") +
                                  why_empty(outcome, result.mode, is_outside, is_cropped));
-    } else if (result.mode == Mode::solid && !is_cropped &&
-               static_cast<double>(result.voxel_count) < outcome.area / 4 && outcome.area > 64) {
+    } else if (result.mode == Mode::solid && !is_cropped && is_thin(outcome, result.voxel_count)) {
         warn("thin_solid",
              "the solid is mostly thinner than a voxel, so parts are missing; try `mode=filled` or "
              "a higher `resolution`");

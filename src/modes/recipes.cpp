@@ -2,6 +2,7 @@
 
 #include "distance/distance.hpp"
 #include "enclosure/enclosure.hpp"
+#include "inside/fraction.hpp"
 #include "inside/inside.hpp"
 #include "surface/one_pass.hpp"
 #include "surface/surface.hpp"
@@ -11,11 +12,11 @@ namespace {
 
 Interior interior_of(Run& run) {
     GridData& header = run.result.header;
-    Interior interior =
-        plan_interior(run.backend, run.mesh, run.snapped, header.placement, run.options.inside);
+    const i32 up = run.options.up == UpAxis::z ? 2 : 1;
+    Interior interior = plan_interior(run.backend, run.mesh, run.snapped, header.placement,
+                                      {run.options.inside, up});
     header.warnings = interior.warnings;
-    run.snapped.added = interior.added.data();
-    run.snapped.added_count = static_cast<u32>(interior.added.size());
+    run.snapped = interior.layers.mesh;
     run.outcome.is_planar = interior.is_planar;
     run.outcome.area = interior.area;
     return interior;
@@ -62,8 +63,9 @@ void make_filled(Run& run) {
 
 void make_fraction(Run& run) {
     const Interior interior = interior_of(run);
-    run.cover(coverage_needs(run.backend, interior), [&](const BinnedTile& tile) {
-        Chunk chunk = coverage(tile, interior);
+    const Coverage coverage(run.backend, interior);
+    run.cover(coverage.needs(), [&](const BinnedTile& tile) {
+        Chunk chunk = coverage.of(tile);
         if (run.options.channels.label) chunk.inside = solid(tile, interior).set;
         return chunk;
     });

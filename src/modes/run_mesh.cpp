@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/host_memory.hpp"
+#include "modes/part_solids.hpp"
 #include "modes/recipes.hpp"
 
 namespace voxelize {
@@ -37,39 +38,6 @@ private:
 bool labels_by_solids(const Options& options, const Parts* parts) {
     return options.channels.label && row_of(options.mode).has_volume && parts != nullptr &&
            parts->names.size() > 1 && !parts->triangle_parts.empty();
-}
-
-std::vector<std::vector<u32>> triangles_by_part(const Parts& parts) {
-    std::vector<std::vector<u32>> triangles(parts.names.size());
-    for (u32 triangle = 0; triangle < parts.triangle_parts.size(); ++triangle)
-        triangles[parts.triangle_parts[triangle]].push_back(triangle);
-    return triangles;
-}
-
-Mesh mesh_of(const SourceMesh& mesh, const std::vector<u32>& triangles) {
-    Mesh part;
-    for (const u32 triangle : triangles) {
-        for (u32 corner = 0; corner < 3; ++corner) {
-            const Real3 position = mesh.corner(triangle, corner);
-            part.indices.push_back(static_cast<u32>(part.indices.size()));
-            part.positions.insert(part.positions.end(), {position.x, position.y, position.z});
-        }
-    }
-    return part;
-}
-
-void fill_parts(LoadedMesh& mesh, const Options& options, const Meter& meter, ChunkedGrid& result) {
-    const Options alone{
-        .mode = Mode::solid, .inside = options.inside, .placement = result.header.placement};
-    const std::vector<std::vector<u32>> parts = triangles_by_part(*mesh.parts());
-    for (std::size_t part = 0; part < parts.size(); ++part) {
-        if (parts[part].empty()) continue;
-        const Mesh own = mesh_of(mesh.on_host(), parts[part]);
-        LoadedMesh loaded(result.backend(), own);
-        ChunkedGrid solid(result.shared_backend(), false);
-        follow_recipe(Run(loaded, alone, meter.part(part, parts.size()), solid, true));
-        result.parts.push_back({static_cast<u16>(part + 1), solid.to_grid(solid.take_chunks())});
-    }
 }
 
 template <class View>

@@ -60,18 +60,19 @@ nb::tuple mesh_state(const Mesh& mesh) {
         to_list(mesh.warnings),
         nb::make_tuple(frame.millimetres_per_unit, frame.is_to_scale, number_of(frame.up),
                        number_of(frame.space), frame.transform),
-        to_list(mesh.cut_bodies, body));
+        to_list(mesh.cut_bodies, body), packed(mesh.parts.file_starts));
 }
 
 Mesh mesh_from_state(const nb::tuple& state) {
     if (nb::cast<int>(state[0]) != format_1) {
         throw InputError("this mesh was pickled by a later version; upgrade voxelize");
     }
-    Mesh mesh{unpacked<double>(state[1]),
-              unpacked<std::uint32_t>(state[2]),
-              appearance_of(state[3]),
-              {unpacked<std::uint32_t>(state[4]),
-               from_bytes(nb::cast<std::vector<nb::bytes>>(state[5]))}};
+    Mesh mesh{
+        unpacked<double>(state[1]),
+        unpacked<std::uint32_t>(state[2]),
+        appearance_of(state[3]),
+        {unpacked<std::uint32_t>(state[4]), from_bytes(nb::cast<std::vector<nb::bytes>>(state[5])),
+         unpacked<std::uint32_t>(state[9])}};
     for (const nb::handle its : state[6]) {
         mesh.warnings.push_back({nb::cast<std::string>(its[0]), nb::cast<std::string>(its[1])});
     }

@@ -34,6 +34,24 @@ void voxelize_row(Bench& bench, const Workload& bunny, Mode mode) {
     fmt::print("\n");
 }
 
+void dirty_row(Bench& bench, const char* mesh, Inside inside) {
+    const std::string name = fmt::format("cpu solid {} 128 {}", mesh, to_string(inside));
+    if (!bench.wants(name)) return;
+    const Workload* workload = bench.workloads.find(mesh);
+    if (workload == nullptr) return fmt::print("{:34} skipped: its mesh is missing\n", name);
+    Options options{.resolution = 128, .mode = Mode::solid, .inside = inside};
+    options.bounds = dirty_bounds;
+    Voxelizer two_cores({.device = "cpu", .threads = 2});
+    Grid grid = two_cores.run(workload->view(), options);
+    const double time = median_milliseconds(std::min(bench.settings.repeats, 3), [&] {
+        grid = two_cores.run(workload->view(), options);
+    });
+    fmt::print("{:34} {:9.1f} ms  {}\n", name, time,
+               bench.settings.bare ? ""
+                                   : bench.verdict(test::identical(
+                                         grid, Voxelizer().run(workload->view(), options))));
+}
+
 void read_row(Bench& bench) {
     const std::string name = "read bunny-x64 as OBJ";
     if (!bench.wants(name)) return;
@@ -55,6 +73,10 @@ void cpu_rows(Bench& bench) {
     if (bunny == nullptr) return fmt::print("CPU rows: skipped, since the bunny is missing\n");
     for (const Mode mode : {Mode::surface, Mode::solid, Mode::sdf})
         voxelize_row(bench, *bunny, mode);
+    for (const char* mesh : dirty_names) {
+        for (const Inside inside : {Inside::automatic, Inside::hidden})
+            dirty_row(bench, mesh, inside);
+    }
     read_row(bench);
 }
 

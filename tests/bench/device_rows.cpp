@@ -21,13 +21,14 @@ struct Row {
     std::uint64_t max_memory = 0;
 
     [[nodiscard]] std::string name() const {
-        return fmt::format("{} {} {}{}{}", to_string(mode), mesh, resolution,
-                           inside == Inside::automatic ? " auto" : "",
-                           max_memory != 0 ? " 2G" : "");
+        return fmt::format(
+            "{} {} {}{}{}", to_string(mode), mesh, resolution,
+            inside != Inside::winding || is_dirty(mesh) ? " " + std::string(to_string(inside)) : "",
+            max_memory != 0 ? " 2G" : "");
     }
 };
 
-std::vector<Row> rows() {
+std::vector<Row> clean_rows() {
     using enum Mode;
     constexpr std::uint64_t two_gib = std::uint64_t{2} << 30;
     return {{surface, "bunny", 256},
@@ -65,6 +66,22 @@ std::vector<Row> rows() {
             {sdf, "fandisk", 2048},
             {fraction, "bunny", 1024},
             {enclosed, "bunny", 1024}};
+}
+
+std::vector<Row> rows() {
+    using enum Mode;
+    std::vector<Row> all = clean_rows();
+    for (const char* mesh : dirty_names) {
+        for (const Inside inside : {Inside::automatic, Inside::hidden}) {
+            all.insert(all.end(), {{solid, mesh, 256, false, inside},
+                                   {solid, mesh, 1024, false, inside},
+                                   {sdf, mesh, 1024, false, inside},
+                                   {fraction, mesh, 256, false, inside}});
+        }
+        all.push_back({solid, mesh, 256, false, Inside::winding});
+        all.push_back({solid, mesh, 256, false, Inside::parity});
+    }
+    return all;
 }
 
 double free_megabytes() {
@@ -109,6 +126,7 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     const Bounds bounds = mesh_bounds(workload.view());
     Options options{.resolution = row.resolution, .mode = row.mode, .inside = row.inside};
     if (row.mesh == "bunny-textured") options.channels = {true, true, true, true};
+    if (is_dirty(row.mesh)) options.bounds = dirty_bounds;
     options.placement = place_grid(bounds, options);
 
     const double free_before = free_megabytes();

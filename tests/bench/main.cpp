@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
     app.add_option("only", settings.only,
                    "Runs the rows whose name, with a comma after it, holds one of these");
     app.add_option("--meshes", meshes,
-                   "The folder of fandisk.obj, beetle.obj and stanford-bunny.obj");
+                   "The folder of fandisk.obj, beetle.obj, stanford-bunny.obj and dirty/");
     app.add_option("--repeats", settings.repeats, "Timed runs for each device row")
         ->check(CLI::PositiveNumber);
     app.add_option("--cuda-voxelizer", settings.cuda_voxelizer,

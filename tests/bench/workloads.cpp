@@ -10,7 +10,7 @@
 #include <voxelize/error.hpp>
 #include <voxelize/read.hpp>
 
-#include "support/meshes.hpp"
+#include "support/dirty_meshes.hpp"
 #include "support/paths.hpp"
 
 namespace voxelize::bench {
@@ -73,6 +73,15 @@ Mesh turned(Mesh mesh, double about_z, double about_x) {
 std::optional<Mesh> Workloads::make(const std::string& name) {
     if (name == "tilted-box") return turned(box(-1, 1), 30, 20);
     if (name == "slivers") return slivers();
+    if (name == "soup") return apart(ball({}, 0.47, 132), 0.0005, 1);
+    if (name == "foliage") return fitted(cards(2000, 0.1), 0.94);
+    if (is_dirty(name)) {
+        for (const char* extension : {".glb", ".obj", ".stl"}) {
+            const std::filesystem::path file = folder_ / "dirty" / (name + extension);
+            if (exists(file)) return fitted(read_mesh(file), 0.94);
+        }
+        return std::nullopt;
+    }
     if (!name.starts_with("bunny")) {
         const std::filesystem::path file = folder_ / (name + ".obj");
         return exists(file) ? std::optional(read_mesh(file)) : std::nullopt;

@@ -1,6 +1,7 @@
 // The benchmark's meshes, by name.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -19,6 +20,13 @@ struct Workload {
         return floats;
     }
 };
+
+/// These are centred and scaled to 0.94 of `dirty_bounds`.
+inline constexpr std::array dirty_names{"house",     "ribs", "panda-link6",
+                                        "xarm-base", "soup", "foliage"};
+inline constexpr Bounds dirty_bounds{{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}};
+
+inline bool is_dirty(std::string_view name) { return std::ranges::count(dirty_names, name) != 0; }
 
 class Workloads {
 public:

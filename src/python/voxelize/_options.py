@@ -60,7 +60,7 @@ class Options(TypedDict, total=False):
     like        in place of all of the above, the grid of a `Grid`, of a nibabel or SimpleITK
                 image, or of a NIfTI, NRRD, VDB or sidecar file
     mode        surface, conservative, thin, solid, filled, enclosed, sdf, udf or fraction
-    inside      auto, winding or parity
+    inside      auto, hidden, below, winding or parity
     band        half-width of a distance band in voxels (3), or "full"
     channels    any of count, normal, color and label
     label_by    file, object or material
@@ -78,7 +78,7 @@ class Options(TypedDict, total=False):
     tight: bool
     like: Placed | PathLike | NibabelImage | ItkImage | None
     mode: Mode
-    inside: Literal["auto", "winding", "parity"]
+    inside: Literal["auto", "hidden", "below", "winding", "parity"]
     band: float | Literal["full"]
     channels: str | Sequence[Channel] | None
     label_by: LabelBy | None

@@ -1,0 +1,24 @@
+// The space that a mesh's surface voxels seal in, for the rule `hidden`.
+#pragma once
+
+#include "bricks/chunks.hpp"
+#include "trees/trees.hpp"
+
+namespace voxelize {
+
+class Seal {
+public:
+    /// Floods the surface around the grid too, so that a crop does not leak through its cut.
+    Seal(Backend& backend, const SnappedMesh& mesh, Point dims);
+
+    /// Sets what is sealed in. `added`, unless null, gets a mask of the voxels that were not set
+    /// yet.
+    void add_to(const BinnedTile& tile, Chunk& solid, u8* added = nullptr) const;
+
+private:
+    Point shift_{}, dims_{};
+    Chunk flooded_;
+    OwnedDistanceTree tree_;
+};
+
+}  // namespace voxelize

@@ -1,0 +1,151 @@
+#include "facing/facing.hpp"
+
+#include <fmt/format.h>
+
+#include "facing/weight_steps.hpp"
+#include "topology/patches.hpp"
+#include "trees/trees.hpp"
+
+namespace voxelize {
+namespace {
+
+constexpr float rays_by_area = 16'384;
+
+struct Request {
+    Bounds bounds;
+    std::vector<u64> file_starts;
+    Inside rule;
+    i32 up;
+
+    /// Its longest side is `shape_units`.
+    [[nodiscard]] Placement lattice() const {
+        const double side = largest(to_real3(bounds.max) - to_real3(bounds.min));
+        const double voxel = side > 0 ? side / (shape_units / voxel_units) : 1;
+        return {.origin = bounds.min, .voxel_size = {voxel, voxel, voxel}};
+    }
+};
+
+std::vector<u64> file_starts_of(const LoadedMesh& mesh) {
+    std::vector<u64> starts{0};
+    if (mesh.parts() == nullptr) return starts;
+    for (const u32 start : mesh.parts()->file_starts) {
+        if (start > starts.back() && start < mesh.source().triangle_count) starts.push_back(start);
+    }
+    return starts;
+}
+
+/// Fills in the survey's sights. It returns the tree, which is empty if no ray was needed.
+OwnedTree<BoxNode> look(Backend& backend, const Survey& survey, const Patches& patches,
+                        Sight* sights) {
+    const u64 faces = survey.mesh.own_count();
+    const auto counts = Buffer<u32>::zeroed(backend, faces + 1);
+    const Buffer<u64> starts(backend, faces + 1);
+    OwnedTree<BoxNode> tree;
+    for (u32 round = 0; round < ray_rounds; ++round) {
+        const float per_area = round == 0 ? rays_by_area / static_cast<float>(patches.area + 1) : 0;
+        run_step(backend, faces, CountRays{survey, round, per_area, counts.data()});
+        backend.scan(counts.data(), starts.data(), static_cast<u32>(faces + 1));
+        const u64 rays = starts.read(faces);
+        if (rays == 0) break;
+        if (round == 0)
+            tree = build_tree<BoxNode>(backend, {survey.mesh, patches.is_kept.data()},
+                                       patches.kept_count);
+        run_step(backend, rays,
+                 SumByKey<SightTerms>{{survey, tree.view(), starts.data(), round}, sights});
+    }
+    return tree;
+}
+
+/// The share of the sky that the inside sees, on average.
+double sky_from_inside(Backend& backend, const SnappedMesh& mesh, const Facing& facing,
+                       const BoxTree& tree, const Request& request) {
+    const auto windings =
+        build_tree<WindingNode>(backend, {mesh, facing.weights.data()}, facing.counted);
+    const Real3 sides = (to_real3(request.bounds.max) - to_real3(request.bounds.min)) *
+                        per_voxel(request.lattice()) * voxel_units;
+    const ProbeInside::Tally found =
+        run_for_total(backend, ProbeInside::points,
+                      ProbeInside{{windings.view()}, tree, sides.as<float>(), nullptr});
+    return found.rays < 64 ? 0
+                           : static_cast<double>(found.escapes) / static_cast<double>(found.rays);
+}
+
+std::vector<Warning> warnings_of(const Decisions& decided, Inside rule, double sky) {
+    std::vector<Warning> warnings;
+    const auto warn = [&](const char* code, u64 count, fmt::format_string<u64&> text) {
+        if (count == 0) return;
+        warnings.push_back(
+            {code, fmt::format(text, count) + "; `inside=winding` takes them as they are"});
+    };
+    if (rule == Inside::below) {
+        warn("faces_turned", decided.turned, "turned {} triangles to face outward or up");
+    } else {
+        warn("faces_turned", decided.turned,
+             "turned {} triangles that faced inward or against their neighbours");
+    }
+    warn("double_sided", decided.two_sided, "ignored one side of {} double-sided triangles");
+    warn("faces_repeated", decided.repeated, "ignored the copies of {} repeated triangles");
+    warn("sheets_ignored", decided.sheets_dropped,
+         "{} triangles enclose nothing, as sheets with both sides in view");
+    if (sky >= 0.1) {
+        warnings.push_back(
+            {"wide_opening",
+             fmt::format("much of the solid is in plain view, behind wide openings: it sees "
+                         "{:.0f}% of the sky; `inside=hidden` leaves such space empty",
+                         100 * sky)});
+    }
+    return warnings;
+}
+
+Facing decide(Backend& backend, const SourceMesh& source, const Request& request) {
+    const u64 faces = source.triangle_count;
+    const Buffer<SnappedVertex> vertices = snap_vertices(backend, source, request.lattice());
+    const SnappedMesh mesh{source, vertices.data(), nullptr, 0};
+    const Patches patches = find_patches(backend, mesh, request.up);
+
+    const auto starts = Buffer<u64>::view_of(backend, request.file_starts);
+    const auto file_sums = Buffer<FileSums>::zeroed(backend, starts.size());
+    const Files files{starts.data(), starts.size(), file_sums.data()};
+    run_step(backend, faces,
+             SumByKey<FileTerms>{{mesh, patches.faces.data(), files}, file_sums.data()});
+
+    const auto sights = Buffer<Sight>::zeroed(backend, faces);
+    const Judge judge{{mesh, patches.faces.data(), patches.sums.data(), files, sights.data()},
+                      request.rule};
+    const OwnedTree<BoxNode> tree = look(backend, judge.survey, patches, sights.data());
+
+    const auto bodies = Buffer<BodySums>::zeroed(backend, faces);
+    run_step(backend, faces, SumByKey<BodyTerms>{{judge}, bodies.data()});
+    Facing facing{.weights = {backend, faces}, .closed_weights = {backend, faces}};
+    const Decisions decided = run_for_total(backend, faces,
+                                            WeighFaces{judge, bodies.data(), facing.weights.data(),
+                                                       facing.closed_weights.data(), nullptr});
+    facing.counted = decided.counted;
+    facing.parts = decided.parts;
+    if (decided.closed == 0 || decided.seen_open == 0 || request.rule == Inside::below)
+        facing.closed_weights = {};
+
+    const bool may_be_in_view = request.rule == Inside::automatic && decided.sheets_kept != 0;
+    facing.warnings = warnings_of(
+        decided, request.rule,
+        may_be_in_view ? sky_from_inside(backend, mesh, facing, tree.view(), request) : 0);
+    return facing;
+}
+
+}  // namespace
+
+Facing face_mesh(Backend& backend, LoadedMesh& mesh, Inside rule, i32 up) {
+    const Request request{mesh.measure(), file_starts_of(mesh), rule, up};
+    try {
+        return decide(backend, mesh.source(), request);
+    } catch (const OutOfMemory&) {
+        const std::shared_ptr<Backend> host = make_cpu_backend({});
+        host->meter = backend.meter;
+        Facing facing = decide(*host, mesh.on_host(), request);
+        for (Buffer<std::int8_t>* weights : {&facing.weights, &facing.closed_weights})
+            *weights = Buffer<std::int8_t>::copy_of(backend, {weights->data(), weights->size()});
+        return facing;
+    }
+}
+
+}  // namespace voxelize

@@ -1,0 +1,186 @@
+// How much of the sky each side of a patch sees, by rays.
+#pragma once
+
+#include "geometry/brick.hpp"
+#include "geometry/ray.hpp"
+#include "geometry/winding_tree.hpp"
+#include "runtime/sum_by_key.hpp"
+#include "topology/faces.hpp"
+
+namespace voxelize {
+
+struct FileSums {
+    u64 outline;
+    i64 volume;
+    i64 two_sided_excess;  ///< The area that is double-sided, less that which is not.
+};
+
+/// The files that were merged into the mesh.
+struct Files {
+    const u64* starts;
+    u64 count;
+    const FileSums* sums;
+
+    [[nodiscard]] VX_HOST_DEVICE u32 of(u64 face) const {
+        return static_cast<u32>(count_up_to(starts, count, face) - 1);
+    }
+
+    /// What cannot be seen of such a file is turned too. A lone open file gives too little proof.
+    [[nodiscard]] VX_HOST_DEVICE bool is_inside_out(u64 face) const {
+        const FileSums own = sums[of(face)];
+        return own.volume < 0 && own.two_sided_excess < 0 && (count > 1 || own.outline == 0);
+    }
+};
+
+struct FileTerms {
+    using Sums = FileSums;
+
+    SnappedMesh mesh;
+    const Face* faces;
+    Files files;
+
+    VX_HOST_DEVICE Keyed<Sums> operator()(u64 face) const {
+        const u32 file = files.of(face);
+        const Triangle triangle = mesh.triangle(face);
+        const i64 area = faces[face].is_kept() ? area_of(triangle) : 0;
+        return {file,
+                {outline_of(triangle), volume_from(mesh.triangle(files.starts[file]).a, triangle),
+                 faces[face].copy == Copy::two_sided ? area : -area}};
+    }
+};
+
+/// Of the rays from each side of a patch, how many got away.
+struct Sight {
+    u64 rays, front, back;
+
+    [[nodiscard]] VX_HOST_DEVICE u64 more() const { return greatest(front, back); }
+    [[nodiscard]] VX_HOST_DEVICE u64 less() const { return least(front, back); }
+
+    /// A glimpse through cracks is not enough. Nothing closed leaks, so there a corner will do.
+    [[nodiscard]] VX_HOST_DEVICE bool is_seen(bool is_closed) const {
+        return more() >= 2 && more() * (is_closed ? 500 : 50) >= rays;
+    }
+
+    /// Whether the darker side sees 3% of the sky, and over 1/`ratio` of what the other does.
+    [[nodiscard]] VX_HOST_DEVICE bool is_seen_twice(u64 ratio) const {
+        return less() * ratio > more() && less() * 33 > rays;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE bool has_like_sides() const { return is_seen_twice(4); }
+
+    /// Also a cup, whose inner side is much the darker.
+    [[nodiscard]] VX_HOST_DEVICE bool is_sheet() const {
+        return is_seen_twice(rays >= 100 ? 8 : 4);
+    }
+};
+
+/// All that is known of the faces before their weights are.
+struct Survey {
+    SnappedMesh mesh;
+    const Face* faces;
+    const PatchSums* patches;
+    Files files;
+    const Sight* sights;
+
+    /// Such a patch faces outward whether it can be seen or not.
+    [[nodiscard]] VX_HOST_DEVICE bool is_sound(u32 patch) const {
+        const PatchSums& sums = patches[patch];
+        return sums.is_closed() && sums.agreeing_area == sums.area && sums.volume > 0 &&
+               !files.is_inside_out(patch);
+    }
+};
+
+inline constexpr u32 ray_rounds = 3;
+
+/// Over faces. The first round deals rays by area, and each gives more to the patches still in
+/// doubt.
+struct CountRays {
+    Survey survey;
+    u32 round;
+    float rays_per_area;
+    u32* counts;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const Face face = survey.faces[index];
+        counts[index] = 0;
+        if (!face.is_kept() || survey.is_sound(face.patch)) return;
+        const PatchSums& patch = survey.patches[face.patch];
+        const Sight sight = survey.sights[face.patch];
+        const bool is_plain =
+            sight.more() >= 3 && (patch.is_closed() || 8 * sight.less() <= sight.more());
+        if (is_plain || sight.rays >= (patch.is_closed() ? 200 : 24)) return;
+        const float per_patch = round == 0 ? 2 : round == 1 ? 5 : patch.is_closed() ? 95 : 23;
+        const float share = static_cast<float>(area_of(survey.mesh.triangle(index))) *
+                            (rays_per_area + per_patch / static_cast<float>(patch.area));
+        counts[index] = static_cast<u32>(share + Random(ray_rounds * index + round).shares().x) +
+                        (index == face.patch ? 1 : 0);
+    }
+};
+
+/// For each ray, which goes both ways from a point of a face.
+struct SightTerms {
+    using Sums = Sight;
+
+    Survey survey;
+    BoxTree tree;
+    const u64* starts;
+    u32 round;
+
+    VX_HOST_DEVICE Keyed<Sums> operator()(u64 ray) const {
+        const u64 index = count_up_to(starts, survey.mesh.own_count(), ray) - 1;
+        const Face face = survey.faces[index];
+        const Triangle triangle = survey.mesh.triangle(index);
+        const Float3 scaled = scaled_normal(triangle);
+        if (length(scaled) == 0) return {face.patch, {}};
+        const Float3 normal = scaled * (static_cast<float>(face.sign) / length(scaled));
+
+        Random random((ray_rounds * index + round) << 24 ^ (ray - starts[index]));
+        Float3 at = random.shares();
+        if (at.x + at.y > 1) at = Float3{1, 1, 1} - at;
+        const Point point = triangle.a + (between(triangle.a, triangle.b) * at.x +
+                                          between(triangle.a, triangle.c) * at.y)
+                                             .as<i32>();
+        // It starts past any face that lies in the same place but for rounding.
+        const auto clearance = clamped<u32>(triangle.extent() / 128, 8, shape_units / 100'000);
+        const Point step = (normal * static_cast<float>(clearance)).as<i32>();
+        const Float3 direction = random.direction() + normal * 1.001F;
+        return {face.patch,
+                {1, Ray(point + step, direction).is_blocked(tree) ? 0U : 1U,
+                 Ray(point - step, direction * -1).is_blocked(tree) ? 0U : 1U}};
+    }
+};
+
+/// Over points all through the mesh's box: how much of the sky those inside see.
+struct ProbeInside {
+    static constexpr u64 points = 4096;
+    static constexpr u64 rays_per_point = 4;
+
+    struct Tally {
+        u64 rays, escapes;
+
+        VX_HOST_DEVICE void merge(const Tally& other) {
+            rays += other.rays;
+            escapes += other.escapes;
+        }
+    };
+
+    WindingField field;
+    BoxTree tree;
+    Float3 sides;
+    Tally* total;
+
+    VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
+        Random random(index);
+        const Point point = (random.shares() * sides).as<i32>();
+        if (field.depth(field.roughly_at(point)) < 0) return;
+        for (u64 ray = 0; ray < rays_per_point; ++ray)
+            tally.merge({1, Ray(point, random.direction()).is_blocked(tree) ? 0U : 1U});
+    }
+
+    VX_HOST_DEVICE void commit(const Tally& tally) const {
+        atomic_add(&total->rays, tally.rays);
+        atomic_add(&total->escapes, tally.escapes);
+    }
+};
+
+}  // namespace voxelize

@@ -1,0 +1,204 @@
+// The winding number of an open mesh. Far triangles are summed by a series (Barill et al. 2018).
+#pragma once
+
+#include "geometry/solid_angle.hpp"
+#include "geometry/tree.hpp"
+
+namespace voxelize {
+
+/// What some triangles look like from afar.
+struct alignas(16) WindingNode {
+    Point centre;  ///< Of their area.
+    float radius;
+    Float3 area_vector;
+    float area;
+    Float3 diagonal;  ///< The integral of offset x normal: xx, yy, zz.
+    u32 down;
+    Float3 off_diagonal;  ///< yz + zy, zx + xz, xy + yx.
+    u32 next;
+
+    VX_HOST_DEVICE static WindingNode of(const TreeLeaf& leaf) {
+        const Triangle& triangle = leaf.triangle;
+        const Float3 to_centroid =
+            (between(triangle.a, triangle.b) + between(triangle.a, triangle.c)) / 3;
+        WindingNode node{};
+        node.centre = triangle.a + to_centroid.as<i32>();
+        node.radius = sqrtf(node.squared_reach(leaf));
+        node.area_vector = triangle.normal().as<float>() * (0.5F * static_cast<float>(leaf.weight));
+        node.area = length(node.area_vector * 0x1p-16F) * 0x1p16F;
+        node.add_moment(to_centroid - between(triangle.a, node.centre), node.area_vector);
+        return node;
+    }
+
+    VX_HOST_DEVICE static WindingNode above(const WindingNode& a, const WindingNode& b,
+                                            const TreeLeaf* leaves, u32 count) {
+        WindingNode node{};
+        node.area = a.area + b.area;
+        node.centre =
+            a.centre + (between(a.centre, b.centre) * ((b.area + 1) / (node.area + 2))).as<i32>();
+        node.area_vector = a.area_vector + b.area_vector;
+        node.diagonal = a.diagonal + b.diagonal;
+        node.off_diagonal = a.off_diagonal + b.off_diagonal;
+        const Float3 to_a = between(node.centre, a.centre);
+        const Float3 to_b = between(node.centre, b.centre);
+        node.add_moment(to_a, a.area_vector);
+        node.add_moment(to_b, b.area_vector);
+        node.radius = greatest(length(to_a) + a.radius, length(to_b) + b.radius);
+        // That is looser with each level, so the lower ones measure it.
+        if (count > 32) return node;
+        float squared = 0;
+        for (u32 i = 0; i < count; ++i) squared = greatest(squared, node.squared_reach(leaves[i]));
+        node.radius = sqrtf(squared);
+        return node;
+    }
+
+private:
+    [[nodiscard]] VX_HOST_DEVICE float squared_reach(const TreeLeaf& leaf) const {
+        const Float3 a = between(centre, leaf.triangle.a);
+        const Float3 b = between(centre, leaf.triangle.b);
+        const Float3 c = between(centre, leaf.triangle.c);
+        return largest(Float3{dot(a, a), dot(b, b), dot(c, c)});
+    }
+
+    VX_HOST_DEVICE void add_moment(Float3 at, Float3 n) {
+        diagonal = diagonal + at * n;
+        off_diagonal = off_diagonal + Float3{at.y * n.z + at.z * n.y, at.z * n.x + at.x * n.z,
+                                             at.x * n.y + at.y * n.x};
+    }
+};
+
+struct WindingField {
+    Tree<WindingNode> tree{};
+    bool is_signed = false;  ///< Whether a negative winding number is outside, however large.
+    bool is_strict = false;  ///< Whether voxels next to a crack must be right too.
+
+    /// How far inside a winding number is, or outside if negative.
+    [[nodiscard]] VX_HOST_DEVICE float depth(float winding) const {
+        return (is_signed ? winding : magnitude(winding)) - 0.5F;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE float roughly_at(Point point) const {
+        return estimate(point, 4).winding;
+    }
+
+    /// The nearer it is to a half, the more exact it is.
+    [[nodiscard]] VX_HOST_DEVICE float at(Point point) const {
+        for (i32 ratio = 2;; ratio *= 2) {
+            const Estimate found = estimate(point, static_cast<float>(ratio * ratio));
+            if (found.error * (is_strict ? 0.25F : 0.125F) < magnitude(depth(found.winding)) ||
+                ratio == (is_strict ? 16 : 8))
+                return found.winding;
+        }
+    }
+
+    /// Whether a triangle comes within `distance` of the point.
+    [[nodiscard]] VX_HOST_DEVICE bool comes_near(Point point, float distance) const {
+        return tree.walk(
+            [&](const WindingNode& node) {
+                const Float3 offset = between(point, node.centre);
+                return dot(offset, offset) <= (node.radius + distance) * (node.radius + distance);
+            },
+            [&](const TreeLeaf& leaf) {
+                return squared_gap(leaf.triangle.bounds(), point) <= distance * distance &&
+                       TriangleProbe(leaf.triangle).nearest_to(point).squared_distance <=
+                           distance * distance;
+            });
+    }
+
+private:
+    struct Estimate {
+        float winding;
+        float error;  ///< The sum of the sizes that the series' next terms could have.
+    };
+
+    /// True to 1e-5, and the same on every processor, which their own quick ones are not.
+    VX_HOST_DEVICE static float inverse_root(float squared) {
+        float guess = bits_as<float>(0x5F37'5A86 - (bits_as<u32>(squared) >> 1));
+        guess *= fmaf(-0.5F * squared * guess, guess, 1.5F);
+        return guess * fmaf(-0.5F * squared * guess, guess, 1.5F);
+    }
+
+    VX_HOST_DEVICE static float fused_dot(Float3 a, Float3 b) {
+        return fmaf(a.x, b.x, fmaf(a.y, b.y, a.z * b.z));
+    }
+
+    /// A node is far where its squared distance is `far` times its squared radius.
+    [[nodiscard]] VX_HOST_DEVICE Estimate estimate(Point point, float far) const {
+        float near = 0;
+        float series = 0;
+        float error = 0;
+        tree.walk(
+            [&](const WindingNode& node) {
+                const Float3 offset = between(point, node.centre);
+                const float squared = fused_dot(offset, offset);
+                const float squared_radius = node.radius * node.radius;
+                if (squared <= far * squared_radius) return true;
+                const float inverse = inverse_root(squared);
+                const float falloff = inverse * inverse;
+                const Float3 to = offset * inverse;
+                const float quadratic =
+                    fused_dot(node.diagonal, to * to) +
+                    fused_dot(node.off_diagonal, {to.y * to.z, to.z * to.x, to.x * to.y});
+                series = fmaf(fmaf(fmaf(-3.0F, quadratic, sum(node.diagonal)), inverse,
+                                   fused_dot(node.area_vector, to)),
+                              falloff, series);
+                error = fmaf(node.area * falloff, squared_radius * falloff, error);
+                return false;
+            },
+            [&](const TreeLeaf& leaf) {
+                near += static_cast<float>(leaf.weight) * winding_of(leaf.triangle, point);
+                return false;
+            });
+        return {near + series * (per_turn / 2), error * (per_turn / 2)};
+    }
+};
+
+/// Over open edges, each as a triangle whose last two corners are one.
+struct alignas(16) RimNode {
+    Range box;
+    u32 down, next;
+    float length;
+
+    VX_HOST_DEVICE static RimNode of(const TreeLeaf& leaf) {
+        return {leaf.triangle.bounds(), 0, 0,
+                voxelize::length(between(leaf.triangle.a, leaf.triangle.b))};
+    }
+
+    VX_HOST_DEVICE static RimNode above(const RimNode& a, const RimNode& b,
+                                        const TreeLeaf* /*leaves*/, u32 /*count*/) {
+        return {{lower(a.box.low, b.box.low), upper(a.box.high, b.box.high)},
+                0,
+                0,
+                a.length + b.length};
+    }
+};
+
+/// A bound on how far the winding number, less its jumps, strays from linear along a line of a
+/// brick's centres. Only the rim bends it, as a current does a magnetic field. From 0.2 on it is 1.
+VX_HOST_DEVICE float bend_within(const Tree<RimNode>& rim, Point brick) {
+    constexpr float line = 7 * voxel_units;
+    constexpr float radius = line * 0.8661F;
+    constexpr float scale = line * line / 8 * per_turn;
+    const Point centre = brick * brick_units + brick_units / 2;
+    float bend = 0;
+    const bool is_large = rim.walk(
+        [&](const RimNode& node) {
+            const float gap = sqrtf(squared_gap(node.box, centre)) - radius;
+            if (gap <= length(between(node.box.low, node.box.high))) return true;
+            bend += scale * node.length / (gap * gap * gap);
+            return false;
+        },
+        [&](const TreeLeaf& leaf) {
+            const Real3 from = (leaf.triangle.a - centre).as<double>();
+            const Real3 to = (leaf.triangle.b - centre).as<double>();
+            const float gap =
+                sqrtf(static_cast<float>(nearest_on_segment(from, to).squared_distance)) - radius;
+            if (gap <= 0) return true;
+            // No edge bends it more than a whole line would.
+            bend += scale * least(RimNode::of(leaf).length / gap, 2.0F) / (gap * gap);
+            return bend >= 0.2F;
+        });
+    return is_large || bend >= 0.2F ? 1 : bend;
+}
+
+}  // namespace voxelize

@@ -1,0 +1,89 @@
+// Marking the bricks where an open mesh's inside ends away from any triangle, by halving cells.
+//
+// Away from triangles the winding number is harmonic, so a few samples show its range in a cell.
+#pragma once
+
+#include "bricks/brick_map.hpp"
+#include "geometry/winding_tree.hpp"
+#include "runtime/step.hpp"
+
+namespace voxelize {
+
+/// The cells of one level, which are 2^level bricks a side.
+struct CellLevel {
+    WindingField field;
+    BrickMap map;
+    i32 level;
+    ListView<Point> kept;   ///< To be halved again.
+    ListView<Point> clear;  ///< Of triangles, and so to be sampled.
+    float* samples;
+
+    [[nodiscard]] VX_HOST_DEVICE i32 half_side() const { return brick_units / 2 << level; }
+    [[nodiscard]] VX_HOST_DEVICE Point centre_of(Point cell) const {
+        return (cell * 2 + 1) * half_side();
+    }
+};
+
+inline constexpr u32 samples_per_cell = 8;
+
+/// Over the eight children of each cell of the level above.
+struct SortCells {
+    CellLevel cells;
+    const Point* parents;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const Point cell = parents[index / 8] * 2 +
+                           Vector<u64>{index >> 2 & 1, index >> 1 & 1, index & 1}.as<i32>();
+        const BrickMap& map = cells.map;
+        if (!Range{map.tile.low >> cells.level, map.tile.high >> cells.level}.contains(cell))
+            return;
+        if (cells.level == 0 && map.is_marked(map.place_of(cell))) return;
+        if (cells.level > 0 && cells.field.comes_near(cells.centre_of(cell),
+                                                      1.9F * static_cast<float>(cells.half_side())))
+            return cells.kept.append(cell);
+        cells.clear.append(cell);
+    }
+};
+
+/// Over the samples of the clear cells: five corners, and the middles of three faces. With corners
+/// alone, the saddle in a tube would look level.
+struct SampleCells {
+    CellLevel cells;
+
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *cells.clear.length * samples_per_cell; }
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const auto sample = static_cast<i32>(index % samples_per_cell);
+        const Point way = sample < 3   ? from_last_axis(Point{-1, -1, 1}, sample)
+                          : sample < 6 ? from_last_axis(Point{0, 0, 1}, sample - 3)
+                                       : Point{1, 1, 1} * (sample == 6 ? 1 : -1);
+        const Point centre = cells.centre_of(cells.clear.items[index / samples_per_cell]);
+        cells.samples[index] = cells.field.at(centre + way * (cells.half_side() - half_voxel));
+    }
+};
+
+/// Over the clear cells. A full run starts from a brick, so an inside at the very bottom needs one.
+struct PickCells {
+    CellLevel cells;
+    Tree<RimNode> rim;  ///< Empty unless the field is strict.
+
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *cells.clear.length; }
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const Point cell = cells.clear.items[index];
+        const float* own = cells.samples + index * samples_per_cell;
+        float low = own[0];
+        float high = own[0];
+        for (u32 i = 1; i < samples_per_cell; ++i) {
+            low = least(low, own[i]);
+            high = greatest(high, own[i]);
+        }
+        const float depth = cells.field.depth((low + high) / 2);
+        const float bend = cells.level == 0 ? bend_within(rim, cell) : 0;
+        const bool is_floor = depth >= 0 && cell.z == cells.map.tile.low.z >> cells.level;
+        if (!is_floor && magnitude(depth) > 1.5F * (high - low) + bend) return;
+        cells.level == 0 ? cells.map.mark(cells.map.place_of(cell)) : cells.kept.append(cell);
+    }
+};
+
+}  // namespace voxelize

@@ -1,0 +1,54 @@
+// How a mesh's triangles are counted on one lattice.
+#pragma once
+
+#include "facing/facing.hpp"
+#include "geometry/winding_tree.hpp"
+#include "topology/rim.hpp"
+#include "trees/trees.hpp"
+
+namespace voxelize {
+
+struct InsideRule {
+    Inside kind;
+    i32 up;  ///< An axis.
+
+    [[nodiscard]] bool is_parity() const { return kind == Inside::parity; }
+    [[nodiscard]] bool turns_faces() const { return kind != Inside::winding && !is_parity(); }
+    [[nodiscard]] bool is_signed() const { return kind == Inside::hidden || kind == Inside::below; }
+
+    [[nodiscard]] Weights weights(const Facing& facing) const {
+        constexpr i32 all_three_rays = 7;
+        return {facing.weights.data(), nullptr, is_parity() ? all_three_rays : 1};
+    }
+};
+
+/// One way of counting the triangles. A voxel is inside if it is in any.
+struct Layer {
+    Weights weights{};
+    WindingField field{};  ///< Its tree is empty if they close.
+    Tree<RimNode> rim{};   ///< Empty unless the field is strict.
+
+    [[nodiscard]] bool is_closed() const { return field.tree.count == 0; }
+};
+
+struct Layers {
+    /// With no layer, nothing is inside.
+    Layers(const SnappedMesh& mesh, Point dims, InsideRule rule)
+        : mesh(mesh), dims(dims), rule(rule) {}
+
+    void add_closed(const Facing& facing);
+    void add_open(Backend& backend, const Facing& facing);
+
+    SnappedMesh mesh;  ///< With the triangles that close it.
+    Point dims;
+    InsideRule rule;
+    std::vector<Layer> all;
+    u64 open_edges = 0;
+
+private:
+    Closure closure_;
+    OwnedTree<WindingNode> winding_tree_;
+    OwnedTree<RimNode> rim_tree_;
+};
+
+}  // namespace voxelize

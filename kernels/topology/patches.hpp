@@ -1,0 +1,22 @@
+// Finds a mesh's copies, patches and bodies, by the positions of its vertices.
+#pragma once
+
+#include "runtime/buffer.hpp"
+#include "topology/faces.hpp"
+
+namespace voxelize {
+
+struct Patches {
+    // One element for each face.
+    Buffer<Face> faces{};
+    Buffer<std::int8_t> is_kept{};
+    Buffer<PatchSums> sums{};
+
+    u64 kept_count = 0;
+    u64 area = 0;
+};
+
+/// `mesh` is snapped to `shape_units`, and `up` is an axis.
+Patches find_patches(Backend& backend, const SnappedMesh& mesh, i32 up);
+
+}  // namespace voxelize
