@@ -45,6 +45,16 @@ struct VoxelSize {
     constexpr VoxelSize(double x, double y, double z) : sides{x, y, z} {}
 };
 
+/// In the mesh's units, or in the longest side of a voxel.
+struct Length {
+    double value;
+    bool in_voxels;
+
+    constexpr Length(double length = 0, bool in_voxels = false)
+        : value(length), in_voxels(in_voxels) {}
+    static constexpr Length voxels(double count) { return {count, true}; }
+};
+
 /// Extra values for each set voxel.
 struct Channels {
     bool count = false;
@@ -84,7 +94,7 @@ struct Options {
     bool tight = false;                      ///< Drops the layers that only make the grid a cube.
     Mode mode = Mode::surface;
     Inside inside = Inside::automatic;
-    double band = 3;  ///< Half-width of a distance band, in voxels.
+    double band = 3;  ///< Half-width of a distance band, in a voxel's longest side.
     Channels channels{};
     std::optional<Placement> placement{};  ///< Exactly this grid; the first five fields are unused.
     Progress progress{};
@@ -92,6 +102,9 @@ struct Options {
     std::optional<UpAxis> up{};  ///< The mesh's up axis. By default its file's, else `y`.
     MoveOptions move{};
     std::vector<std::uint16_t> label_values{};  ///< Each part's label. By default 1, 2 and so on.
+    Length offset{};      ///< Moves the surface outward, in `solid`, `filled` and `sdf`.
+    Length hollow{};      ///< Unless it is 0, keeps only a wall this thick inside that surface.
+    bool invert = false;  ///< Swaps inside and outside, in the modes that have an inside.
 };
 
 /// Throws `OptionError` if the options are wrong for every mesh.

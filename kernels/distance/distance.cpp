@@ -3,79 +3,168 @@
 #include <limits>
 
 #include "bricks/refine.hpp"
-#include "distance/steps.hpp"
+#include "distance/list_steps.hpp"
+#include "distance/sign_steps.hpp"
+#include "distance/tree_steps.hpp"
 
 namespace voxelize {
 namespace {
 
-/// Past this, a brick's list of triangles costs more than searching a tree for each voxel.
+/// Past these, a brick's list of triangles costs more than searching a tree.
 constexpr double widest_listed_band = 6;
+constexpr double most_crowding_for_lists = 3;
+
+/// Past this, a cell has more candidates than it can list.
+constexpr double most_crowding_for_candidates = 6;
 
 float rounded_up(double length) {
     const auto nearest = static_cast<float>(length);
     return nearest >= length ? nearest : std::nextafter(nearest, HUGE_VALF);
 }
 
-void measure_from_lists(const BinnedTile& tile, const DistanceOutput& output) {
-    Backend& backend = tile.backend;
-    const u64 bricks = tile.bricks.count;
-    // Only a single column of bricks can get this far with more contacts than `starts` can count.
-    if (tile.contact_count > UINT32_MAX)
-        throw OutOfMemory{tile.contact_count * sizeof(DistanceFrame)};
-    const auto counts = Buffer<u32>::zeroed(backend, bricks + 1);
-    const Buffer<u32> starts(backend, bricks + 1);
-    const Buffer<DistanceFrame> frames(backend, tile.contact_count);
-    run_step(backend, tile.work.count, CountFrames{tile.work, counts.data()});
-    backend.scan(counts.data(), starts.data(), static_cast<u32>(starts.size()));
-    run_step(backend, tile.work.count,
-             ListFrames{tile.work, starts.data(), counts.data(), frames.data()});
-    run_step(backend, bricks * brick_columns,
-             MeasureFromFrames{starts.data(), frames.data(), output});
+Buffer<u16> runs_above(const BinnedTile& tile, const Buffer<u64>& inside) {
+    Buffer<u16> runs(tile.backend, tile.bricks.count);
+    run_step(tile.backend, runs.size(), ExtendRuns{tile.bricks, inside.data(), runs.data()});
+    return runs;
 }
 
 }  // namespace
 
-Band::Band(Backend& backend, const SnappedMesh& mesh, double width, double voxel_size)
+bool BandShape::is_narrow() const {
+    return width <= widest_listed_band && level.is_plain() && scale == Real3{1, 1, 1};
+}
+
+double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape& shape) {
+    const double middle = magnitude(shape.level.offset);
+    const SampleBand step{{tree, shape.scale, middle + shape.width},
+                          shape.dims,
+                          static_cast<float>(middle - shape.width),
+                          nullptr};
+    return static_cast<double>(run_for_total(backend, SampleBand::samples, step)) /
+           SampleBand::samples;
+}
+
+Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const BandShape& shape,
+           bool has_floor)
     : backend_(backend),
-      width_(width),
-      voxel_size_(voxel_size),
-      background_(width != full_band ? rounded_up(width * voxel_size) : 0) {
-    if (width <= widest_listed_band) return;
-    tree_arrays_ = build_distance_tree(backend, mesh);
-    tree_ = tree_arrays_.view();
+      kept_(boundary.kept()),
+      solid_(solid),
+      shape_(shape),
+      has_floor_(has_floor),
+      crowding_(boundary.mesh().own_count() / std::pow(largest(shape.dims), 2)),
+      background_(shape.width != full_band ? rounded_up(shape.width * shape.unit) : 0) {
+    if (shape.is_narrow() && crowding_ <= most_crowding_for_lists) return;
+    search_.emplace(boundary.tree(), shape.scale, shape.reach() + 2);
 }
 
 TileNeeds Band::needs() const {
-    TileNeeds needs{.reach = reach_from_centres(tree_ ? 0 : width_ + 0.01),
-                    .bytes_per_brick = sizeof(BrickWords),
-                    .scratch_per_brick = brick_voxels * sizeof(float),
-                    .bytes_per_contact = tree_ ? 0 : sizeof(DistanceFrame),
-                    .likely_set = tree_ ? brick_voxels : brick_voxels / 2};
-    if (!tree_) return needs;
+    TileNeeds needs{
+        .bytes_per_brick = 2 * sizeof(BrickWords),
+        .scratch_per_brick = brick_voxels * sizeof(float),
+        .likely_set = shape_.width > widest_listed_band ? brick_voxels : brick_voxels / 2};
+    if (search_) {
+        needs.scratch_per_brick += cells_per_brick * sizeof(Candidates);
+        needs.markers.emplace_back([this](const BrickMap& map) {
+            mark_by_refining(backend_, map,
+                             LevelBand{*search_, solid_, shape_.level,
+                                       static_cast<float>(shape_.width), shape_.dims});
+        });
+        return needs;
+    }
+    needs.reach = reach_from_centres(shape_.width + 0.01);
+    needs.bytes_per_contact =
+        sizeof(DistanceFrame) + sizeof(ListEntry) + brick_voxels * sizeof(float) / stretch_frames;
+    if (!has_floor_) return needs;
     needs.markers.emplace_back([this](const BrickMap& map) {
-        mark_by_refining(backend_, map, NearSurface{*tree_, width_ * voxel_units});
+        run_step(backend_, solid_.count, MarkSolidFloor{solid_, map});
     });
     return needs;
 }
 
-Chunk Band::distances(const BinnedTile& tile, Chunk solid) {
-    Chunk chunk = blank_chunk(tile);
-    chunk.inside = std::move(solid.set);
-    chunk.runs = std::move(solid.runs);
-    const Buffer<float> scratch(backend_, tile.bricks.count * brick_voxels);
-    const DistanceOutput output{tile.bricks, static_cast<float>(width_), scratch.data(),
-                                columns_of(chunk.set)};
-    tree_ ? run_step(backend_, tile.bricks.count * brick_columns, MeasureFromTree{*tree_, output})
-          : measure_from_lists(tile, output);
+Buffer<u64> Band::solid_in(const BinnedTile& tile) const {
+    Buffer<u64> inside(backend_, tile.bricks.count * brick_words);
+    run_step(backend_, tile.bricks.count, CopySolid{solid_, tile.bricks, inside.data()});
+    return inside;
+}
 
-    const bool is_full = width_ == full_band;
+void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* active) const {
+    const u64 bricks = tile.bricks.count;
+    const u64 most = tile.contact_count;
+    // Only a single column of bricks can get this far with more contacts than `starts` can count.
+    if (most > UINT32_MAX - stretch_frames) throw OutOfMemory{most * sizeof(DistanceFrame)};
+    const auto counts = Buffer<u32>::zeroed(backend_, bricks + 1);
+    const Buffer<u32> starts(backend_, bricks + 1);
+    const Buffer<ListEntry> entries(backend_, most);
+    const Buffer<DistanceFrame> frames(backend_, most);
+    const Buffer<float> stretches(backend_, most / stretch_frames * brick_voxels);
+    const BandContacts contacts{tile.work, kept_};
+    const FrameLists lists{tile.bricks, starts.data(), entries.data(), frames.data(),
+                           stretches.data()};
+    run_step(backend_, tile.work.count, CountFrames{contacts, counts.data()});
+    backend_.scan(counts.data(), starts.data(), static_cast<u32>(starts.size()));
+    run_step(backend_, tile.work.count,
+             ListEntries{contacts, starts.data(), counts.data(), entries.data()});
+    run_step(backend_, most, MakeFrames{tile.work.mesh, lists});
+    run_step(backend_, most / stretch_frames * brick_columns, MeasureStretches{lists});
+    run_step(backend_, bricks * brick_columns,
+             MeasureFromFrames{lists, static_cast<float>(shape_.width), distances, active});
+}
+
+void Band::measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const {
+    const NearestSearch& search = search_.value();  // NOLINT(bugprone-unchecked-optional-access)
+    const Level& level = shape_.level;
+    const Buffer<Candidates> cells(backend_, tile.bricks.count * cells_per_brick);
+    const LevelBand band{search, solid_, level, static_cast<float>(shape_.width + 0.01),
+                         shape_.dims};
+    run_step(backend_, cells.size(),
+             GatherCandidates{band, tile.bricks, crowding_ <= most_crowding_for_candidates,
+                              cells.data()});
+    const auto measure = [&]<class Measure>(Measure) {
+        run_step(backend_, tile.bricks.count * brick_voxels,
+                 MeasureFromCandidates<Measure>{search, level, tile.bricks, cells.data(), inside,
+                                                values});
+    };
+    shape_.is_narrow() ? measure(FrameNearest{}) : measure(ExactNearest{});
+}
+
+Chunk Band::distances(const BinnedTile& tile, bool is_signed) {
+    Chunk chunk{.range = tile.bricks.tile, .set = {backend_, tile.bricks.count * brick_words}};
+    if (is_signed) chunk.inside = solid_in(tile);
+    const Buffer<float> scratch(backend_, tile.bricks.count * brick_voxels);
+    if (search_) {
+        measure_from_tree(tile, chunk.inside.data(), scratch.data());
+        run_step(backend_, tile.bricks.count * brick_columns,
+                 SplitValues{tile.bricks, static_cast<float>(shape_.width), scratch.data(),
+                             columns_of(chunk.set), columns_of(chunk.inside)});
+    } else {
+        measure_from_lists(tile, scratch.data(), columns_of(chunk.set));
+    }
+    if (is_signed) chunk.runs = runs_above(tile, chunk.inside);
+
+    const bool is_full = shape_.width == full_band;
     const float limit =
         is_full ? std::numeric_limits<float>::max() : std::nextafter(background_, 0.0F);
-    pack_values(tile, scratch, voxel_size_, limit, chunk.inside.data(), chunk);
+    pack_values(tile, scratch, shape_.unit, limit, chunk.inside.data(), chunk);
     if (is_full) {
         const FindLargestValue largest{chunk.field<float>(FieldId::values), nullptr};
         background_ = greatest(
             background_, bits_as<float>(run_for_total(backend_, chunk.packed_voxels, largest)));
+    }
+    return chunk;
+}
+
+Chunk Band::occupancy(const BinnedTile& tile, const Chunk* surface) const {
+    Chunk chunk{.range = tile.bricks.tile,
+                .set = {backend_, tile.bricks.count * brick_words},
+                .inside = solid_in(tile)};
+    const Buffer<float> scratch(backend_, tile.bricks.count * brick_voxels);
+    measure_from_tree(tile, chunk.inside.data(), scratch.data());
+    run_step(backend_, tile.bricks.count * brick_columns,
+             SplitValues{tile.bricks, 0, scratch.data(), nullptr, columns_of(chunk.set)});
+    chunk.runs = runs_above(tile, chunk.set);
+    if (surface != nullptr) {
+        run_step(backend_, chunk.set.size(),
+                 AddOuterSurface{surface->set.data(), chunk.inside.data(), chunk.set.data()});
     }
     return chunk;
 }

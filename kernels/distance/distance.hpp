@@ -1,35 +1,66 @@
-// Distances to the surface, within a band around it.
+// Distances to a boundary within a band around it, and the solid within an offset of it.
 #pragma once
 
-#include <optional>
-
-#include "bricks/chunks.hpp"
-#include "trees/trees.hpp"
+#include "boundary/boundary.hpp"
+#include "distance/level.hpp"
+#include "distance/nearest_search.hpp"
 
 namespace voxelize {
 
+/// Lengths are in `unit`, the longest side of a voxel.
+struct BandShape {
+    double width = 0;  ///< Or `full_band`.
+    Level level{};
+    double unit = 1;
+    Real3 scale{1, 1, 1};  ///< A voxel's sides.
+    Point dims{};
+
+    /// How far from the boundary a voxel can be in the band.
+    [[nodiscard]] double reach() const {
+        return width + greatest(magnitude(level.offset), magnitude(level.offset - level.wall));
+    }
+
+    /// Whether it is measured in float from each brick's own frame, and otherwise in double.
+    [[nodiscard]] bool is_narrow() const;
+};
+
+/// About what share of the grid's voxels are in the band.
+double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape& shape);
+
 class Band {
 public:
-    /// `width` is in voxels, or `full_band`.
-    Band(Backend& backend, const SnappedMesh& mesh, double width, double voxel_size);
+    /// `solid` gives the sign, if it has bricks. `has_floor` is whether it may reach the grid's
+    /// lowest or highest layer away from the boundary.
+    Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const BandShape& shape,
+         bool has_floor);
 
     [[nodiscard]] TileNeeds needs() const;
 
-    /// Sets the voxels within the band, with their distances as values, negative in `solid`.
-    [[nodiscard]] Chunk distances(const BinnedTile& tile, Chunk solid = {});
+    /// Sets the voxels within the band, with their distances as values.
+    [[nodiscard]] Chunk distances(const BinnedTile& tile, bool is_signed);
+
+    /// Sets the voxels inside the level, and those of `surface` that are outside the solid.
+    [[nodiscard]] Chunk occupancy(const BinnedTile& tile, const Chunk* surface) const;
 
     /// As `Grid::background`, once every tile is done.
     [[nodiscard]] float background() const { return background_; }
 
-    /// Null in a narrow band.
-    [[nodiscard]] const DistanceTree* tree() const { return tree_ ? &*tree_ : nullptr; }
+    /// Whether the tiles' contacts are all that it measures against.
+    [[nodiscard]] bool uses_lists() const { return !search_; }
 
 private:
+    [[nodiscard]] Buffer<u64> solid_in(const BinnedTile& tile) const;
+    void measure_from_lists(const BinnedTile& tile, float* distances, u8* active) const;
+    void measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const;
+
     Backend& backend_;
-    double width_, voxel_size_;
+    const std::int8_t* kept_;
+    SolidMap solid_;
+    BandShape shape_;
+    bool has_floor_;
+    double crowding_;  ///< Triangles for each voxel of the grid's largest side.
     float background_;
-    OwnedDistanceTree tree_arrays_;
-    std::optional<DistanceTree> tree_;
+    std::optional<NearestSearch> search_;
 };
 
 }  // namespace voxelize

@@ -5,6 +5,9 @@
 
 namespace voxelize {
 
+/// In voxels. Anything nearer is on the surface but for rounding.
+inline constexpr float distance_noise = 1e-5F;
+
 /// A triangle in a frame of its own whose origin is the brick's first voxel centre, in voxels.
 /// It is set up in double, so the floats are small wherever they decide a short distance.
 struct alignas(16) DistanceFrame {
@@ -20,31 +23,31 @@ struct alignas(16) DistanceFrame {
     float base_inward, base_start, base_end;  ///< The longest edge.
     Edge sides[2];
 
+    [[nodiscard]] VX_HOST_DEVICE float squared_at(Float3 voxel) const {
+        const auto [x, y, z] = voxel;
+        const float pu = fmaf(u.z, z, fmaf(u.x, x, u.y * y));
+        const float pv = fmaf(v.z, z, fmaf(v.x, x, v.y * y));
+        const float h = fmaf(normal.z, z, fmaf(normal.x, x, fmaf(normal.y, y, height)));
+        const float past_base = pu - clamped(pu, base_start, base_end);
+        const float within_base = pv + base_inward;
+        float to_outline = fmaf(past_base, past_base, within_base * within_base);
+        // Near a needle's tip, rounding leaves the sides unable to tell where it ends.
+        float within = least(within_base, -magnitude(past_base));
+        VX_UNROLL
+        for (const Edge& side : sides) {
+            const float along = fmaf(side.cos, pu, side.sin * pv);
+            const float inward = fmaf(side.cos, pv, fmaf(-side.sin, pu, side.inward));
+            const float past = along - clamped(along, side.start, side.end);
+            to_outline = least(to_outline, fmaf(past, past, inward * inward));
+            within = least(within, inward);
+        }
+        return fmaf(h, h, within >= 0 ? 0.0F : to_outline);
+    }
+
     /// Lowers each of a column's eight squared distances to this triangle's.
     VX_HOST_DEVICE void lower_column(float x, float y, float* squared) const {
-        const float u0 = fmaf(u.x, x, u.y * y);
-        const float v0 = fmaf(v.x, x, v.y * y);
-        const float h0 = fmaf(normal.x, x, fmaf(normal.y, y, height));
-        for (i32 step = 0; step < 8; ++step) {
-            const auto z = static_cast<float>(step);
-            const float pu = fmaf(u.z, z, u0);
-            const float pv = fmaf(v.z, z, v0);
-            const float h = fmaf(normal.z, z, h0);
-            const float past_base = pu - clamped(pu, base_start, base_end);
-            const float within_base = pv + base_inward;
-            float to_outline = fmaf(past_base, past_base, within_base * within_base);
-            // Near a needle's tip, rounding leaves the sides unable to tell where it ends.
-            float within = least(within_base, -magnitude(past_base));
-            VX_UNROLL
-            for (const Edge& side : sides) {
-                const float along = fmaf(side.cos, pu, side.sin * pv);
-                const float inward = fmaf(side.cos, pv, fmaf(-side.sin, pu, side.inward));
-                const float past = along - clamped(along, side.start, side.end);
-                to_outline = least(to_outline, fmaf(past, past, inward * inward));
-                within = least(within, inward);
-            }
-            squared[step] = least(squared[step], fmaf(h, h, within >= 0 ? 0.0F : to_outline));
-        }
+        for (i32 z = 0; z < 8; ++z)
+            squared[z] = least(squared[z], squared_at({x, y, static_cast<float>(z)}));
     }
 };
 

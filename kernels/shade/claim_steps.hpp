@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bricks/contacts.hpp"
-#include "geometry/tree.hpp"
+#include "distance/nearest_search.hpp"
 
 namespace voxelize {
 
@@ -60,23 +60,24 @@ struct ClaimNearVoxels {
     }
 };
 
-/// Over the columns of bricks, in a wide band.
+/// Over the columns of bricks, where distances come from a tree.
 struct ClaimFromTree {
     BrickList bricks;
     Packing packing;
-    DistanceTree tree;
+    NearestSearch search;
     u64* claims;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u64 slot = index / brick_columns;
-        u32 guess = 0;
+        u32 guess = no_link;
         for (u32 z = 0; z < 8; ++z) {
             const u32 bit = index % brick_columns * 8 + z;
             if (!packing.has(slot, bit)) continue;
-            const NearestTriangle found = tree.nearest(
-                voxel_centre(voxel_in_brick(bricks.brick(slot), bit)), HUGE_VAL, guess);
-            guess = found.position;
-            claims[packing.index(slot, bit)] = found.claim;
+            const ExactNearest found =
+                find_nearest(search, voxel_centre(voxel_in_brick(bricks.brick(slot), bit)), guess);
+            if (found.distance() > search.limit) continue;
+            guess = found.best.position;
+            claims[packing.index(slot, bit)] = found.best.claim;
         }
     }
 };

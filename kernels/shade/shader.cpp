@@ -4,6 +4,7 @@
 
 #include "base/srgb.hpp"
 #include "grid/mode_table.hpp"
+#include "grid/placement.hpp"
 #include "mesh/checks.hpp"
 #include "shade/claim_steps.hpp"
 #include "surface/surface.hpp"
@@ -31,7 +32,7 @@ bool only_labels_a_solid(const Options& options) {
 Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
                const Options& options)
     : backend_(backend), options_(options), per_voxel_(per_voxel(grid)) {
-    scale_ = is_distance(options.mode)
+    scale_ = is_distance(options.mode) && is_cubic(grid.voxel_size)
                  ? Real3{1, 1, 1}
                  : to_real3(grid.voxel_size) / std::ranges::min(grid.voxel_size);
     if (options.channels.label && mesh.parts() != nullptr) {
@@ -77,16 +78,16 @@ TextureLevel Shader::load_texture(const Texture& texture) {
     return first;
 }
 
-void Shader::claim(const BinnedTile& tile, const DistanceTree* tree, Chunk& result,
+void Shader::claim(const BinnedTile& tile, const NearestSearch* search, Chunk& result,
                    u64* claims) const {
     const Contacts& work = tile.work;
     if (is_surface(options_.mode)) {
         rasterize(tile, options_.mode,
                   ClaimSetVoxels{work.mesh, result.packing(), scale_,
                                  result.field<u32>(FieldId::count), claims});
-    } else if (tree != nullptr) {
+    } else if (search != nullptr) {
         run_step(backend_, tile.bricks.count * brick_columns,
-                 ClaimFromTree{tile.bricks, result.packing(), *tree, claims});
+                 ClaimFromTree{tile.bricks, result.packing(), *search, claims});
     } else {
         run_step(backend_, work.count,
                  ClaimNearVoxels{work, result.packing(), scale_, work.rules.reach.radius, claims});
@@ -99,7 +100,7 @@ TileNeeds Shader::needs() const {
                : TileNeeds{.reach = reach_from_centres(0)};
 }
 
-Chunk Shader::shade(const BinnedTile& tile, const DistanceTree* tree, Chunk chunk) const {
+Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk chunk) const {
     number_voxels(tile, chunk);
     PerField<std::byte*> outputs{};
     bool needs_triangles = false;
@@ -110,17 +111,18 @@ Chunk Shader::shade(const BinnedTile& tile, const DistanceTree* tree, Chunk chun
         needs_triangles |= field.filled_by == FilledBy::shading;
     }
     const auto claims = Buffer<u64>::zeroed(backend_, needs_triangles ? chunk.packed_voxels : 0);
-    if (!only_labels_a_solid(options_)) claim(tile, tree, chunk, claims.data());
+    if (!only_labels_a_solid(options_)) claim(tile, search, chunk, claims.data());
     if (!needs_triangles) return chunk;
 
     const AppearanceView appearance{corner_uvs_.data(),
                                     reinterpret_cast<const Float3*>(corner_colors_.data()),
                                     triangle_materials_.data(), materials_.data(), srgb_.data()};
     const bool is_all_inside = row_of(options_.mode).has_volume && chunk.inside.size() == 0;
+    const u64* inside = (is_all_inside ? chunk.set : chunk.inside).data();
+    if (is_offset(options_) || options_.invert) inside = nullptr;
     run_step(backend_, tile.bricks.count * brick_columns,
-             ShadeVoxels{tile.bricks, chunk.packing(), claims.data(),
-                         (is_all_inside ? chunk.set : chunk.inside).data(), tile.work.mesh, scale_,
-                         per_voxel_, appearance, triangle_parts_.data(), outputs});
+             ShadeVoxels{tile.bricks, chunk.packing(), claims.data(), inside, tile.work.mesh,
+                         scale_, per_voxel_, appearance, triangle_parts_.data(), outputs});
     return chunk;
 }
 

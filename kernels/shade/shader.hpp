@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bricks/chunks.hpp"
-#include "geometry/tree.hpp"
+#include "distance/nearest_search.hpp"
 #include "prepare/loaded_mesh.hpp"
 #include "shade/steps.hpp"
 
@@ -15,13 +15,15 @@ public:
 
     [[nodiscard]] TileNeeds needs() const;
 
-    /// Adds the channels to the chunk. `tree` is null but in a wide band.
-    [[nodiscard]] Chunk shade(const BinnedTile& tile, const DistanceTree* tree, Chunk chunk) const;
+    /// Adds the channels to the chunk. With no `search`, triangles come from the contacts.
+    [[nodiscard]] Chunk shade(const BinnedTile& tile, const NearestSearch* search,
+                              Chunk chunk) const;
 
 private:
     void load_appearance(const Appearance& appearance);
     [[nodiscard]] TextureLevel load_texture(const Texture& texture);
-    void claim(const BinnedTile& tile, const DistanceTree* tree, Chunk& result, u64* claims) const;
+    void claim(const BinnedTile& tile, const NearestSearch* search, Chunk& result,
+               u64* claims) const;
 
     Backend& backend_;
     const Options& options_;

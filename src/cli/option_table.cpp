@@ -57,6 +57,13 @@ double parse_band(Text text) {
     return text == "full" ? full_band : numbers<double>(text, {1}, "a number or 'full'")[0];
 }
 
+Length parse_length(Text text) {
+    const bool in_voxels = text.ends_with("vx");
+    const std::string number = text.substr(0, text.size() - (in_voxels ? 2 : 0));
+    return {numbers<double>(number, {1}, "a length such as 0.5, or voxels such as 2vx")[0],
+            in_voxels};
+}
+
 std::int32_t parse_pad(Text text) {
     return numbers<std::int32_t>(text, {1}, "a whole number from 0 to 32,767")[0];
 }
@@ -177,6 +184,14 @@ std::vector<OptionRow> voxel_rows() {
          [](Settings& s, Text v) { s.batch.voxels.inside = parse_inside(v); }},
         {"--band", "W|full", "Half-width of a distance band, in voxels. [3]",
          [](Settings& s, Text v) { s.batch.voxels.band = parse_band(v); }},
+        {"--offset", "D",
+         "Move the surface outward, or inward if negative: in the mesh's units, or in voxels as "
+         "2vx. For solid, filled and sdf.",
+         [](Settings& s, Text v) { s.batch.voxels.offset = parse_length(v); }},
+        {"--hollow", "T", "Keep only a wall this thick inside that surface. Units as for --offset.",
+         [](Settings& s, Text v) { s.batch.voxels.hollow = parse_length(v); }},
+        {"--invert", "", "Swap inside and outside within the grid.",
+         [](Settings& s, Text) { s.batch.voxels.invert = true; }},
         {"--channels", "A,B", "More values for each voxel: count, normal, color, label.",
          [](Settings& s, Text v) { s.batch.voxels.channels = parse_channels(v); }},
         {"--label-by", "NAME",

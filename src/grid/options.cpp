@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 #include <voxelize/error.hpp>
@@ -60,16 +61,19 @@ void check_fitting(const Options& options) {
         throw OptionError(fmt::format(
             "a resolution of {} leaves no room inside {} layers of padding on each side; raise "
             "`resolution` or lower `pad`{}",
-            fewest, pad, options.pad ? "" : ", which follows `band`"));
+            fewest, pad,
+            options.offset.in_voxels && options.offset.value > 0 ? " or `offset`"
+            : options.pad                                        ? ""
+                                                                 : ", which follows `band`"));
     }
 }
 
-void check_directions(const Placement& grid, Mode mode) {
+void check_directions(const Placement& grid, bool has_distances) {
     const auto is_unit = [](const Vec3& axis) { return std::abs(norm(axis) - 1) < 1e-4; };
     require(
         std::ranges::all_of(grid.directions, is_unit) && !Transform{grid.directions}.is_singular(),
         "the grid's directions must be unit vectors, and their matrix not singular");
-    require(!is_distance(mode) || has_right_angles(grid),
+    require(!has_distances || has_right_angles(grid),
             "distances need a grid whose axes are at right angles, and this one is sheared; "
             "resample the image, or use another `mode`");
 }
@@ -83,12 +87,19 @@ void check_label_values(const Options& options) {
             "`label_values` must be different numbers from 1 to 65,535, since 0 is the background");
 }
 
-/// The voxel's sides, where they follow from the options alone.
-std::optional<Vec3> known_sides(const Options& options) {
-    if (options.placement) return options.placement->voxel_size;
-    if (options.bounds) return place_in_bounds(*options.bounds, options).voxel_size;
-    if (options.voxel_size) return options.voxel_size->sides;
-    return std::nullopt;
+void check_reshaping(const Options& options) {
+    const Mode mode = options.mode;
+    for (const auto& [name, length] :
+         {std::pair("offset", options.offset), {"hollow", options.hollow}}) {
+        const double limit = length.in_voxels ? max_voxels_per_axis : DBL_MAX;
+        if (!(std::abs(length.value) <= limit))
+            throw OptionError(fmt::format("`{}` must be finite, and at most 65,536 voxels", name));
+        if (length.value != 0 && mode != Mode::solid && mode != Mode::filled && mode != Mode::sdf)
+            throw OptionError(fmt::format("`{}` needs `mode` solid, filled or sdf", name));
+    }
+    require(options.hollow.value >= 0, "`hollow` is a wall's thickness, so it cannot be negative");
+    require(!options.invert || row_of(mode).has_volume,
+            "`invert` needs `mode` solid, filled, enclosed, sdf or fraction");
 }
 
 }  // namespace
@@ -100,18 +111,14 @@ void check_options(const Options& options) {
             "the count channel needs `mode` surface, conservative or thin");
     check_move(options.move);
     check_label_values(options);
+    check_reshaping(options);
     if (options.placement) {
-        check_directions(*options.placement, options.mode);
+        check_directions(*options.placement, is_distance(options.mode) || is_offset(options));
         check_dims(options.placement->dims);
         check_sides(options.placement->voxel_size);
         require(are_finite(options.placement->origin), "the grid's origin must be finite");
     } else {
         check_fitting(options);
-    }
-    if (const auto sides = known_sides(options); sides && is_distance(options.mode)) {
-        // Sides worked out from decimal bounds may differ in their last bits.
-        require(std::ranges::max(*sides) <= std::ranges::min(*sides) * (1 + 1e-9),
-                "distances need cubic voxels; give one number to `voxel_size` or `resolution`");
     }
 }
 

@@ -23,6 +23,25 @@ std::int32_t checked_dim(double voxels, std::size_t axis, double voxel_size) {
         voxels, "xyz"[axis], voxel_size * voxels / max_voxels_per_axis * 1.01));
 }
 
+/// On an axis where a voxel's longest side is `stretch` layers.
+std::int32_t padding_along(const Options& options, double stretch) {
+    const auto layers = [&](double voxels) {
+        return static_cast<std::int32_t>(std::clamp(std::ceil(voxels * stretch), 0.0, 1e6));
+    };
+    const double band = options.band == full_band ? 3 : options.band;
+    const std::int32_t empty = options.pad.value_or(is_distance(options.mode) ? layers(band) : 0);
+    if (empty < 0 || empty > max_voxels_per_axis) return empty;
+    return empty + (options.offset.in_voxels ? layers(options.offset.value) : 0);
+}
+
+/// With room for an offset in the mesh's units. One in voxels is left to the padding.
+Bounds grown(Bounds mesh, const Length& offset) {
+    if (offset.in_voxels || offset.value <= 0) return mesh;
+    for (double& low : mesh.min) low -= offset.value;
+    for (double& high : mesh.max) high += offset.value;
+    return mesh;
+}
+
 Placement fit_resolution(const Bounds& mesh, const Options& options) {
     const Index3 wanted = resolution_of(options).voxels;
     const std::int32_t pad = padding_of(options);
@@ -50,10 +69,12 @@ Placement fit_resolution(const Bounds& mesh, const Options& options) {
     return grid;
 }
 
-Placement fit_voxel_size(const Bounds& mesh, const Vec3& sides, std::int32_t pad) {
+Placement fit_voxel_size(const Bounds& mesh, const Vec3& sides, const Options& options) {
     Placement grid{.voxel_size = sides};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double h = sides[axis];
+        const std::int32_t pad =
+            padding_along(options, is_cubic(sides) ? 1 : longest_side(sides) / h);
         double low = std::floor(snap(mesh.min[axis] / h));
         double high = std::max(low + 1, std::ceil(snap(mesh.max[axis] / h)));
         // Vertices snap from the origin, where a tie may round the other way.
@@ -70,10 +91,14 @@ Placement fit_voxel_size(const Bounds& mesh, const Vec3& sides, std::int32_t pad
 
 }  // namespace
 
-std::int32_t padding_of(const Options& options) {
-    if (options.pad) return *options.pad;
-    if (!is_distance(options.mode)) return 0;
-    return options.band == full_band ? 3 : static_cast<std::int32_t>(std::ceil(options.band));
+std::int32_t padding_of(const Options& options) { return padding_along(options, 1); }
+
+bool is_cubic(const Vec3& sides) {
+    return std::ranges::max(sides) <= std::ranges::min(sides) * (1 + 1e-9);
+}
+
+double longest_side(const Vec3& sides) {
+    return is_cubic(sides) ? sides[0] : std::ranges::max(sides);
 }
 
 Resolution resolution_of(const Options& options) {
@@ -134,9 +159,9 @@ Placement place_grid(const Bounds& mesh, const Options& options) {
     if (options.placement) return *options.placement;
     if (options.bounds) return place_in_bounds(*options.bounds, options);
     if (options.voxel_size) {
-        return fit_voxel_size(mesh, options.voxel_size->sides, padding_of(options));
+        return fit_voxel_size(grown(mesh, options.offset), options.voxel_size->sides, options);
     }
-    return fit_resolution(mesh, options);
+    return fit_resolution(grown(mesh, options.offset), options);
 }
 
 }  // namespace voxelize

@@ -24,4 +24,12 @@ Placement placement_of_centres(const Transform& centres, const std::array<std::i
 /// Whether its axes are at right angles, as far as an image's header can say so.
 bool has_right_angles(const Placement& grid);
 
+inline bool is_offset(const Options& options) {
+    return options.offset.value != 0 || options.hollow.value != 0;
+}
+
+/// Sides worked out from decimal bounds may differ in their last bits, and still count as equal.
+bool is_cubic(const Vec3& sides);
+double longest_side(const Vec3& sides);
+
 }  // namespace voxelize

@@ -5,6 +5,9 @@ namespace {
 
 const char* why_empty(const Outcome& outcome, Mode mode, bool is_outside, bool is_cropped) {
     if (is_outside) return "the mesh lies outside the grid; check `bounds` and the mesh's units";
+    if (outcome.is_reshaped)
+        return "nothing is left in the grid after `offset`, `hollow` or `invert`; check their "
+               "units";
     if (mode == Mode::solid || mode == Mode::fraction) {
         if (outcome.is_planar) return "a flat mesh has no inside; try `mode=filled`";
         if (is_cropped)
@@ -43,7 +46,7 @@ void add_advice(const Outcome& outcome, GridData& result) {
         const bool is_outside = is_cropped && (mesh & Range{grid.low + 1, grid.high - 1}).empty();
         warn("empty_result", std::string("no voxel is set: ") +
                                  why_empty(outcome, result.mode, is_outside, is_cropped));
-    } else if (result.mode == Mode::solid && !is_cropped && is_thin(outcome, result.voxel_count)) {
+    } else if (result.mode == Mode::solid && !is_cropped && !outcome.is_reshaped && is_thin(outcome, result.voxel_count)) {
         warn("thin_solid",
              "the solid is mostly thinner than a voxel, so parts are missing; try `mode=filled` or "
              "a higher `resolution`");
@@ -53,7 +56,7 @@ void add_advice(const Outcome& outcome, GridData& result) {
         warn(
             "cropped",
             "the grid cuts the mesh, and `mode=enclosed` leaks through the cut; try `mode=filled`");
-    } else if (result.voxel_count != 0 &&
+    } else if (result.voxel_count != 0 && !outcome.is_reshaped &&
                (result.voxel_count - outcome.surface_voxels) * 100 < outcome.surface_voxels) {
         warn("little_enclosed",
              "almost nothing is enclosed: the mesh is thin, or has a hole wider than a voxel; try "

@@ -11,6 +11,7 @@ struct Outcome {
     bool is_planar;      ///< Known only in a mode that finds the inside.
     double area;         ///< The same. In voxel faces.
     u64 surface_voxels;  ///< Before `enclosed` filled them.
+    bool is_reshaped;    ///< By an offset, a wall or inverting.
 };
 
 void add_advice(const Outcome& outcome, GridData& result);

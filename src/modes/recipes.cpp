@@ -1,14 +1,14 @@
 #include "modes/recipes.hpp"
 
-#include "distance/distance.hpp"
 #include "enclosure/enclosure.hpp"
+#include "grid/placement.hpp"
 #include "inside/fraction.hpp"
 #include "inside/inside.hpp"
+#include "modes/distance_recipes.hpp"
 #include "surface/one_pass.hpp"
 #include "surface/surface.hpp"
 
 namespace voxelize {
-namespace {
 
 Interior interior_of(Run& run) {
     GridData& header = run.result.header;
@@ -22,17 +22,7 @@ Interior interior_of(Run& run) {
     return interior;
 }
 
-Band band_of(const Run& run) {
-    const Placement& grid = run.result.header.placement;
-    if (run.options.band == full_band) {
-        // The chunks and the grid that is made of them are in memory together.
-        const double bytes =
-            2.0 * static_cast<double>(Box{{}, grid.dims}.volume() *
-                                      bytes_per_voxel(run.options.mode, run.options.channels));
-        check_result_fits({bytes, bytes, 0, 3}, grid.dims);
-    }
-    return {run.backend, run.snapped, run.options.band, grid.voxel_size[0]};
-}
+namespace {
 
 void make_bare_surface(Run& run, Mode rule) {
     if (auto whole = rasterize_in_one_pass(run.backend, run.plan(surface_needs()), rule)) {
@@ -49,12 +39,14 @@ void make_surface(Run& run) {
 }
 
 void make_solid(Run& run) {
+    if (is_offset(run.options)) return make_offset_solid(run);
     const Interior interior = interior_of(run);
     run.cover(solid_needs(run.backend, interior),
               [&](const BinnedTile& tile) { return solid(tile, interior); });
 }
 
 void make_filled(Run& run) {
+    if (is_offset(run.options)) return make_offset_solid(run);
     const Interior interior = interior_of(run);
     run.cover(solid_needs(run.backend, interior) | surface_needs(), [&](const BinnedTile& tile) {
         return unite(tile, solid(tile, interior), surface(tile));
@@ -71,23 +63,6 @@ void make_fraction(Run& run) {
     });
 }
 
-void make_udf(Run& run) {
-    Band band = band_of(run);
-    run.cover(
-        band.needs(), [&](const BinnedTile& tile) { return band.distances(tile); }, band.tree());
-    run.result.header.background = band.background();
-}
-
-void make_sdf(Run& run) {
-    Band band = band_of(run);
-    const Interior interior = interior_of(run);
-    run.cover(
-        band.needs() | solid_needs(run.backend, interior),
-        [&](const BinnedTile& tile) { return band.distances(tile, solid(tile, interior)); },
-        band.tree());
-    run.result.header.background = band.background();
-}
-
 /// A surface that is too large for the back end's memory is flooded as part of the host's result.
 Chunk flood_where_it_fits(Run& run, Backend*& where) {
     const std::vector<Chunk> walls = run.result.take_chunks();
@@ -102,7 +77,8 @@ Chunk flood_where_it_fits(Run& run, Backend*& where) {
 
 void make_enclosed(Run& run) {
     const Meter whole = run.meter;
-    const std::size_t passes = run.options.channels.any() ? 3 : 2;
+    const bool is_bare = !run.options.channels.any() && !run.options.invert;
+    const std::size_t passes = is_bare ? 2 : 3;
     run.meter = whole.part(0, passes);
     make_bare_surface(run, Mode::surface);
     run.outcome.surface_voxels = std::exchange(run.result.header.voxel_count, 0);
@@ -110,9 +86,9 @@ void make_enclosed(Run& run) {
     Backend* where = &run.backend;
     run.backend.meter = whole.part(1, passes).slice(0, 0.9);
     Chunk filled = flood_where_it_fits(run, where);
-    if (!run.options.channels.any()) return run.result.add(std::move(filled), *where, 1);
+    if (is_bare) return run.result.add(std::move(filled), *where, 1);
 
-    // Channels need the bricks near the surface too, so the tiles are gone through again.
+    // Channels and inverting need more bricks, so the tiles are gone through again.
     if (where->is_gpu()) filled = filled.copied_to(run.result.host(), run.backend);
     filled.leave_budget();
     run.meter = whole.part(2, passes);
@@ -129,6 +105,7 @@ static_assert(recipes.size() == mode_table.size());
 
 void follow_recipe(Run run) {
     recipes.at(static_cast<std::size_t>(run.options.mode))(run);
+    run.outcome.is_reshaped = is_offset(run.options) || run.options.invert;
     add_advice(run.outcome, run.result.header);
 }
 

@@ -1,5 +1,6 @@
 #include "modes/run.hpp"
 
+#include "invert/invert.hpp"
 #include "shade/shader.hpp"
 
 namespace voxelize {
@@ -34,7 +35,14 @@ Run::Run(LoadedMesh& mesh, const Options& options, Meter meter, ChunkedGrid& res
     snapped = {mesh.source(), vertices.data(), nullptr, 0};
 }
 
-void Run::cover(const TileNeeds& needs, const Stage& stage, const DistanceTree* tree) {
+void Run::cover(const TileNeeds& needs, const Stage& stage, const NearestSearch* search) {
+    if (!options.invert) return cover_shaded(needs, stage, search);
+    cover_shaded(
+        needs | inversion_needs(backend, options.mode),
+        [&](const BinnedTile& tile) { return inverted(tile, stage(tile), options.mode); }, search);
+}
+
+void Run::cover_shaded(const TileNeeds& needs, const Stage& stage, const NearestSearch* search) {
     const u64 per_voxel = bytes_per_voxel(options.mode, options.channels) +
                           (options.channels.any() ? sizeof(u64) : 0);
     const TileNeeds with_fields =
@@ -42,7 +50,7 @@ void Run::cover(const TileNeeds& needs, const Stage& stage, const DistanceTree* 
     if (!options.channels.any()) return cover_bare(with_fields, stage);
     const Shader shader(backend, mesh, result.header.placement, options);
     cover_bare(with_fields | shader.needs(),
-               [&](const BinnedTile& tile) { return shader.shade(tile, tree, stage(tile)); });
+               [&](const BinnedTile& tile) { return shader.shade(tile, search, stage(tile)); });
 }
 
 void Run::cover_bare(const TileNeeds& needs, const Stage& stage) {

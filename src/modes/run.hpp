@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bricks/chunks.hpp"
-#include "geometry/tree.hpp"
+#include "distance/nearest_search.hpp"
 #include "grid/chunked_grid.hpp"
 #include "modes/advice.hpp"
 #include "prepare/loaded_mesh.hpp"
@@ -17,10 +17,10 @@ struct Run {
         bool is_sparse = false);
 
     /// Adds what `stage` gives for each tile to the result, with the channels that were asked for.
-    /// `tree` is a wide band's.
-    void cover(const TileNeeds& needs, const Stage& stage, const DistanceTree* tree = nullptr);
+    /// `search` finds their triangles, if the contacts do not reach far enough.
+    void cover(const TileNeeds& needs, const Stage& stage, const NearestSearch* search = nullptr);
 
-    /// The same with no channels.
+    /// The same with no channels, and never inverted.
     void cover_bare(const TileNeeds& needs, const Stage& stage);
 
     [[nodiscard]] TilePlan plan(const TileNeeds& needs) const {
@@ -40,6 +40,9 @@ struct Run {
     Buffer<SnappedVertex> vertices;
     SnappedMesh snapped{};
     Outcome outcome{};
+
+private:
+    void cover_shaded(const TileNeeds& needs, const Stage& stage, const NearestSearch* search);
 };
 
 }  // namespace voxelize

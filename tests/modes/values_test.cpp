@@ -60,12 +60,12 @@ BACKEND_TEST("a centre on the surface has the sign of solid") {
     CHECK(!std::signbit(grid.at({2, 1, 1}).value));
 }
 
-BACKEND_TEST("sdf agrees with distances to every triangle") {
+BACKEND_TEST("with nothing buried and no hole, sdf agrees with distances to every triangle") {
     for (unsigned seed = 0; seed < 16; ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(11, 26);
-        const Mesh mesh = random.solid(
-            static_cast<SolidKind>(seed % static_cast<unsigned>(SolidKind::count)), dims);
+        constexpr std::array kinds{SolidKind::closed, SolidKind::unwelded, SolidKind::cropped};
+        const Mesh mesh = random.solid(kinds.at(seed % kinds.size()), dims);
         const std::vector<double> exact = exact_distances(mesh, dims);
         const std::vector<std::uint8_t> solid =
             occupancy(voxelizer.run(mesh, unit_grid(dims, Mode::solid)));

@@ -62,6 +62,9 @@ class Options(TypedDict, total=False):
     mode        surface, conservative, thin, solid, filled, enclosed, sdf, udf or fraction
     inside      auto, hidden, below, winding or parity
     band        half-width of a distance band in voxels (3), or "full"
+    offset      moves the surface outward: in the mesh's units, or in voxels as "2vx"
+    hollow      keeps only a wall this thick inside that surface
+    invert      whether to swap inside and outside
     channels    any of count, normal, color and label
     label_by    file, object or material
     label_priority  last, first or smallest: the part that labels a voxel that several hold
@@ -80,6 +83,9 @@ class Options(TypedDict, total=False):
     mode: Mode
     inside: Literal["auto", "hidden", "below", "winding", "parity"]
     band: float | Literal["full"]
+    offset: float | str | None
+    hollow: float | str | None
+    invert: bool
     channels: str | Sequence[Channel] | None
     label_by: LabelBy | None
     label_priority: Literal["last", "first", "smallest"]

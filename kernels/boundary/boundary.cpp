@@ -1,0 +1,119 @@
+#include "boundary/boundary.hpp"
+
+#include <voxelize/error.hpp>
+
+#include "boundary/burial_steps.hpp"
+#include "bricks/arrays.hpp"
+
+namespace voxelize {
+namespace {
+
+Buffer<Triangle> find_closures(Backend& backend, const Survey& survey) {
+    const Closures closures{survey.solid(), survey.edge_masks()};
+    const u64 count = 6 * survey.keys.size();
+    const Numbering numbering = number_items(backend, count, CountClosures{closures, nullptr});
+    if (numbering.total == 0) return {};
+    Buffer<Triangle> points = outside_budget<Triangle>(backend, numbering.total);
+    run_step(backend, count, ListClosures{closures, numbering.firsts.data(), points.data()});
+    return points;
+}
+
+/// The result takes the place of the masks of crossed edges.
+CellMasks classify_cells(Backend& backend, const Survey& survey, bool fills_slits) {
+    const SolidMap solid = survey.solid();
+    const EdgeMasks edges = survey.edge_masks();
+    const u64 words = survey.set.size();
+    const auto lower = outside_budget<BrickHandle>(backend, 8 * solid.count);
+    run_step(backend, lower.size(), FindLowerBricks{solid, lower.data()});
+    u64* const inner = edges.crossed.z;
+    run_step(backend, words, FindInnerCrossings{solid, lower.data(), edges, inner});
+    const CellMasks cells{edges.crossed.x, edges.crossed.y};
+    run_step(backend, words,
+             ClassifyCells{solid, lower.data(), inner, edges.repeated, fills_slits, cells});
+    return cells;
+}
+
+}  // namespace
+
+Boundary::Boundary(Backend& backend, const SnappedMesh& mesh)
+    : backend_(backend), mesh_{mesh.source, mesh.vertices, nullptr, 0} {}
+
+void Boundary::trim(Survey& survey, const FaceRules& rules, bool fills_slits) {
+    if (survey.keys.size() == 0) return;
+    std::vector<Buffer<Triangle>> added;
+    added.push_back(find_closures(backend_, survey));
+    added.push_back(
+        cut_buried_faces({survey.solid(), classify_cells(backend_, survey, fills_slits)}, rules));
+    survey.edges = {};
+    std::erase_if(added, [](const Buffer<Triangle>& part) { return part.size() == 0; });
+    added_ = concatenated(backend_, std::move(added));
+    if (added_.size() > max_mesh_elements)
+        throw LimitError("the solid's boundary is too intricate; use a lower `resolution`");
+    mesh_.added = added_.data();
+    mesh_.added_count = static_cast<u32>(added_.size());
+}
+
+Buffer<Triangle> Boundary::cut_buried_faces(const CellMap& cells, const FaceRules& rules) {
+    const u32 triangles = mesh_.own_count();
+    const Range& range = cells.solid.voxels;
+    const Numbering numbering =
+        number_items(backend_, triangles, CountPatches{mesh_, range, nullptr});
+    const Patches patches{mesh_, range, numbering.firsts.data()};
+    const u64 count = numbering.total;
+    if (count >= no_suspect) throw OutOfMemory{count * sizeof(u64)};
+
+    const auto findings = Buffer<u32>::zeroed(backend_, triangles);
+    const auto places = outside_budget<u32>(backend_, count);
+    const auto suspects = outside_budget<u32>(backend_, count);
+    const auto length = Buffer<u64>::zeroed(backend_, 1);
+    run_step(backend_, count,
+             FindSuspects{patches,
+                          cells,
+                          findings.data(),
+                          places.data(),
+                          {suspects.data(), count, length.data()}});
+    const auto squares = outside_budget<u16>(backend_, length.read() * brick_columns);
+    if (squares.size() == 0) return {};
+
+    run_step(
+        backend_, squares.size(),
+        FindBuriedSquares{
+            patches, {cells, own_tree(), rules}, suspects.data(), findings.data(), squares.data()});
+    Buffer<std::int8_t> kept(backend_, triangles);
+    const KeepWholeTriangles keep{findings.data(), kept.data(), nullptr};
+    const KeepWholeTriangles::Tally found = run_for_total(backend_, triangles, keep);
+    if (found.proven == 0) return {};
+    kept_ = std::move(kept);
+    dropped_ = triangles - found.kept;
+
+    const Pieces pieces{patches, findings.data(), places.data(), squares.data()};
+    const Numbering listed = number_items(backend_, count, CountPieces{pieces, count, nullptr});
+    Buffer<Triangle> result = outside_budget<Triangle>(backend_, listed.total);
+    run_step(backend_, count, ListPieces{pieces, listed.firsts.data(), result.data()});
+    return result;
+}
+
+DistanceTree Boundary::own_tree() {
+    if (!own_tree_) own_tree_ = build_distance_tree(backend_, mesh_);
+    return own_tree_->view();
+}
+
+DistanceTree Boundary::tree() {
+    const u64 count = mesh_.count() - dropped_;
+    // A crop deep inside may have no boundary, and then measures to the faces it has.
+    if (count == 0 || (dropped_ == 0 && added_.size() == 0)) return own_tree();
+    if (tree_) return tree_->view();
+    own_tree_.reset();
+    const Buffer<std::int8_t> weights(backend_, dropped_ != 0 ? mesh_.count() : 0);
+    run_step(backend_, weights.size(),
+             WeighTriangles{kept_.data(), mesh_.own_count(), weights.data()});
+    tree_ = {build_tree<BoxNode>(backend_, {mesh_, weights.data()}, count)};
+    return tree_->view();
+}
+
+void Boundary::release_trees() {
+    tree_.reset();
+    own_tree_.reset();
+}
+
+}  // namespace voxelize

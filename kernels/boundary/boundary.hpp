@@ -1,0 +1,42 @@
+// The boundary of a solid as triangles: its faces less their buried parts, and holes' closures.
+#pragma once
+
+#include "boundary/burial.hpp"
+#include "boundary/survey.hpp"
+#include "trees/trees.hpp"
+
+namespace voxelize {
+
+class Boundary {
+public:
+    /// Every triangle of the mesh, until `trim` is called.
+    Boundary(Backend& backend, const SnappedMesh& mesh);
+
+    /// Uses the survey's edges up. With `fills_slits`, a gap that holds no centre is inside.
+    void trim(Survey& survey, const FaceRules& rules, bool fills_slits);
+
+    /// The mesh's own triangles, then the pieces of those that were cut, and the closures.
+    [[nodiscard]] const SnappedMesh& mesh() const { return mesh_; }
+
+    /// Not zero for each own triangle that counts whole. Null if all do.
+    [[nodiscard]] const std::int8_t* kept() const { return kept_.data(); }
+
+    /// Over the triangles that count, and over the mesh's own. Each is built when first asked
+    /// for, and the first may end the life of the second.
+    [[nodiscard]] DistanceTree tree();
+    [[nodiscard]] DistanceTree own_tree();
+
+    void release_trees();
+
+private:
+    [[nodiscard]] Buffer<Triangle> cut_buried_faces(const CellMap& cells, const FaceRules& rules);
+
+    Backend& backend_;
+    SnappedMesh mesh_;
+    Buffer<std::int8_t> kept_;
+    u32 dropped_ = 0;
+    Buffer<Triangle> added_;
+    std::optional<OwnedDistanceTree> tree_, own_tree_;
+};
+
+}  // namespace voxelize

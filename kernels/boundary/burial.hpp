@@ -1,0 +1,173 @@
+// Whether points of a face are buried: by their cells if those tell, and otherwise by the faces
+// that a line through each point crosses.
+#pragma once
+
+#include "boundary/crossing_steps.hpp"
+#include "boundary/patches.hpp"
+#include "geometry/tree_search.hpp"
+
+namespace voxelize {
+
+struct CellMap {
+    SolidMap solid;
+    CellMasks masks;
+
+    [[nodiscard]] VX_HOST_DEVICE CellKind kind(Point cell) const {
+        const BrickHandle brick = solid.find(cell >> 3);
+        if (!is_listed(brick)) return CellKind::exposed;
+        const auto has = [&](const u64* bits) {
+            return is_set(bits + u64{brick} * brick_words, bit_in_brick(cell));
+        };
+        return static_cast<CellKind>((has(masks.deep) ? 2 : 0) + (has(masks.doubtful) ? 1 : 0));
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE bool are_all_exposed(const Range& cells) const {
+        u64 found = 0;
+        for_each_point({cells.low >> 3, cells.high >> 3}, [&](Point brick) {
+            const BrickHandle own = solid.find(brick);
+            if (!is_listed(own)) return;
+            for (u32 x = 0; x < brick_words; ++x) {
+                const u64 word = u64{own} * brick_words + x;
+                const u64 others = masks.deep[word] | masks.doubtful[word];
+                if (others != 0) found |= others & word_in_range(brick * 8, x, cells);
+            }
+        });
+        return found == 0;
+    }
+};
+
+/// How faces count towards the inside.
+struct FaceRules {
+    Weights weights;
+    bool by_parity;
+    /// Whether the crossings of a line give the solid exactly, as they do with no holes.
+    bool is_exact;
+};
+
+/// Points on one patch, in its frame.
+struct Samples {
+    static constexpr u32 capacity = 16;
+    Real3 points[capacity];
+    u32 present = 0;  ///< One bit for each.
+
+    VX_HOST_DEVICE void put(u32 place, Real3 point) {
+        points[place] = point;
+        present |= 1U << place;
+    }
+};
+
+struct Burial {
+    CellMap cells;
+    DistanceTree tree;
+    FaceRules rules;
+
+    /// The bits of the samples that are buried.
+    [[nodiscard]] VX_HOST_DEVICE u32 buried(const Patch& patch, const Samples& samples) const {
+        u32 deep = 0;
+        u32 asked = 0;
+        for (u32 left = samples.present; left != 0; left &= left - 1) {
+            const i32 i = lowest_bit(left);
+            const CellKind kind = cells.kind(patch.cell_at(samples.points[i]));
+            if (kind == CellKind::buried || kind == CellKind::slit) deep |= 1U << i;
+            if (kind == CellKind::doubtful || kind == CellKind::slit) asked |= 1U << i;
+        }
+        if (asked == 0 || patch.triangle.normal() == Vector<i64>{0, 0, 0}) return deep;
+
+        Windings windings[Samples::capacity];
+        count_crossings(patch, samples, asked, windings);
+        u32 found = deep;
+        for (; asked != 0; asked &= asked - 1) {
+            const i32 i = lowest_bit(asked);
+            const auto [below, level, total] = windings[i];
+            // A line that does not end outside has passed through a hole, and tells nothing.
+            if (is_inside(total)) continue;
+            const bool is_buried = is_inside(below) && is_inside(below + level) &&
+                                   (rules.is_exact || !parts_corners(patch, samples.points[i]));
+            found = is_buried ? found | 1U << i : found & ~(1U << i);
+        }
+        return found;
+    }
+
+private:
+    /// The steps of the winding number along a line: below a sample, at it, and in all.
+    struct Windings {
+        i32 below = 0, level = 0, total = 0;
+    };
+
+    [[nodiscard]] VX_HOST_DEVICE bool is_inside(i32 winding) const {
+        return rules.by_parity ? winding % 2 != 0 : winding != 0;
+    }
+
+    VX_HOST_DEVICE void count_crossings(const Patch& patch, const Samples& samples, u32 asked,
+                                        Windings* windings) const {
+        // Snapping parts faces that lay in one plane by up to this many units.
+        constexpr double touching = 3;
+        Range lines{patch.snapped(samples.points[lowest_bit(asked)]), {}};
+        lines.high = lines.low;
+        for (u32 left = asked; left != 0; left &= left - 1) {
+            const Point point = patch.snapped(samples.points[lowest_bit(left)]);
+            lines = {lower(lines.low, point), upper(lines.high, point)};
+        }
+        const Point ends = along(patch.axis) * (max_coordinate + brick_units);
+        const Point across = Point{1, 1, 1} - along(patch.axis);
+        lines = {lines.low * across - ends, lines.high * across + ends};
+        const Real3 own_normal = with_last_axis(patch.triangle.normal().as<double>(), patch.axis);
+
+        const auto is_met = [&](const Range& box) { return !(box & lines).empty(); };
+        search_wanted(tree, is_met, [&](u32 position) {
+            const Triangle other = tree.leaves[position].triangle;
+            const u32 number = tree.leaves[position].number;
+            const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);
+            const Real3 normal = with_last_axis(other.normal().as<double>(), patch.axis);
+            if (weight == 0 || normal.z == 0) return true;
+            const double aligned = dot(normal, own_normal);
+            const bool is_parallel =
+                aligned * aligned >= 0.998 * dot(normal, normal) * dot(own_normal, own_normal);
+            const i32 step = normal.z > 0 ? -weight : weight;
+            for (u32 left = asked; left != 0; left &= left - 1) {
+                const Real3 point = samples.points[lowest_bit(left)];
+                const Real3 a = patch.local(other.a) - point;
+                const Real3 b = patch.local(other.b) - point;
+                const Real3 c = patch.local(other.c) - point;
+                if (cross(a, b).z * normal.z <= 0 || cross(b, c).z * normal.z <= 0 ||
+                    cross(c, a).z * normal.z <= 0)
+                    continue;
+                Windings& line = windings[lowest_bit(left)];
+                const double height = dot(normal, a) / normal.z;
+                line.total += step;
+                if (is_parallel && magnitude(height) <= touching) {
+                    line.level += step;
+                } else if (height < 0) {
+                    line.below += step;
+                }
+            }
+            return true;
+        });
+    }
+
+    /// Whether the face passes between an inside and an outside corner of the point's cell. Where
+    /// lines and the solid may disagree, that keeps a boundary wherever the sign changes.
+    [[nodiscard]] VX_HOST_DEVICE bool parts_corners(const Patch& patch, Real3 point) const {
+        const Point cell = patch.cell_at(point);
+        const Real3 normal = patch.triangle.normal().as<double>();
+        u32 inside = 0;
+        u32 in_front = 0;
+        u32 behind = 0;
+        VX_NO_UNROLL
+        for (u32 corner = 0; corner < 8; ++corner) {
+            const Point voxel = cell - corner_of(corner);
+            const double side =
+                dot(normal, voxel_centre(voxel).as<double>() - patch.triangle.a.as<double>());
+            inside |= cells.solid.contains(voxel) ? 1U << corner : 0;
+            in_front |= side > 0 ? 1U << corner : 0;
+            behind |= side < 0 ? 1U << corner : 0;
+        }
+        const auto edges = [&](u32 step) {
+            return (inside ^ inside >> step) & ~(in_front & in_front >> step) &
+                   ~(behind & behind >> step);
+        };
+        return ((edges(1) & 0x55) | (edges(2) & 0x33) | (edges(4) & 0x0F)) != 0;
+    }
+};
+
+}  // namespace voxelize

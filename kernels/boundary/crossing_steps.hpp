@@ -1,0 +1,227 @@
+// Compares the faces with the solid along the lattice edges that join voxel centres.
+//
+// An edge belongs to the voxel at its upper end. A cell is the cube between eight centres, and
+// belongs to the highest of them.
+#pragma once
+
+#include "bricks/contacts.hpp"
+#include "bricks/lookup.hpp"
+#include "geometry/crossing.hpp"
+
+namespace voxelize {
+
+/// Masks over the bricks of the solid.
+struct EdgeMasks {
+    Vector<u64*> crossed;  ///< Whether a face crosses the edge along each axis.
+    u64* repeated;         ///< Whether several cross one of the three.
+};
+
+/// Over contacts.
+struct MarkCrossings {
+    Contacts work;
+    EdgeMasks edges;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        work.for_each(index, [&](u32 number, const Triangle& triangle, Point brick, u32 slot) {
+            const Point first = voxel_centre(brick * 8);
+            const Range spanned{first - voxel_units, first + 7 * voxel_units};
+            if (number >= work.mesh.own_count() || (triangle.bounds() & spanned).empty()) return;
+            const u32 extent = triangle.extent();
+            if (extent > MediumWidths::max_extent) return mark_huge(edges, triangle, first, slot);
+            if (holds_for_warp(extent <= 4 * brick_units))
+                return mark<SmallWidths>(edges, triangle, first, slot);
+            mark<MediumWidths>(edges, triangle, first, slot);
+        });
+    }
+
+private:
+    /// The other two axes stay in order, so that ties break as they do in `solid`.
+    VX_HOST_DEVICE static Point with_last(Point p, i32 axis) {
+        return axis == 1 ? Point{p.x, p.z, p.y} : with_last_axis(p, axis);
+    }
+
+    template <class Widths>
+    VX_HOST_DEVICE static void mark(const EdgeMasks& edges, const Triangle& t, Point first,
+                                    u64 slot) {
+        using Volume = typename Widths::Volume;
+        VX_NO_UNROLL
+        for (i32 axis = 0; axis < 3; ++axis) {
+            const Lines<Widths> lines(
+                {with_last(t.a, axis), with_last(t.b, axis), with_last(t.c, axis)},
+                with_last(first, axis));
+            const auto up = lines.up();
+            const bool is_lifted = axis == 2 ? nudge_raises(up) : axis == 0 || up.x >= 0;
+            const Volume lift = lines.voxel_height() - (is_lifted ? 1 : 0);
+            lines.for_each_crossing(false, [&](i32 u, i32 v, Volume height) {
+                if (height + lift < 0 || height + lift >= 8 * lines.voxel_height()) return;
+                const i32 w = lines.whole_voxels(height + lift);
+                const u32 bit =
+                    bit_in_brick(axis == 1 ? Point{u, w, v} : from_last_axis(Point{u, v, w}, axis));
+                const u64 word = slot * brick_words + bit / 64;
+                const u64 own = u64{1} << bit % 64;
+                if ((atomic_or(&edges.crossed[axis][word], own) & own) != 0)
+                    atomic_or(&edges.repeated[word], own);
+            });
+        }
+    }
+
+    VX_HOST_DEVICE_RARE static void mark_huge(EdgeMasks edges, Triangle triangle, Point first,
+                                              u64 slot) {
+        mark<HugeWidths>(edges, triangle, first, slot);
+    }
+};
+
+/// Over the eight bricks that end at each brick.
+struct FindLowerBricks {
+    SolidMap solid;
+    BrickHandle* lower;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        lower[index] = index % 8 == 0 ? static_cast<BrickHandle>(index / 8)
+                                      : solid.find(solid.brick(index / 8) - corner_of(index % 8));
+    }
+};
+
+/// Over words: the voxels with an edge that a face crosses though both its ends are inside.
+struct FindInnerCrossings {
+    SolidMap solid;
+    const BrickHandle* lower;
+    EdgeMasks edges;
+    u64* inner;
+
+    VX_HOST_DEVICE void operator()(u64 word) const {
+        const BrickHandle* around = lower + word / brick_words * 8;
+        u64 found = 0;
+        VX_UNROLL
+        for (i32 axis = 0; axis < 3; ++axis) {
+            found |= edges.crossed[axis][word] & word_beside(solid.words(around[0]),
+                                                             solid.words(around[4 >> axis]),
+                                                             word % brick_words, axis, -1);
+        }
+        inner[word] = found & solid.set[word];
+    }
+};
+
+/// What can be said of the faces in a cell from its corners and edges alone.
+enum class CellKind : u8 {
+    exposed,
+    doubtful,  ///< It is on the boundary, and has other faces too.
+    buried,
+    slit  ///< Its corners are inside, but its faces may bound a gap between them.
+};
+
+/// The two bits of each cell's kind.
+struct CellMasks {
+    u64* doubtful;
+    u64* deep;
+};
+
+/// Over words.
+struct ClassifyCells {
+    SolidMap solid;
+    const BrickHandle* lower;
+    const u64* inner;
+    const u64* repeated;
+    bool fills_slits;
+    CellMasks cells;
+
+    VX_HOST_DEVICE void operator()(u64 word) const {
+        const u64 deep = ~in_any_corner(word, solid.set, ~u64{0}, ~u64{0});
+        const u64 touched = in_any_corner(word, solid.set, ~u64{0}, 0);
+        const u64 has_inner = in_any_corner(word, inner, 0, 0);
+        const u64 has_repeats = in_any_corner(word, repeated, 0, 0);
+        const u64 slits = fills_slits ? 0 : deep & (has_repeats | ~has_inner);
+        cells.deep[word] = deep;
+        cells.doubtful[word] = slits | (touched & ~deep & (has_inner | has_repeats));
+    }
+
+private:
+    [[nodiscard]] VX_HOST_DEVICE u64 in_any_corner(u64 word, const u64* masks, u64 in_run,
+                                                   u64 flip) const {
+        const BrickHandle* around = lower + word / brick_words * 8;
+        const auto x = static_cast<u32>(word % brick_words);
+        const auto over_x = [&](u32 brick) {
+            const MaskReader own{masks, around[brick], in_run};
+            const MaskReader before{masks, around[brick + 4], in_run};
+            return (own(x) ^ flip) | (word_beside(own, before, x, 0, -1) ^ flip);
+        };
+        const auto over_y = [&](u32 brick) {
+            const u64 own = over_x(brick);
+            return own | from_before(own, over_x(brick + 2), 1);
+        };
+        const u64 own = over_y(0);
+        return own | from_before(own, over_y(1), 2);
+    }
+};
+
+/// The middles of the edges that leave the solid and cross no face, which is where a hole's closure
+/// is. An index stands for one of the six directions out of a brick and the run above it.
+struct Closures {
+    SolidMap solid;
+    EdgeMasks edges;
+
+    template <class Visit>
+    VX_HOST_DEVICE void for_each_word(u64 index, Visit visit) const {
+        const u64 slot = index / 6;
+        const auto axis = static_cast<i32>(index % 6 / 2);
+        const i32 step = index % 2 == 0 ? -1 : 1;
+        const Point way = along(axis) * step;
+        const Range starts = solid.voxels & Range{solid.voxels.low - way, solid.voxels.high - way};
+        const Point bottom = solid.brick(slot);
+        const i32 top = bottom.z + solid.runs[slot];
+        for (Point brick = bottom; brick.z <= top; ++brick.z) {
+            const BrickHandle own = brick == bottom ? static_cast<BrickHandle>(slot) : full_brick;
+            i32 last = 0;
+            const BrickHandle next = solid.find(brick + way, &last);
+            if (own == full_brick && next == full_brick) {
+                brick.z = greatest(brick.z, last - way.z);
+                continue;
+            }
+            const MaskReader crossed{edges.crossed[axis], own};
+            const MaskReader next_crossed{edges.crossed[axis], next};
+            for (u32 x = 0; x < brick_words; ++x) {
+                const u64 leaving =
+                    solid.words(own)(x) &
+                    ~word_beside(solid.words(own), solid.words(next), x, axis, step);
+                if (leaving == 0) continue;
+                const u64 covered =
+                    step < 0 ? crossed(x) : word_beside(crossed, next_crossed, x, axis, 1);
+                visit(brick, x, leaving & ~covered & word_in_range(brick * 8, x, starts), way);
+            }
+        }
+    }
+};
+
+struct CountClosures {
+    Closures closures;
+    u32* counts;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        u32 count = 0;
+        if (index < 6 * closures.solid.count)
+            closures.for_each_word(index,
+                                   [&](Point, u32, u64 bits, Point) { count += count_bits(bits); });
+        counts[index] = count;
+    }
+};
+
+/// Each becomes a triangle that is a point.
+struct ListClosures {
+    Closures closures;
+    const u64* firsts;
+    Triangle* points;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        u64 next = firsts[index];
+        if (next == firsts[index + 1]) return;
+        closures.for_each_word(index, [&](Point brick, u32 x, u64 bits, Point way) {
+            for (; bits != 0; bits &= bits - 1) {
+                const Point voxel = voxel_in_brick(brick, 64 * x + lowest_bit(bits));
+                const Point middle = voxel_centre(voxel) + way * half_voxel;
+                points[next++] = {middle, middle, middle};
+            }
+        });
+    }
+};
+
+}  // namespace voxelize

@@ -1,0 +1,28 @@
+// The kernels that find the boundary of a solid.
+#include "boundary/burial_steps.hpp"
+#include "boundary/survey_steps.hpp"
+#include "runtime/cuda/launch.cuh"
+#include "trees/steps.hpp"
+
+namespace voxelize {
+
+template <>
+inline constexpr int cuda::blocks_at_once<FindBuriedSquares> = 1;
+
+VX_PUBLISHING_KERNEL(BoundTriangles);
+VX_KERNEL(MoveVertices);
+VX_KERNEL(MarkCrossings);
+VX_KERNEL(FindLowerBricks);
+VX_KERNEL(FindInnerCrossings);
+VX_KERNEL(ClassifyCells);
+VX_KERNEL(CountClosures);
+VX_KERNEL(ListClosures);
+VX_KERNEL(CountPatches);
+VX_KERNEL(FindSuspects);
+VX_KERNEL(FindBuriedSquares);
+VX_KERNEL(CountPieces);
+VX_KERNEL(ListPieces);
+VX_PUBLISHING_KERNEL(KeepWholeTriangles);
+VX_KERNEL(WeighTriangles);
+
+}  // namespace voxelize

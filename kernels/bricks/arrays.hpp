@@ -1,0 +1,56 @@
+// Building arrays whose size is not known in advance.
+#pragma once
+
+#include "runtime/run_step.hpp"
+
+namespace voxelize {
+
+/// Where each index's items start in a list of them all. The last start is the total.
+struct Numbering {
+    Buffer<u64> firsts;
+    u64 total = 0;
+};
+
+/// Runs a step whose last member, `counts`, is left for this, over `count` indices and one more.
+template <class Step>
+Numbering number_items(Backend& backend, u64 count, Step step) {
+    if (count >= UINT32_MAX) throw OutOfMemory{count * (sizeof(u32) + sizeof(u64))};
+    const Buffer<u32> counts(backend, count + 1);
+    step.counts = counts.data();
+    run_step(backend, counts.size(), step);
+    Numbering numbering{{backend, counts.size()}};
+    backend.scan(counts.data(), numbering.firsts.data(), static_cast<u32>(counts.size()));
+    numbering.total = numbering.firsts.read(count);
+    return numbering;
+}
+
+/// An array that counts as a result does, and not as working memory.
+template <class T>
+Buffer<T> outside_budget(Backend& backend, u64 size) {
+    const MemoryBudget budget = std::exchange(backend.budget, {});
+    const auto restore = [budget](Backend* owner) { owner->budget = budget; };
+    const std::unique_ptr<Backend, decltype(restore)> at_exit(&backend, restore);
+    Buffer<T> array(backend, size);
+    array.leave_budget();
+    return array;
+}
+
+/// The arrays one after another, outside the budget.
+template <class T>
+Buffer<T> concatenated(Backend& backend, std::vector<Buffer<T>> parts) {
+    if (parts.size() == 1) {
+        parts[0].leave_budget();
+        return std::move(parts[0]);
+    }
+    u64 size = 0;
+    for (const Buffer<T>& part : parts) size += part.size();
+    Buffer<T> all = outside_budget<T>(backend, size);
+    T* next = all.data();
+    for (const Buffer<T>& part : parts) {
+        if (part.size() != 0) backend.copy(next, part.data(), part.bytes());
+        next += part.size();
+    }
+    return all;
+}
+
+}  // namespace voxelize

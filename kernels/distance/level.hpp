@@ -1,0 +1,42 @@
+// The surface that results are measured from: the boundary, moved by an offset and hollowed.
+#pragma once
+
+#include "geometry/triangle.hpp"
+
+namespace voxelize {
+
+/// Lengths are in the longest side of a voxel.
+struct Level {
+    float offset = 0;
+    float wall = 0;              ///< 0 if it is not hollow.
+    bool takes_touched = false;  ///< Whether a voxel that the surface passes through is inside.
+
+    [[nodiscard]] VX_HOST_DEVICE bool is_plain() const { return offset == 0 && wall == 0; }
+
+    /// Whether a signed distance from `low` to `high` can be within `band` of the surface.
+    [[nodiscard]] VX_HOST_DEVICE bool is_near(float low, float high, float band) const {
+        const auto meets = [&](float level) { return low <= level + band && high >= level - band; };
+        return meets(offset) || meets(offset - wall);
+    }
+
+    /// Whether `value` needs more than the distance.
+    [[nodiscard]] VX_HOST_DEVICE bool needs_gradient(float distance) const {
+        return !is_plain() && (takes_touched || distance == offset || offset - distance == wall);
+    }
+
+    /// From a signed distance to the boundary. Its sign bit is set inside. `gradient` is a unit
+    /// vector or zero, and `sides` are a voxel's.
+    [[nodiscard]] VX_HOST_DEVICE float value(float distance, Float3 gradient, Float3 sides) const {
+        const float grown = takes_touched ? dot(magnitudes(gradient), sides) / 2 : 0;
+        const auto settled = [&](float level, Float3 slope) {
+            if (level != 0) return level;
+            return takes_touched || nudge_raises(slope) ? 0.0F : -0.0F;
+        };
+        const float outer = offset == 0 ? distance : settled(distance - offset - grown, gradient);
+        if (wall == 0) return outer;
+        const float inner = settled(offset - distance - wall - grown, gradient * -1.0F);
+        return inner > outer ? inner : outer;
+    }
+};
+
+}  // namespace voxelize

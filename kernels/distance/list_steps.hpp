@@ -1,0 +1,153 @@
+// Distances in a narrow band, from each brick's own list of triangles.
+#pragma once
+
+#include "bricks/contacts.hpp"
+#include "geometry/distance_frame.hpp"
+
+namespace voxelize {
+
+/// A long list is measured in stretches of this many frames, so that a few bricks with many
+/// triangles fill the GPU too.
+inline constexpr u32 stretch_frames = 32;
+
+/// The contacts of the triangles that count, whose box comes within reach of a voxel centre.
+struct BandContacts {
+    Contacts work;
+    const std::int8_t* kept;  ///< Null if all of the mesh's own triangles are.
+
+    template <class Visit>
+    VX_HOST_DEVICE void for_each(u64 index, Visit visit) const {
+        work.for_each(index, [&](u32 number, const Triangle& triangle, Point brick, u32 slot) {
+            if (kept != nullptr && number < work.mesh.own_count() && kept[number] == 0) return;
+            const Range box = triangle.bounds();
+            const Point low = voxel_centre(brick * 8);
+            const Float3 gap =
+                upper(upper(box.low - (low + 7 * voxel_units), low - box.high), Point{0, 0, 0})
+                    .as<float>();
+            const auto radius = static_cast<float>(work.rules.reach.radius);
+            if (dot(gap, gap) <= radius * radius) visit(number, slot);
+        });
+    }
+};
+
+/// Over contacts.
+struct CountFrames {
+    BandContacts contacts;
+    u32* counts;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        contacts.for_each(index, [&](u32, u32 slot) { atomic_add(&counts[slot], 1U); });
+    }
+};
+
+struct ListEntry {
+    u32 triangle, slot;
+};
+
+/// Over contacts: fills each brick's list, counting `counts` back down.
+struct ListEntries {
+    BandContacts contacts;
+    const u32* starts;
+    u32* counts;
+    ListEntry* entries;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        contacts.for_each(index, [&](u32 number, u32 slot) {
+            entries[starts[slot] + atomic_add(&counts[slot], ~0U) - 1] = {number, slot};
+        });
+    }
+};
+
+struct FrameLists {
+    BrickList bricks;
+    const u32* starts;
+    const ListEntry* entries;
+    DistanceFrame* frames;
+    float* stretches;  ///< The squared distances of each whole stretch, as of a brick.
+
+    [[nodiscard]] VX_HOST_DEVICE u32 length() const { return starts[bricks.count]; }
+
+    VX_HOST_DEVICE void lower_column(u32 begin, u32 end, u64 column, float* squared) const {
+        const auto x = static_cast<float>(column >> 3);
+        const auto y = static_cast<float>(column & 7);
+        for (u32 i = begin; i < end; ++i) {
+            const DistanceFrame frame = frames[i];
+            frame.lower_column(x, y, squared);
+        }
+    }
+};
+
+/// Over entries.
+struct MakeFrames {
+    SnappedMesh mesh;
+    FrameLists lists;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        if (index >= lists.length()) return;
+        const ListEntry entry = lists.entries[index];
+        lists.frames[index] =
+            distance_frame(mesh.triangle(entry.triangle), lists.bricks.brick(entry.slot));
+    }
+};
+
+/// Over the columns of each stretch, of which those that lie within one list do anything.
+struct MeasureStretches {
+    FrameLists lists;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 stretch = index / brick_columns;
+        const auto begin = static_cast<u32>(stretch * stretch_frames);
+        const u32 end = begin + stretch_frames;
+        if (end > lists.length() || lists.entries[begin].slot != lists.entries[end - 1].slot)
+            return;
+        float squared[8];
+        VX_UNROLL
+        for (float& value : squared) value = HUGE_VALF;
+        lists.lower_column(begin, end, index % brick_columns, squared);
+        VX_UNROLL
+        for (u32 z = 0; z < 8; ++z)
+            lists.stretches[scratch_index(stretch, index % brick_columns, z)] = squared[z];
+    }
+};
+
+/// Over the columns of bricks: distances in voxels. Those within the band are the active ones.
+struct MeasureFromFrames {
+    FrameLists lists;
+    float band;
+    float* distances;
+    u8* active;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 slot = index / brick_columns;
+        const u64 column = index % brick_columns;
+        float squared[8];
+        VX_UNROLL
+        for (float& value : squared) value = HUGE_VALF;
+        for (u32 next = lists.starts[slot], end = lists.starts[slot + 1]; next < end;) {
+            const u32 stretch = next / stretch_frames;
+            const u32 stop = least(end, (stretch + 1) * stretch_frames);
+            if (stop - next == stretch_frames) {
+                VX_UNROLL
+                for (u32 z = 0; z < 8; ++z)
+                    squared[z] =
+                        least(squared[z], lists.stretches[scratch_index(stretch, column, z)]);
+            } else {
+                lists.lower_column(next, stop, column, squared);
+            }
+            next = stop;
+        }
+
+        u32 bits = 0;
+        VX_UNROLL
+        for (u32 z = 0; z < 8; ++z) {
+            const float distance = sqrtf(squared[z]);
+            if (distance >= band) continue;
+            distances[scratch_index(slot, column, z)] = distance < distance_noise ? 0 : distance;
+            bits |= 1U << z;
+        }
+        active[index] = static_cast<u8>(
+            bits & column_within(lists.bricks.column_bottom(index), lists.bricks.dims));
+    }
+};
+
+}  // namespace voxelize

@@ -1,0 +1,40 @@
+#include "invert/invert.hpp"
+
+#include "invert/steps.hpp"
+#include "runtime/run_step.hpp"
+
+namespace voxelize {
+
+TileNeeds inversion_needs(Backend& backend, Mode mode) {
+    TileNeeds needs{.scratch_per_brick =
+                        mode == Mode::fraction ? 2 * sizeof(float) * brick_voxels : 0};
+    needs.markers.emplace_back([&backend](const BrickMap& map) {
+        run_step(backend, map.tile.volume() / static_cast<u64>(map.tile.size().z), MarkFloor{map});
+    });
+    return needs;
+}
+
+Chunk inverted(const BinnedTile& tile, Chunk chunk, Mode mode) {
+    Backend& backend = tile.backend;
+    const BrickList& bricks = tile.bricks;
+    if (chunk.runs.size() == 0) chunk.runs = Buffer<u16>::zeroed(backend, bricks.count);
+    run_step(backend, bricks.count, InvertRuns{bricks, chunk.runs.data()});
+    if (mode == Mode::fraction) {
+        const Buffer<float> shares(backend, bricks.count * brick_voxels);
+        Buffer<u64> set(backend, chunk.set.size());
+        run_step(backend, bricks.count * brick_columns,
+                 InvertShares{bricks, chunk.packing(), chunk.field<float>(FieldId::values),
+                              shares.data(), columns_of(set)});
+        chunk.set = std::move(set);
+        chunk.firsts = {};
+        pack_values(tile, shares, 1, 1, nullptr, chunk);
+        return chunk;
+    }
+    const Buffer<u64>& mask = mode == Mode::sdf ? chunk.inside : chunk.set;
+    run_step(backend, mask.size(), InvertMask{bricks, mask.data()});
+    if (mode == Mode::sdf)
+        run_step(backend, chunk.packed_voxels, NegateValues{chunk.field<float>(FieldId::values)});
+    return chunk;
+}
+
+}  // namespace voxelize

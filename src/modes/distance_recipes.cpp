@@ -1,0 +1,170 @@
+#include "modes/distance_recipes.hpp"
+
+#include <fmt/format.h>
+
+#include <voxelize/error.hpp>
+
+#include "base/host_memory.hpp"
+#include "distance/distance.hpp"
+#include "grid/placement.hpp"
+#include "inside/inside.hpp"
+#include "modes/recipes.hpp"
+#include "surface/surface.hpp"
+
+namespace voxelize {
+namespace {
+
+BandShape shape_of(const Run& run) {
+    const Options& options = run.options;
+    const Vec3& sides = run.result.header.placement.voxel_size;
+    const double unit = longest_side(sides);
+    const auto in_voxels = [&](const char* name, Length length) {
+        const double voxels = length.in_voxels ? length.value : length.value / unit;
+        if (magnitude(voxels) <= max_voxels_per_axis) return static_cast<float>(voxels);
+        throw LimitError(
+            fmt::format("`{}` is {:.3g} voxels, and the limit is 65,536; check the mesh's units",
+                        name, voxels));
+    };
+    const bool is_filled = options.mode == Mode::filled;
+    return {.width = is_distance(options.mode) ? options.band : 0,
+            .level = {in_voxels("offset", options.offset), in_voxels("hollow", options.hollow),
+                      is_filled},
+            .unit = unit,
+            .scale = is_cubic(sides) ? Real3{1, 1, 1} : to_real3(sides) / unit,
+            .dims = run.dims};
+}
+
+/// A wide band's size follows from a few samples, long before the memory would fill.
+void refuse_if_too_large(const Run& run, Boundary& boundary, const BandShape& shape) {
+    const Index3 dims = to_index3(run.dims);
+    double bytes = static_cast<double>(Box{{}, dims}.volume() *
+                                       bytes_per_voxel(run.options.mode, run.options.channels));
+    if (shape.width != full_band) {
+        if (shape.width <= 8 || bytes < 0x1p28) return;
+        bytes *= share_in_band(run.backend, boundary.own_tree(), shape);
+    }
+    // Buried faces make a sampled share too large, so there is room for doubt.
+    const double sure = shape.width == full_band ? 1 : 0.8;
+    if (!run.result.is_on_device()) {
+        // The chunks and the grid that is made of them are in memory together.
+        return check_result_fits({2 * bytes * sure, 2 * bytes, 0, 3}, dims);
+    }
+    if (bytes < 0x1p32) return;
+    const u64 room = cuda_status().gpus.at(static_cast<std::size_t>(run.backend.gpu())).memory;
+    if (bytes * sure <= static_cast<double>(room)) return;
+    throw LimitError(fmt::format(
+        "the result needs about {}, and the GPU has {}; use a lower `resolution` or `band`",
+        format_bytes(static_cast<u64>(bytes)), format_bytes(room)));
+}
+
+/// While it is there, the run's grid is a range of voxels that holds its own.
+class WiderGrid {
+public:
+    WiderGrid(Run& run, const Range& voxels)
+        : run_(run), snapped_(run.snapped), placement_(run.result.header.placement) {
+        if (!(voxels.low == Point{0, 0, 0})) {
+            vertices_ = moved_vertices(run.backend, run.snapped, voxels.low);
+            run.snapped.vertices = vertices_.data();
+        }
+        Placement& wider = run.result.header.placement;
+        for (i32 axis = 0; axis < 3; ++axis)
+            wider.origin[axis] += voxels.low[axis] * wider.voxel_size[axis];
+        run.dims = voxels.size();
+        wider.dims = to_index3(run.dims);
+    }
+    WiderGrid(const WiderGrid&) = delete;
+    WiderGrid& operator=(const WiderGrid&) = delete;
+    ~WiderGrid() {
+        run_.snapped = snapped_;
+        run_.result.header.placement = placement_;
+        run_.dims = to_point(placement_.dims);
+    }
+
+private:
+    Run& run_;
+    SnappedMesh snapped_;
+    Placement placement_;
+    Buffer<SnappedVertex> vertices_;
+};
+
+struct WholeSolid {
+    Survey survey;
+    bool has_floor = false;
+};
+
+/// Finds the solid as far as distances depend on it, and trims the boundary to it.
+WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
+    Backend& backend = run.backend;
+    const Range grid{{0, 0, 0}, run.dims - 1};
+    const Range bounds =
+        run_for_total(backend, run.snapped.own_count(), BoundTriangles{run.snapped, nullptr})
+            .range();
+    const double shortest = -largest(shape.scale * -1.0);
+    const Range voxels = voxels_to_survey(run.dims, bounds, shape.reach() / shortest);
+
+    const WiderGrid wider(run, voxels);
+    const Interior interior = interior_of(run);
+    const Meter meter = std::exchange(run.meter, run.meter.slice(0.2, 1)).slice(0, 0.2);
+    WholeSolid whole{survey_solid(backend, run.plan(solid_needs(backend, interior)), voxels, meter,
+                                  [&](const BinnedTile& tile) { return solid(tile, interior); })};
+    if (interior.layers.all.empty()) return whole;
+    const Inside rule = run.options.inside;
+    const bool counts_faces =
+        rule == Inside::automatic || rule == Inside::winding || rule == Inside::parity;
+    const bool is_exact = counts_faces && !interior.is_open;
+    backend.meter = meter.slice(1, 1);
+    boundary.trim(whole.survey, {interior.layers.all.back().weights, rule == Inside::parity, is_exact},
+                  !counts_faces);
+    whole.has_floor = !is_exact || !grid.contains(voxels);
+    return whole;
+}
+
+/// Channels come from the mesh's own triangles within `reach` voxels.
+void cover_band(Run& run, Boundary& boundary, const Band& band, const BandShape& shape,
+                const TileNeeds& needs, const Stage& stage) {
+    std::optional<NearestSearch> search;
+    if (band.uses_lists()) {
+        boundary.release_trees();
+        run.snapped = boundary.mesh();
+    } else if (run.options.channels.any()) {
+        search.emplace(boundary.own_tree(), shape.scale,
+                       is_distance(run.options.mode) ? HUGE_VAL : shape.width);
+    }
+    run.cover(needs, stage, search ? &*search : nullptr);
+}
+
+void make_distances(Run& run, bool is_signed) {
+    const BandShape shape = shape_of(run);
+    Boundary boundary(run.backend, run.snapped);
+    refuse_if_too_large(run, boundary, shape);
+    const WholeSolid whole = is_signed ? trim_to_solid(run, boundary, shape) : WholeSolid{};
+    Band band(run.backend, boundary, whole.survey.solid(), shape, whole.has_floor);
+    cover_band(run, boundary, band, shape, band.needs(),
+               [&](const BinnedTile& tile) { return band.distances(tile, is_signed); });
+    run.result.header.background = band.background();
+}
+
+}  // namespace
+
+void make_sdf(Run& run) { make_distances(run, true); }
+void make_udf(Run& run) { make_distances(run, false); }
+
+void make_offset_solid(Run& run) {
+    BandShape shape = shape_of(run);
+    const double offset = magnitude(shape.level.offset);
+    // Voxels with channels must be in bricks, as far inside the mesh as the offset reaches outside.
+    shape.width = run.options.channels.any() ? 2 * offset + 2 : 1;
+    Boundary boundary(run.backend, run.snapped);
+    const WholeSolid whole = trim_to_solid(run, boundary, shape);
+    const Band band(run.backend, boundary, whole.survey.solid(), shape, true);
+
+    const bool adds_surface = run.options.mode == Mode::filled && offset == 0;
+    shape.width = offset + 2;
+    cover_band(run, boundary, band, shape, band.needs() | surface_needs(),
+               [&](const BinnedTile& tile) {
+                   const Chunk touched = adds_surface ? surface(tile) : Chunk{};
+                   return band.occupancy(tile, adds_surface ? &touched : nullptr);
+               });
+}
+
+}  // namespace voxelize

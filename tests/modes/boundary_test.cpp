@@ -1,0 +1,203 @@
+// `sdf` measures to the boundary of the solid.
+#include <algorithm>
+#include <cmath>
+
+#include "modes/reference.hpp"
+#include "support/backends.hpp"
+#include "support/random_meshes.hpp"
+
+using namespace voxelize;
+using namespace voxelize::test;
+
+namespace {
+
+Options sdf_options(const Index3& dims, double band = full_band) {
+    Options options = unit_grid(dims, Mode::sdf);
+    options.band = band;
+    return options;
+}
+
+double distance_to(const Bounds& box, const Vec3& point) {
+    double squared = 0;
+    for (std::size_t i = 0; i < 3; ++i)
+        squared += std::pow(std::clamp(point[i], box.min[i], box.max[i]) - point[i], 2);
+    return std::sqrt(squared);
+}
+
+/// The boxes' planes cut space into blocks, each of which is inside their union or outside.
+class BoxUnion {
+public:
+    explicit BoxUnion(const std::vector<Bounds>& boxes) : inside_(boxes) {
+        std::array<std::vector<double>, 3> planes;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            planes[axis] = {-100, 100};
+            for (const Bounds& box : boxes)
+                planes[axis].insert(planes[axis].end(), {box.min[axis], box.max[axis]});
+            std::ranges::sort(planes[axis]);
+            planes[axis].erase(std::ranges::unique(planes[axis]).begin(), planes[axis].end());
+        }
+        const auto blocks = [&](std::size_t axis) { return std::ssize(planes[axis]) - 1; };
+        for_each_voxel({int(blocks(0)), int(blocks(1)), int(blocks(2))}, [&](const Index3& at) {
+            Bounds block;
+            Vec3 middle{};
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                block.min[axis] = planes[axis][at[axis]];
+                block.max[axis] = planes[axis][at[axis] + 1];
+                middle[axis] = (block.min[axis] + block.max[axis]) / 2;
+            }
+            if (nearest(inside_, middle) > 0) outside_.push_back(block);
+        });
+    }
+
+    [[nodiscard]] double signed_distance(const Vec3& point) const {
+        return nearest(inside_, point) - nearest(outside_, point);
+    }
+
+private:
+    static double nearest(const std::vector<Bounds>& blocks, const Vec3& point) {
+        double least = HUGE_VAL;
+        for (const Bounds& block : blocks) least = std::min(least, distance_to(block, point));
+        return least;
+    }
+
+    std::vector<Bounds> inside_, outside_;
+};
+
+float largest_step(const Grid& grid) {
+    const std::vector<float> all = values(grid);
+    float largest = 0;
+    for_each_voxel(grid.dims(), [&](const Index3& voxel) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            Index3 next = voxel;
+            if (++next[axis] == grid.dims()[axis]) continue;
+            largest = std::max(largest, std::abs(all[offset_of(voxel, grid.dims())] -
+                                                 all[offset_of(next, grid.dims())]));
+        }
+    });
+    return largest;
+}
+
+double largest_difference(const Grid& a, const Grid& b) {
+    const std::vector<float> first = values(a);
+    const std::vector<float> second = values(b);
+    double largest = 0;
+    for (std::size_t i = 0; i < first.size(); ++i)
+        largest = std::max<double>(largest, std::abs(first[i] - second[i]));
+    return largest;
+}
+
+}  // namespace
+
+BACKEND_TEST("a box in two parts has the distances of one") {
+    for (const double band : {3.0, full_band}) {
+        const Options options = sdf_options({16, 16, 16}, band);
+        const Grid whole = voxelizer.run(box(2, 14), options);
+        for (const double overlap : {0.0, 0.1, 2.0}) {
+            INFO("band " << band << ", overlap " << overlap);
+            const Mesh parts = joined(box({2, 2, 2}, {8 + overlap, 14, 14}),
+                                      box({8 - overlap, 2, 2}, {14, 14, 14}));
+            const Grid grid = voxelizer.run(parts, options);
+            CHECK(grid.at({8, 8, 8}).value == std::max(-5.5, -band));
+            CHECK(largest_difference(grid, whole) < 0.01);
+        }
+    }
+}
+
+BACKEND_TEST("a face just under the surface is buried, and the walls of a slit are not") {
+    const Options options = sdf_options({16, 16, 16});
+    const Mesh lined = joined(box(1.6, 14.4), box(2.3, 13.7));
+    CHECK(voxelizer.run(lined, options).at({8, 8, 2}).value == doctest::Approx(-0.9).epsilon(0.01));
+
+    const Mesh apart = joined(box({2, 2, 2}, {7.75, 14, 14}), box({8, 2, 2}, {14, 14, 14}));
+    CHECK(voxelizer.run(apart, options).at({7, 8, 8}).value == -0.25F);
+    CHECK(voxelizer.run(joined(apart, box(1, 15)), options).at({7, 8, 8}).value == -6.5F);
+}
+
+BACKEND_TEST("udf measures to buried faces too") {
+    Options options = sdf_options({16, 16, 16});
+    options.mode = Mode::udf;
+    CHECK(voxelizer.run(joined(box(2, 14), box(7, 9)), options).at({8, 8, 8}).value == 0.5F);
+}
+
+BACKEND_TEST("a hole's closure counts, and so does a sheet outside") {
+    Mesh mesh = box(2, 14);
+    mesh.indices.resize(30);
+    const Options options = sdf_options({16, 16, 24});
+    const Grid grid = voxelizer.run(mesh, options);
+    CHECK(std::abs(grid.at({8, 8, 12}).value + 1.5) <= 0.5);
+    CHECK(std::abs(grid.at({8, 8, 16}).value - 2.5) <= 0.5);
+    const Mesh with_sheet = joined(box(2, 14), triangle({6, 6, 21}, {12, 6, 21}, {6, 12, 21}));
+    CHECK(voxelizer.run(with_sheet, options).at({7, 7, 19}).value == 1.5F);
+}
+
+BACKEND_TEST("unions of boxes agree with their exact distances") {
+    for (unsigned seed = 0; seed < 12; ++seed) {
+        RandomMeshes random(seed);
+        std::vector<Bounds> boxes(4);
+        Mesh mesh;
+        for (Bounds& own : boxes) {
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                own.min[axis] = random.whole(16, 150) / 16.0;
+                own.max[axis] = own.min[axis] + random.whole(50, 180) / 16.0;
+            }
+            mesh =
+                mesh.indices.empty() ? box(own.min, own.max) : joined(mesh, box(own.min, own.max));
+        }
+        const BoxUnion exact(boxes);
+        const Index3 dims{22, 23, 21};
+        const double band = seed % 2 == 0 ? full_band : 4;
+        const std::vector<float> found = values(voxelizer.run(mesh, sdf_options(dims, band)));
+        for_each_voxel(dims, [&](const Index3& voxel) {
+            const double wanted =
+                std::clamp(exact.signed_distance(reference::centre(voxel)), -band, band);
+            INFO("seed " << seed << " at " << voxel[0] << "," << voxel[1] << "," << voxel[2]);
+            REQUIRE(std::abs(found[offset_of(voxel, dims)] - wanted) <= 0.5);
+        });
+    }
+}
+
+BACKEND_TEST("neighbours differ by 1.5 voxels at most, and the sign is solid's") {
+    for (unsigned seed = 0; seed < 32; ++seed) {
+        INFO("seed " << seed);
+        RandomMeshes random(seed);
+        const Index3 dims = random.dims(12, 34);
+        const Mesh mesh = random.solid(
+            static_cast<SolidKind>(seed % static_cast<unsigned>(SolidKind::count)), dims);
+        const Grid grid = voxelizer.run(mesh, sdf_options(dims, seed % 3 == 0 ? 3 : full_band));
+        CHECK(largest_step(grid) <= 1.5);
+        CHECK(std::ranges::equal(
+            values(grid), occupancy(voxelizer.run(mesh, unit_grid(dims, Mode::solid))),
+            [](float value, std::uint8_t set) { return (value < 0) == (set != 0); }));
+    }
+}
+
+BACKEND_TEST("voxels need not be cubic") {
+    Options options{.resolution = Resolution(16, 16, 8),
+                    .bounds = Bounds{{0, 0, 0}, {16, 16, 16}},
+                    .mode = Mode::sdf};
+    const Grid grid = voxelizer.run(box(2, 14), options);
+    CHECK(grid.at({8, 8, 0}).value == 1);
+    CHECK(grid.at({0, 8, 4}).value == 1.5F);
+    CHECK(grid.at({0, 8, 0}).value == doctest::Approx(std::hypot(1.5, 1)));
+    CHECK(grid.at({7, 7, 3}) == Voxel{.set = true, .value = -5});
+    CHECK(grid.background() == 6);
+
+    // The band is 6 long, so that is the padding on every axis.
+    const Grid fitted =
+        voxelizer.run(box(0, 4), {.voxel_size = VoxelSize(1, 1, 2), .mode = Mode::udf});
+    CHECK(fitted.dims() == Index3{16, 16, 8});
+}
+
+BACKEND_TEST("a dense mesh on a coarse grid has the bits that a larger grid gives it") {
+    const Mesh mesh = RandomMeshes(1).blob({8, 8, 8}, 5, 4);
+    const Grid small = voxelizer.run(mesh, sdf_options({16, 16, 16}, 3));
+    std::vector<float> part(4096);
+    voxelizer.run(mesh, sdf_options({16, 16, 200}, 3))
+        .copy_values(small.box(), part, Order::z_fastest);
+    CHECK(values(small) == part);
+}
+
+BACKEND_TEST("a band that cannot fit is refused") {
+    const Options options{.resolution = 16'384, .mode = Mode::sdf, .band = 1600};
+    CHECK_THROWS_AS(static_cast<void>(voxelizer.run(box(0, 1), options)), LimitError);
+}
