@@ -9,7 +9,7 @@ LAYERS = """
     src/base kernels/geometry kernels/runtime src/mesh src/grid
     kernels/prepare kernels/bricks kernels/surface kernels/trees kernels/topology kernels/facing
     kernels/enclosure kernels/inside kernels/boundary kernels/distance kernels/invert
-    kernels/shade kernels/dense
+    kernels/shade kernels/dense kernels/meshing
     src/modes src/read src/scan src/write src/preview src/batch src/cli src/python
 """.split()
 SOURCES = [

@@ -36,7 +36,8 @@ struct BatchOptions {
     /// If the voxelizer is on the CPU, lets each thread make one of its own for small jobs. That
     /// uses many cores better, but is outside the voxelizer's `threads` and `max_memory`.
     bool extra_voxelizers = false;
-    std::string like{};  ///< A file whose grid to use, as `read_placement` gives it.
+    std::string like{};               ///< A file whose grid to use, as `read_placement` gives it.
+    std::optional<MeshStyle> mesh{};  ///< As in `WriteOptions`.
 };
 
 /// One output to make. It is plain data: any process that sees the same files can run it.

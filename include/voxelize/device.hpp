@@ -49,6 +49,7 @@ public:
     [[nodiscard]] Grid download() const;
 
 private:
+    friend class ChunkedGrid;
     std::shared_ptr<const ChunkedGrid> result_;
 };
 

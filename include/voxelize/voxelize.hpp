@@ -1,4 +1,4 @@
-// The whole API but for the opt-in headers, device.hpp and openvdb.hpp.
+// The whole API but for the opt-in headers, device.hpp, extract.hpp and openvdb.hpp.
 #pragma once
 
 #include <voxelize/batch.hpp>

@@ -22,11 +22,18 @@ enum class Format : std::uint8_t {
     png,
     nii,
     nii_gz,
-    seg_nrrd
+    seg_nrrd,
+    stl,
+    glb
 };
 
 /// The value type of an occupancy grid, spelled "float" or "bool" in text.
 enum class VdbType : std::uint8_t { float32, boolean };
+
+/// How the surface of a grid becomes triangles.
+enum class MeshStyle : std::uint8_t { smooth, blocks };
+
+class Voxelizer;
 
 struct WriteOptions {
     std::optional<Format> format{};  ///< By default from the extension, else `vdb`.
@@ -35,6 +42,9 @@ struct WriteOptions {
     bool preview = false;   ///< Also writes a shaded picture, `<output>.png`.
     int threads = 0;        ///< 0 is all that the process may use.
     Progress progress{};
+    /// Makes `obj` and `ply` a closed mesh. `stl` and `glb` always are, as `extract_mesh` gives it.
+    std::optional<MeshStyle> mesh{};
+    Voxelizer* voxelizer = nullptr;  ///< Extracts that mesh. By default the CPU does.
 };
 
 struct Written {
@@ -50,6 +60,7 @@ Written write_grid(const Grid& grid, const std::filesystem::path& output,
 
 /// Throws `OptionError` if the format cannot hold the mode, channels, voxel shape or directions.
 void check_format(Format format, const Options& options);
+void check_format(Format format, const Options& options, std::optional<MeshStyle> mesh);
 
 /// Throws `LimitError` if a grid placed so is known not to fit the format or the output's disk.
 void check_output_fits(const std::filesystem::path& output, Format format,
@@ -81,6 +92,7 @@ void remove_leftovers(const std::filesystem::path& output);
 [[nodiscard]] std::vector<std::string_view> format_names();  ///< In the order of `Format`.
 [[nodiscard]] std::string_view to_string(Format format);  ///< Also its extension, without the dot.
 [[nodiscard]] Format parse_format(std::string_view name);
+[[nodiscard]] MeshStyle parse_mesh_style(std::string_view name);
 [[nodiscard]] VdbType parse_vdb_type(std::string_view name);
 [[nodiscard]] UpAxis parse_up_axis(std::string_view name);
 

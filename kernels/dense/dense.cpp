@@ -1,6 +1,7 @@
 // `DeviceGrid`'s copies into the caller's device arrays.
 #include <voxelize/error.hpp>
 
+#include "dense/on_stream.hpp"
 #include "dense/steps.hpp"
 #include "grid/bricks.hpp"
 #include "grid/chunked_grid.hpp"
@@ -9,26 +10,6 @@
 namespace voxelize {
 namespace {
 
-/// Does `work` on the back end's own stream, as if it had been queued on `stream`. The result's
-/// memory is freed on that stream too, so it cannot go before the work is done.
-template <class Work>
-void as_if_on(Stream stream, Backend& backend, Work work) {
-    backend.enter([&] {
-        backend.order(stream, backend.queue().stream);
-        work();
-        backend.order(backend.queue().stream, stream);
-    });
-}
-
-/// The voxelizer may be running on another thread, so these leave its budget and progress alone.
-template <class Step>
-void launch([[maybe_unused]] const Backend& backend, [[maybe_unused]] u64 count,
-            [[maybe_unused]] const Step& step) {
-#ifdef VOXELIZE_HAS_CUDA
-    cuda::launch(backend.queue(), count, step);
-#endif
-}
-
 template <class T>
 auto scratch(Backend& backend, u64 size) {
     const auto release = [&backend](T* memory) { backend.free(memory); };
@@ -36,11 +17,6 @@ auto scratch(Backend& backend, u64 size) {
         static_cast<T*>(backend.allocate(size * sizeof(T))), release);
     if (!memory) throw LimitError("the GPU's memory ran out; try a lower resolution");
     return memory;
-}
-
-void check_output(const Backend& backend, const void* out) {
-    if (!backend.can_reach(out))
-        throw DeviceError("the output array is not in the memory of the grid's GPU; make it there");
 }
 
 template <class T>

@@ -34,8 +34,9 @@ bool output_is_folder(std::span<const std::string> asked, const BatchOptions& op
 Format choose_format(const BatchOptions& options, bool into_folder) {
     const auto named = into_folder ? std::nullopt : format_of(options.output);
     const Format format = options.format.value_or(named.value_or(Format::vdb));
-    check_format(format, options.voxels);
-    if ((format == Format::ply || format == Format::obj) && options.output.empty()) {
+    check_format(format, options.voxels, options.mesh);
+    constexpr std::array also_read{Format::ply, Format::obj, Format::stl, Format::glb};
+    if (std::ranges::count(also_read, format) != 0 && options.output.empty()) {
         throw OptionError(fmt::format(
             "`format={}` needs `output`, since its files would be taken for inputs beside them",
             to_string(format)));

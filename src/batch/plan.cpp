@@ -69,7 +69,7 @@ std::pair<BatchOptions, std::vector<std::string>> with_like(BatchOptions options
 
 void check_options(const BatchOptions& options) {
     check_options(options.voxels);
-    if (options.format) check_format(*options.format, options.voxels);
+    if (options.format) check_format(*options.format, options.voxels, options.mesh);
     const Options& voxels = options.voxels;
     if (!options.like.empty() && (voxels.resolution || voxels.voxel_size || voxels.bounds ||
                                   voxels.pad || voxels.tight || voxels.placement)) {

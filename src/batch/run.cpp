@@ -12,6 +12,7 @@
 #include "batch/voxelizers.hpp"
 #include "grid/fields.hpp"
 #include "mesh/move.hpp"
+#include "write/mesh_files.hpp"
 
 namespace voxelize {
 namespace {
@@ -118,12 +119,20 @@ private:
         const Grid grid = voxelize(*voxelizer, mesh, voxels, report);
         // Waiting here keeps the voxelizer from making more grids than the writers have room for.
         grid_memory.emplace(grids_, writing_bytes(grid));
-        voxelizer.reset();
         mesh = {};
-        mesh_memory.correct(0);
+        const Stopwatch meshing;
+        const std::optional<Mesh> extracted =
+            writing::mesh_to_write(grid, job.output,
+                                   {.format = job.format,
+                                    .progress = worker.enter(Stage::writing),
+                                    .mesh = options_.mesh,
+                                    .voxelizer = &*voxelizer});
+        if (extracted) report.seconds.write = meshing.seconds();
+        voxelizer.reset();
+        mesh_memory.correct(extracted ? mesh_bytes(*extracted) : 0);
 
-        write(job, grid, *voxels.up, worker, crew_.threads_for(report.job, grid_memory->load()),
-              report);
+        write(job, grid, extracted, *voxels.up, worker,
+              crew_.threads_for(report.job, grid_memory->load()), report);
     }
 
     Mesh read(const Job& job, const Options& voxels, Crew::Worker& worker, int threads,
@@ -166,17 +175,18 @@ private:
         return grid;
     }
 
-    void write(const Job& job, const Grid& grid, UpAxis up, Crew::Worker& worker, int threads,
-               Report& report) const {
+    void write(const Job& job, const Grid& grid, const std::optional<Mesh>& extracted, UpAxis up,
+               Crew::Worker& worker, int threads, Report& report) const {
         const Stopwatch watch;
-        const Written written = write_grid(grid, job.output,
-                                           {.format = job.format,
-                                            .vdb_type = options_.vdb_type,
-                                            .up = up,
-                                            .preview = options_.preview,
-                                            .threads = threads,
-                                            .progress = worker.enter(Stage::writing)});
-        report.seconds.write = watch.seconds();
+        const Written written = writing::write_grid(grid, extracted, job.output,
+                                                    {.format = job.format,
+                                                     .vdb_type = options_.vdb_type,
+                                                     .up = up,
+                                                     .preview = options_.preview,
+                                                     .threads = threads,
+                                                     .progress = worker.enter(Stage::writing),
+                                                     .mesh = options_.mesh});
+        report.seconds.write = report.seconds.write.value_or(0) + watch.seconds();
         report.output = written.output;
         report.companions.assign(written.companions.begin(), written.companions.end());
         add_warnings(report, written.warnings);

@@ -106,12 +106,17 @@ int parse_threads(Text text) {
 std::vector<OptionRow> output_rows() {
     return {
         {"-o,--output", "PATH",
-         "A file for one result, or a folder in which the inputs' tree is mirrored. Needed for ply "
+         "A file for one result, or a folder in which the inputs' tree is mirrored. Needed for "
+         "stl, glb, ply "
          "and obj. [beside the input]",
          [](Settings& s, Text v) { s.batch.output = v; }},
         {"--format", "NAME",
          fmt::format("One of {}. [from -o, else vdb]", fmt::join(format_names(), ", ")),
          [](Settings& s, Text v) { s.batch.format = parse_format(v); }},
+        {"--mesh", "smooth|blocks",
+         "Write a closed mesh, as stl, glb, obj or ply. [for stl and glb: smooth from sdf and "
+         "fraction, else blocks]",
+         [](Settings& s, Text v) { s.batch.mesh = parse_mesh_style(v); }},
         {"--vdb-type", "float|bool", "The value type of an occupancy grid. [float]",
          [](Settings& s, Text v) { s.batch.vdb_type = parse_vdb_type(v); }},
         {"--preview", "", "Also write a shaded picture, <output>.png.",

@@ -15,6 +15,8 @@ public:
     ChunkedGrid& operator=(const ChunkedGrid&) = delete;
     ~ChunkedGrid();
 
+    static const ChunkedGrid& of(const DeviceGrid& grid) { return *grid.result_; }
+
     [[nodiscard]] Backend& backend() const { return *backend_; }
     [[nodiscard]] const std::shared_ptr<Backend>& shared_backend() const { return backend_; }
 

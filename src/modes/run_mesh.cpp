@@ -44,27 +44,34 @@ template <class View>
 void run_view(const View& view, const Options& options, ChunkedGrid& result) {
     check_options(options);
     Backend& backend = result.backend();
-    backend.budget.peak = backend.budget.used;
-    const Meter meter(options.progress);
-    const Listening listening(backend, meter);
-    meter.report(0);
-    try {
+    run_watched(backend, options.progress, [&](const Meter& meter) {
         LoadedMesh mesh(backend, view);
         const bool has_part_solids = labels_by_solids(options, view.parts);
         follow_recipe(Run(mesh, options, meter.part(0, has_part_solids ? 2 : 1), result));
         if (has_part_solids) fill_parts(mesh, options, meter.part(1, 2), result);
-    } catch (const OutOfMemory& failure) {
-        throw_no_room(backend, failure.needed);
-    }
+    });
     if (options.channels.label) {
         const bool has_names = view.parts != nullptr && !view.parts->names.empty();
         result.header.label_names =
             has_names ? view.parts->names : std::vector<std::string>{"mesh"};
     }
-    meter.report(1);
 }
 
 }  // namespace
+
+void run_watched(Backend& backend, const Progress& progress,
+                 const std::function<void(const Meter&)>& work) {
+    backend.budget.peak = backend.budget.used;
+    const Meter meter(progress);
+    const Listening listening(backend, meter);
+    meter.report(0);
+    try {
+        work(meter);
+    } catch (const OutOfMemory& failure) {
+        throw_no_room(backend, failure.needed);
+    }
+    meter.report(1);
+}
 
 void run_mesh(const MeshView& mesh, const Options& options, ChunkedGrid& result) {
     run_view(mesh, options, result);

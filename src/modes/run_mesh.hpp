@@ -9,4 +9,8 @@ namespace voxelize {
 void run_mesh(const MeshView& mesh, const Options& options, ChunkedGrid& result);
 void run_mesh(const DeviceMeshView& mesh, const Options& options, ChunkedGrid& result);
 
+/// Runs any work with progress from 0 to 1, and turns `OutOfMemory` into a `LimitError`.
+void run_watched(Backend& backend, const Progress& progress,
+                 const std::function<void(const Meter&)>& work);
+
 }  // namespace voxelize

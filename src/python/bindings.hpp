@@ -19,6 +19,7 @@ namespace voxelize::python {
 namespace nb = nanobind;
 
 void bind_batch(nb::module_& module);
+void bind_extract(nb::module_& module);
 void bind_grid(nb::module_& module);
 void bind_mesh(nb::module_& module);
 void bind_placement(nb::module_& module);

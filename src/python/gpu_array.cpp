@@ -58,9 +58,10 @@ std::shared_ptr<void> allocate(int /*gpu*/, std::size_t /*bytes*/) {
 
 nb::ndarray<nb::array_api> gpu_array(int gpu, const std::vector<std::size_t>& shape,
                                      std::string_view dtype) {
-    const nb::dlpack::dtype type = dtype == "uint8"   ? nb::dtype<std::uint8_t>()
-                                   : dtype == "int32" ? nb::dtype<std::int32_t>()
-                                                      : nb::dtype<float>();
+    const nb::dlpack::dtype type = dtype == "uint8"     ? nb::dtype<std::uint8_t>()
+                                   : dtype == "int32"   ? nb::dtype<std::int32_t>()
+                                   : dtype == "float64" ? nb::dtype<double>()
+                                                        : nb::dtype<float>();
     const std::size_t bytes =
         std::accumulate(shape.begin(), shape.end(), std::size_t{type.bits} / 8, std::multiplies());
     using Owner = ProcessBound<std::shared_ptr<void>>;

@@ -67,12 +67,15 @@ void copy_on_gpu(const GpuGrid& grid, std::string_view field, const OutputArray&
 }
 
 nb::tuple save(const Grid& grid, const nb::bytes& output, const std::optional<std::string>& format,
-               std::string_view vdb_type, std::string_view up, bool preview, int threads) {
+               std::string_view vdb_type, std::string_view up, bool preview, int threads,
+               const std::optional<std::string>& mesh, ProcessBound<Voxelizer>* voxelizer) {
     WriteOptions options{.vdb_type = parse_vdb_type(vdb_type),
                          .up = parse_up_axis(up),
                          .preview = preview,
                          .threads = threads};
     if (format) options.format = parse_format(*format);
+    if (mesh) options.mesh = parse_mesh_style(*mesh);
+    if (voxelizer != nullptr) options.voxelizer = &**voxelizer;
     const std::string path = from_bytes(output);
     Written written = interruptibly({}, [&](const Progress& progress) {
         options.progress = progress;
@@ -113,7 +116,8 @@ void bind_grid(nb::module_& module) {
         .def("__getstate__", &grid_state)
         .def("__setstate__",
              [](Grid& grid, const nb::tuple& state) { new (&grid) Grid(grid_from_state(state)); })
-        .def("save", &save)
+        .def("save", &save, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none(), nb::arg().none())
         .def("preview", &preview);
     nb::class_<GpuGrid>(module, "GpuGrid")
         .def("summary", [](const GpuGrid& grid) { return summary(*grid); })

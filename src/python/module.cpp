@@ -60,5 +60,6 @@ NB_MODULE(_core, module) {
     bind_placement(module);
     bind_grid(module);
     bind_voxelizer(module);
+    bind_extract(module);
     bind_batch(module);
 }

@@ -28,6 +28,10 @@ void write_png(WriteTask& task);
 void write_nii(WriteTask& task);
 void write_nii_gz(WriteTask& task);
 void write_seg_nrrd(WriteTask& task);
+void write_stl(WriteTask& task);
+void write_glb(WriteTask& task);
+void write_obj_mesh(WriteTask& task);
+void write_ply_mesh(WriteTask& task);
 
 }  // namespace voxelize::writing
 
@@ -77,6 +81,13 @@ constexpr auto formats = std::to_array<FormatRow>({
     {"nii", write_nii, Holds::distances, nifti_channels, plain_size, label_image},
     {"nii.gz", write_nii_gz, Holds::distances, nifti_channels, deflated_size, label_image},
     {"seg.nrrd", write_seg_nrrd, Holds::distances, all_channels, deflated_size, label_image},
+    {"stl", write_stl, Holds::distances, {.label = true}, nullptr, turned | mesh},
+    {"glb", write_glb, Holds::distances, paint, nullptr, turned | mesh},
+});
+
+constexpr auto mesh_forms = std::to_array<FormatRow>({
+    {"obj", write_obj_mesh, Holds::distances, paint, nullptr, turned | mesh},
+    {"ply", write_ply_mesh, Holds::distances, paint, nullptr, turned | mesh},
 });
 
 template <class Accept>
@@ -91,7 +102,11 @@ std::vector<std::string_view> names_where(Accept accept) {
 template <class Accept>
 void require_support(const FormatRow& row, const std::string& what, Accept accept) {
     if (accept(row)) return;
-    throw OptionError(fmt::format("{} cannot hold {}; use one of: {}", row.name, what,
+    const auto other_form = std::ranges::find(mesh_forms, row.name, &FormatRow::name);
+    const bool has_other = other_form != mesh_forms.end();
+    throw OptionError(fmt::format("{}{} cannot hold {}; {}use one of: {}", row.name,
+                                  has_other && row.has(mesh) ? " with `mesh`" : "", what,
+                                  has_other && accept(*other_form) ? "add `mesh=smooth`, or " : "",
                                   fmt::join(names_where(accept), ", ")));
 }
 
@@ -131,12 +146,19 @@ std::int32_t longest_side_that_fits(const Index3& dims, Fits fits) {
 
 }  // namespace
 
-const FormatRow& writing::row_of(Format format) {
-    return formats.at(static_cast<std::size_t>(format));
+const FormatRow& writing::row_of(Format format, std::optional<MeshStyle> mesh) {
+    const FormatRow& row = formats.at(static_cast<std::size_t>(format));
+    const auto other_form = std::ranges::find(mesh_forms, row.name, &FormatRow::name);
+    return mesh && other_form != mesh_forms.end() ? *other_form : row;
 }
 
-void check_format(Format format, const Options& options) {
-    const FormatRow& row = row_of(format);
+void check_format(Format format, const Options& options) { check_format(format, options, {}); }
+
+void check_format(Format format, const Options& options, std::optional<MeshStyle> mesh) {
+    const FormatRow& row = row_of(format, mesh);
+    if (mesh && !row.has(trait::mesh))
+        throw OptionError(
+            fmt::format("`mesh` needs `format` stl, glb, obj or ply, not {}", row.name));
     const Holds needed = is_distance(options.mode)  ? Holds::distances
                          : has_values(options.mode) ? Holds::fractions
                                                     : Holds::occupancy;
@@ -204,6 +226,11 @@ std::vector<std::string_view> format_names() {
 
 Format parse_format(std::string_view name) {
     return parse_name<Format>("format", format_names(), name);
+}
+
+MeshStyle parse_mesh_style(std::string_view name) {
+    constexpr std::array<std::string_view, 2> names{"smooth", "blocks"};
+    return parse_name<MeshStyle>("mesh style", names, name);
 }
 
 VdbType parse_vdb_type(std::string_view name) {

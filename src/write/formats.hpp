@@ -17,6 +17,7 @@ inline constexpr unsigned turned = 1;  ///< It holds a grid whose axes are not t
 inline constexpr unsigned sidecar = 2;
 inline constexpr unsigned channel_files = 4;
 inline constexpr unsigned labels_first = 8;  ///< Labels are the main image.
+inline constexpr unsigned mesh = 16;         ///< It is written from an extracted mesh.
 }  // namespace trait
 
 struct FormatRow {
@@ -30,7 +31,12 @@ struct FormatRow {
     [[nodiscard]] bool has(unsigned trait) const { return (traits & trait) != 0; }
 };
 
-const FormatRow& row_of(Format format);
+/// With `mesh`, a format that has a closed mesh as a second form gives that.
+const FormatRow& row_of(Format format, std::optional<MeshStyle> mesh = {});
+
+inline Format format_to_write(const std::filesystem::path& output, const WriteOptions& options) {
+    return options.format.value_or(format_of(output).value_or(Format::vdb));
+}
 
 struct ArrayFile {
     DenseArray array;

@@ -3,6 +3,7 @@
 #include "base/host_memory.hpp"
 #include "write/dense.hpp"
 #include "write/formats.hpp"
+#include "write/mesh_files.hpp"
 
 namespace voxelize {
 namespace fs = std::filesystem;
@@ -73,10 +74,26 @@ std::vector<fs::path> output_files(const fs::path& output, Format format, Channe
 void remove_leftovers(const fs::path& output) { remove_abandoned_files(output.parent_path()); }
 
 Written write_grid(const Grid& grid, const fs::path& output, const WriteOptions& options) {
-    const Format format = options.format.value_or(format_of(output).value_or(Format::vdb));
+    if (!row_of(format_to_write(output, options), options.mesh).has(trait::mesh))
+        return writing::write_grid(grid, std::nullopt, output, options);
+    const Meter meter(options.progress);
+    const auto half = [&](std::size_t index) {
+        WriteOptions own = options;
+        own.progress = [part = meter.part(index, 2)](double done) {
+            part.report(done);
+            return true;
+        };
+        return own;
+    };
+    return writing::write_grid(grid, mesh_to_write(grid, output, half(0)), output, half(1));
+}
+
+Written writing::write_grid(const Grid& grid, const std::optional<Mesh>& mesh,
+                            const fs::path& output, const WriteOptions& options) {
+    const Format format = format_to_write(output, options);
     const Options contents{
         .mode = grid.mode(), .channels = grid.channels(), .placement = grid.placement()};
-    check_format(format, contents);
+    check_format(format, contents, options.mesh);
     for (const fs::path& file :
          output_files(output, format, grid.channels(), options.preview, grid.mode())) {
         check_target(file);
@@ -87,9 +104,10 @@ Written write_grid(const Grid& grid, const fs::path& output, const WriteOptions&
     const Meter meter(options.progress);
     meter.report(0);
     WriteTask task{grid, output, options, meter.part(0, options.preview ? 2 : 1)};
+    if (mesh) task.mesh = &*mesh;
     try {
         with_threads(options.threads, [&] {
-            row_of(format).write(task);
+            row_of(format, options.mesh).write(task);
             if (!options.preview) return;
             const auto png = render_preview(grid, options.up, [&](double done) {
                 meter.part(1, 2).report(done);

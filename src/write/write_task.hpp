@@ -1,6 +1,7 @@
 // What a format's writer is given. formats.cpp lists them all.
 #pragma once
 
+#include <voxelize/mesh.hpp>
 #include <voxelize/write.hpp>
 
 #include "grid/placement.hpp"
@@ -16,6 +17,7 @@ struct WriteTask {
     Meter meter{};
     OutputFiles files{};
     std::vector<Warning> warnings{};
+    const Mesh* mesh = nullptr;  ///< For a format that is written from one.
 
     /// Throws `LimitError` unless the output's disk has room for this many bytes.
     void require_space(std::uint64_t bytes) const;

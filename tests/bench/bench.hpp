@@ -62,6 +62,9 @@ double median_milliseconds(int repeats, Work work) {
 /// From a mesh in device memory to its sparse result there.
 void device_rows(Bench& bench);
 
+/// The same for wide bands, offsets and meshes.
+void distance_rows(Bench& bench);
+
 /// The CPU back end, and the reader.
 void cpu_rows(Bench& bench);
 

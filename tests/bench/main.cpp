@@ -32,6 +32,7 @@ int main(int argc, char** argv) {
         command_rows(bench);
 #ifdef VOXELIZE_HAS_CUDA
         device_rows(bench);
+        distance_rows(bench);
 #else
         fmt::print("device rows: skipped, since this build has no CUDA\n");
 #endif

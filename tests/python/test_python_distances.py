@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-import voxelize
 from python_support import box
+
+import voxelize
 
 SIDE = 24
 GRID = {"bounds": (0, 0, 0, SIDE, SIDE, SIDE), "resolution": SIDE}
@@ -21,7 +22,9 @@ def nearest(trimesh, triangles, points):
         gaps = np.clip(points, triangle.min(0), triangle.max(0)) - points
         [near] = np.nonzero(np.linalg.norm(gaps, axis=1) < best)
         if len(near):
-            found = trimesh.triangles.closest_point(np.tile(triangle, (len(near), 1, 1)), points[near])
+            found = trimesh.triangles.closest_point(
+                np.tile(triangle, (len(near), 1, 1)), points[near]
+            )
             distances = np.linalg.norm(found - points[near], axis=1)
             better = distances < best[near]
             best[near[better]], where[near[better]] = distances[better], found[better]

@@ -126,6 +126,9 @@ class CuPy:
             return _convert(self._cupy, name, array)
 
 
+LIBRARIES: dict[str, type[Torch | CuPy]] = {"torch": Torch, "cupy": CuPy}
+
+
 def host_array(name: str, array: Any) -> NDArray[Any]:
     """The "vertices" or "faces" as the library takes them, with no copy if they are so already."""
     if _is_from("torch", "Tensor", array):

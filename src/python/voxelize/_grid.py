@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core, _fork
-from ._arrays import DLPACK_CPU, DLPACK_CUDA, CuPy, Torch
+from ._arrays import DLPACK_CPU, DLPACK_CUDA, LIBRARIES, CuPy, Torch
 from ._errors import LimitError, OptionError, VoxelizeWarning, warn
+from ._extract import Maker, borrowed, extract
 from ._like import WORLD_AXES
 from ._options import Channel, PathLike, UpAxis, integers, path_bytes
 
@@ -22,7 +23,6 @@ _Rows: TypeAlias = tuple[tuple[float, ...], ...]
 
 # Each field's element type and number of components.
 _FIELDS = {**_core.field_layouts(), "coordinates": ("int32", 3)}
-_LIBRARIES: dict[str, type[Torch | CuPy]] = {"torch": Torch, "cupy": CuPy}
 
 
 def _host_empty(field: str, shape: Sequence[int]) -> NDArray[Any]:
@@ -36,6 +36,10 @@ def _host_empty(field: str, shape: Sequence[int]) -> NDArray[Any]:
             f"{_core.format_bytes(free)} is free; take a part with numpy(box=...), or use save()"
         )
     return np.empty((*shape, *each), dtype)
+
+
+def _names_a_mesh(path: bytes, format: str | None) -> bool:
+    return (format or os.fsdecode(path).rpartition(".")[2].lower()) in ("stl", "glb")
 
 
 class Grid:
@@ -63,6 +67,8 @@ class Grid:
     _inputs: Sequence[bytes] = ()
     """The files that it was made from, which `save` keeps."""
     _like_files: Sequence[bytes] = ()
+    _maker: Maker | None = None
+    """Its voxelizer, which also extracts its mesh."""
 
     def __init__(
         self,
@@ -160,13 +166,26 @@ class Grid:
             return self._host_array("coordinates")
         if library == "dlpack":
             return _Exporter(self, "coordinates")
-        if library not in _LIBRARIES:
+        if library not in LIBRARIES:
             raise OptionError(f"unknown library {library!r}; use numpy, torch, cupy or dlpack")
-        return self._array(_LIBRARIES[library](self._gpu), "coordinates")
+        return self._array(LIBRARIES[library](self._gpu), "coordinates")
 
     def values(self, channel: Channel | None = None) -> NDArray[Any]:
         """What `numpy` holds at each row of `coords()`, without making the dense array."""
         return self._sparse(self._field(channel))
+
+    def mesh(
+        self,
+        style: Literal["smooth", "blocks"] | None = None,
+        *,
+        library: Literal["numpy", "torch", "cupy", "dlpack"] = "numpy",
+        dtype: Literal["float64", "float32"] = "float64",
+    ) -> tuple[Any, Any]:
+        """The (n, 3) vertices and (m, 3) int32 faces of a closed, manifold mesh.
+
+        The style is by default "smooth" for `sdf` and `fraction`, and otherwise "blocks".
+        """
+        return extract(self._result, self._maker, style, library, dtype)
 
     def save(
         self,
@@ -176,6 +195,7 @@ class Grid:
         vdb_type: Literal["float", "bool"] = "float",
         up: UpAxis | None = None,
         preview: bool = False,
+        mesh: Literal["smooth", "blocks"] | None = None,
     ) -> list[Path]:
         """Writes the grid, whole or not at all. Returns the main file, then its companions."""
         if self._inputs or self._like_files:
@@ -187,9 +207,18 @@ class Grid:
                 format,
                 bool(preview),
             )
-        files, notes = self._host().save(
-            path_bytes(output), format, vdb_type, up or self._up, bool(preview), self._threads
-        )
+        grid, path = self._host(), path_bytes(output)
+        with borrowed(self._maker if mesh or _names_a_mesh(path, format) else None) as voxelizer:
+            files, notes = grid.save(
+                path,
+                format,
+                vdb_type,
+                up or self._up,
+                bool(preview),
+                self._threads,
+                mesh,
+                voxelizer,
+            )
         warn(notes)
         return [Path(os.fsdecode(file)) for file in files]
 
@@ -216,7 +245,13 @@ class Grid:
         return (DLPACK_CPU, 0) if self._gpu is None else (DLPACK_CUDA, self._gpu)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_result": self._host(), "_downloaded": None, "_gpu": None}
+        return {
+            **vars(self),
+            "_result": self._host(),
+            "_downloaded": None,
+            "_gpu": None,
+            "_maker": None,
+        }
 
     def _field(self, channel: str | None) -> str:
         if channel is not None and channel not in self.channels:

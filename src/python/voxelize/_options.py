@@ -117,7 +117,7 @@ class Request(NamedTuple):
 
 
 _ELSEWHERE = {
-    **dict.fromkeys(("output", "format", "vdb_type", "preview"), "Grid.save()"),
+    **dict.fromkeys(("output", "format", "vdb_type", "preview", "mesh"), "Grid.save()"),
     **dict.fromkeys(("device", "threads", "max_memory"), "Voxelizer()"),
     **dict.fromkeys(("shared_grid", "skip_existing", "shard"), "voxelize.cluster.voxelize_files()"),
 }

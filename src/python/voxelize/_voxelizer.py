@@ -85,6 +85,7 @@ class Voxelizer:
             grid = Grid(result, request.channels, self._threads, up, source._warnings)
             grid._inputs = source._files
         grid._like_files = request.like_files
+        grid._maker = self
         return grid
 
     def _result(self, source: _core.Mesh | HostArrays | GpuArrays, request: Request) -> Result:

@@ -1,0 +1,153 @@
+// Finds a sharp edge or corner from the signed distances around a cell.
+//
+// A voxel's distance and gradient give a plane that touches the surface. Near an edge or a corner,
+// every such plane passes through it.
+#pragma once
+
+#include "geometry/vector.hpp"
+
+namespace voxelize {
+
+/// The 6x6x6 distances around a cell, whose own corners are 0 and 1 on each axis.
+struct DistanceBlock {
+    float values[216];
+    float band;    ///< A value of this magnitude is only a sign.
+    Float3 sides;  ///< Of a voxel. Like the values, they are in its longest one.
+
+    VX_HOST_DEVICE static i32 place(Point voxel) {
+        return (voxel.x * 6 + voxel.y) * 6 + voxel.z + 86;
+    }
+    [[nodiscard]] VX_HOST_DEVICE float at(Point voxel) const { return values[place(voxel)]; }
+
+    /// Whether no other cell that the surface passes through is clearly nearer to the point.
+    [[nodiscard]] VX_HOST_DEVICE bool is_nearest_cell_to(Float3 point) const {
+        const auto distance = [&](Point cell) {
+            return length(point - (cell.as<float>() + 0.5F) * sides);
+        };
+        const float own = distance({0, 0, 0}) - 0.12F;
+        bool is_nearest = true;
+        for_each_point({{-2, -2, -2}, {2, 2, 2}}, [&](Point cell) {
+            if (!is_nearest || distance(cell) >= own) return;
+            i32 inside = 0;
+            for_each_point({cell, cell + 1}, [&](Point voxel) { inside += at(voxel) < 0 ? 1 : 0; });
+            is_nearest = inside % 8 == 0;
+        });
+        return is_nearest;
+    }
+};
+
+/// The weighted sum of squared distances to some planes.
+class PlaneSum {
+public:
+    /// The points x with dot(normal, x) == height.
+    VX_HOST_DEVICE void add(Float3 normal, float height, float weight) {
+        const Float3 weighted = normal * weight;
+        diagonal_ = diagonal_ + weighted * normal;
+        others_ =
+            others_ + Float3{weighted.y * normal.z, weighted.z * normal.x, weighted.x * normal.y};
+        pull_ = pull_ + weighted * height;
+        constant_ += weight * height * height;
+    }
+
+    struct Fit {
+        Float3 point;
+        float error;  ///< The root of the mean squared distance.
+        float rank;   ///< About 1 on a face, 2 on an edge and 3 at a corner.
+    };
+
+    /// The best point. Along a direction that the planes hardly fix, it stays at zero.
+    [[nodiscard]] VX_HOST_DEVICE Fit fit() const {
+        const float weight = sum(diagonal_);
+        if (weight < 0.05F) return {{0, 0, 0}, HUGE_VALF, 0};
+        const auto times = [&](Float3 v) {
+            return (diagonal_ * v + Float3{others_.z * v.y + others_.y * v.z,
+                                           others_.z * v.x + others_.x * v.z,
+                                           others_.y * v.x + others_.x * v.y}) /
+                   weight;
+        };
+        // Solving with a damping and squaring what it takes away cuts off small eigenvalues.
+        constexpr float damping = 0.012F;
+        const Float3 x = times({1, 0, 0}) + Float3{damping, 0, 0};
+        const Float3 y = times({0, 1, 0}) + Float3{0, damping, 0};
+        const Float3 z = times({0, 0, 1}) + Float3{0, 0, damping};
+        const float scale = 1 / dot(x, cross(y, z));
+        const Float3 rows[3] = {cross(y, z) * scale, cross(z, x) * scale, cross(x, y) * scale};
+        const auto solve = [&](Float3 v) {
+            return Float3{dot(rows[0], v), dot(rows[1], v), dot(rows[2], v)};
+        };
+        const Float3 pull = pull_ / weight;
+        const Float3 once = solve(times(solve(pull)));
+        const Float3 point = once * 3.0F - solve(times(once)) * 2.0F;
+        const float squared = dot(point, times(point) - pull * 2.0F) + constant_ / weight;
+        return {point, sqrtf(greatest(squared, 0.0F)),
+                3 - damping * (rows[0].x + rows[1].y + rows[2].z)};
+    }
+
+private:
+    Float3 diagonal_{}, others_{}, pull_{};
+    float constant_ = 0;
+};
+
+struct TangentPlane {
+    Float3 normal, foot;
+    float trust;  ///< 0 where the voxel's neighbours are nearest to another part of the surface.
+};
+
+VX_HOST_DEVICE TangentPlane tangent_plane(const DistanceBlock& block, Point voxel) {
+    const float own = block.at(voxel);
+    const Float3 after{block.at(voxel + Point{1, 0, 0}), block.at(voxel + Point{0, 1, 0}),
+                       block.at(voxel + Point{0, 0, 1})};
+    const Float3 before{block.at(voxel - Point{1, 0, 0}), block.at(voxel - Point{0, 1, 0}),
+                        block.at(voxel - Point{0, 0, 1})};
+    if (largest(upper(magnitudes(after), magnitudes(before))) >= block.band) return {};
+    // Squared distances to a face, an edge or a corner are quadratic, so their differences are
+    // exact. Near the surface they are too small to tell a direction.
+    Float3 gradient = after - before;
+    if (magnitude(own) > 0.5F) gradient = gradient * (after + before) / (2 * own);
+    gradient = gradient * Float3{0.5F / block.sides.x, 0.5F / block.sides.y, 0.5F / block.sides.z};
+    const float size = length(gradient);
+    const float trust = 1 - magnitude(size - 1) * 25;
+    if (trust <= 0) return {};
+    const Float3 normal = gradient / size;
+    return {normal, voxel.as<float>() * block.sides - normal * own, trust * trust};
+}
+
+/// Moves `point`, which is on the smoothed surface in the cell, onto an edge or corner near it, and
+/// tells whether there is one.
+VX_HOST_DEVICE bool move_to_sharp_point(const DistanceBlock& block, Float3& point) {
+    PlaneSum wide;
+    PlaneSum close;
+    Float3 nearest{1, 1, 1};
+    for_each_point({{-1, -1, -1}, {2, 2, 2}}, [&](Point voxel) {
+        const TangentPlane plane = tangent_plane(block, voxel);
+        if (plane.trust == 0) return;
+        const Float3 offset = plane.foot - point;
+        const auto within = [&](float radius) {
+            const float share = greatest(1 - dot(offset, offset) / (radius * radius), 0.0F);
+            return share * share * plane.trust;
+        };
+        wide.add(plane.normal, dot(plane.normal, offset), within(3));
+        close.add(plane.normal, dot(plane.normal, offset), within(1.6F));
+        if (plane.trust > 0.25F && length(offset) < length(nearest)) nearest = offset;
+    });
+    // It stops a little short, so that vertices which find the same point stay apart.
+    constexpr float share = 0.98F;
+    const PlaneSum::Fit corner = wide.fit();
+    if (corner.rank > 2.55F && corner.error < 0.06F &&
+        block.is_nearest_cell_to(point + corner.point)) {
+        point = point + corner.point * share;
+        return true;
+    }
+    const PlaneSum::Fit edge = close.fit();
+    const float way = length(edge.point);
+    const bool is_own = way <= (edge.rank > 2.4F ? 0.3F : 0.65F) ||
+                        (way <= 1.2F && block.is_nearest_cell_to(point + edge.point));
+    if (edge.error > 0.06F || !is_own) {
+        if (edge.error <= 0.12F && length(nearest) < 0.75F) point = point + nearest * share;
+        return false;
+    }
+    point = point + edge.point * share;
+    return edge.rank > 1.6F;
+}
+
+}  // namespace voxelize

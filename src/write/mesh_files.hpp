@@ -1,0 +1,51 @@
+// What the writers of extracted meshes share.
+#pragma once
+
+#include <voxelize/mesh.hpp>
+
+#include "write/write_task.hpp"
+
+namespace voxelize::writing {
+
+/// The mesh that `write_grid` would write, if it writes one. It throws as `write_grid` does.
+std::optional<Mesh> mesh_to_write(const Grid& grid, const std::filesystem::path& output,
+                                  const WriteOptions& options);
+
+/// `write_grid` for a caller that has that mesh already.
+Written write_grid(const Grid& grid, const std::optional<Mesh>& mesh,
+                   const std::filesystem::path& output, const WriteOptions& options);
+
+/// One closed mesh: a label's, or the only one. The ranges end before their second number.
+struct MeshPart {
+    std::string name;
+    std::size_t first_vertex, end_vertex, first_triangle, end_triangle;
+};
+
+/// None for an empty mesh.
+std::vector<MeshPart> parts_of(const Mesh& mesh);
+
+/// Each vertex's colour in linear light, or in sRGB. Empty if the mesh has none.
+std::vector<std::array<float, 3>> vertex_light(const Mesh& mesh);
+std::vector<Color> vertex_colors(const Mesh& mesh);
+
+inline Vec3 position_of(const Mesh& mesh, std::size_t vertex) {
+    return {mesh.positions[3 * vertex], mesh.positions[3 * vertex + 1],
+            mesh.positions[3 * vertex + 2]};
+}
+
+/// Appends what `put_row(bytes, i)` adds for each i from `first` up to `end`, made in parallel.
+template <class PutRow>
+void append_rows(OutputFile& file, std::size_t first, std::size_t end, const Meter& meter,
+                 PutRow put_row) {
+    constexpr std::size_t rows = 1 << 15;
+    append_in_order(file, divide_up(end - first, rows), PieceSize::large, meter,
+                    [&](std::size_t piece) {
+                        Bytes out;
+                        const std::size_t start = first + piece * rows;
+                        for (std::size_t i = start; i < std::min(end, start + rows); ++i)
+                            put_row(out, i);
+                        return out;
+                    });
+}
+
+}  // namespace voxelize::writing
