@@ -32,6 +32,7 @@ public:
     [[nodiscard]] const Placement& placement() const;
     [[nodiscard]] const Matrix4& transform() const;
     [[nodiscard]] Mode mode() const;
+    [[nodiscard]] Channels channels() const;
     [[nodiscard]] std::uint64_t voxel_count() const;
     [[nodiscard]] std::uint64_t triangles_processed() const;
     [[nodiscard]] const std::vector<Warning>& warnings() const;
@@ -44,6 +45,13 @@ public:
 
     /// The same for the indices of the set voxels, `voxel_count()` rows of three, brick by brick.
     void copy_coordinates(std::int32_t* out, Stream stream = nullptr) const;
+
+    /// The same for "occupancy", "values" or any channel by its name.
+    void copy_field_bytes(std::string_view name, std::byte* out, Order order,
+                          Stream stream = nullptr) const;
+
+    /// The same for the set voxels alone, in the order of `copy_coordinates`.
+    void copy_listed_bytes(std::string_view name, std::byte* out, Stream stream = nullptr) const;
 
     /// The whole result, with its channels, in host memory.
     [[nodiscard]] Grid download() const;

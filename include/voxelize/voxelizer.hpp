@@ -33,6 +33,11 @@ public:
 
     [[nodiscard]] Grid run(const MeshView& mesh, const Options& options = {});
 
+    /// Gives each mesh the grid that `run` would, but small ones share their launches. An error
+    /// starts with the number of the mesh at fault, from 0.
+    [[nodiscard]] std::vector<Grid> run_many(std::span<const MeshView> meshes,
+                                             const Options& options = {});
+
     /// "cpu" or "cuda:N".
     [[nodiscard]] std::string device() const;
 
@@ -48,6 +53,7 @@ struct Gpu {
     int index = 0;
     std::string name{};
     std::uint64_t memory = 0;
+    std::string problem{};  ///< Why it cannot be used, if it cannot.
 };
 
 struct CudaStatus {
