@@ -25,7 +25,8 @@ struct Brick {
 };
 
 /// A column of whole bricks along z, clipped to the grid. Its voxels are set, with a fraction of 1,
-/// a zero normal and white. In `sdf` they are not active, and hold minus the background.
+/// a zero normal and a plain white material. In `sdf` they are not active, and hold minus the
+/// background.
 struct FullBox {
     Box box{};
     std::uint16_t label = 0;
@@ -40,6 +41,10 @@ struct Voxel {
     Normal normal{};
     Color color{};
     std::uint16_t label = 0;
+    std::uint8_t alpha = 0;
+    std::uint8_t metallic = 0;
+    std::uint8_t roughness = 0;
+    Color emissive{};
     bool operator==(const Voxel&) const = default;
 };
 

@@ -11,29 +11,56 @@
 
 namespace VOXELIZE_EXPORT voxelize {
 
-/// sRGB texels of three bytes each, top row first.
+/// Texels, top row first. They are sRGB where they give a colour, and otherwise linear.
 struct Texture {
     std::int32_t width = 0;
     std::int32_t height = 0;
-    std::vector<std::uint8_t> rgb{};
+    std::vector<std::uint8_t> rgb{};    ///< Three bytes a texel.
+    std::vector<std::uint8_t> alpha{};  ///< One a texel, or none if all are opaque.
 };
 
 enum class Wrap : std::uint8_t { repeat, mirror, clamp };
+
+enum class TexelPart : std::uint8_t { red, green, blue, alpha };
+
+/// A texture that one of a material's factors is multiplied by.
+struct TextureMap {
+    std::int32_t texture = -1;  ///< Index into `Appearance::textures`, or -1.
+    Wrap wrap_u = Wrap::repeat;
+    Wrap wrap_v = Wrap::repeat;
+    std::uint8_t uv_set = 0;          ///< 0 is `corner_uvs`, and n is `more_uvs[n - 1]`.
+    TexelPart part = TexelPart::red;  ///< Where one number is wanted.
+    bool operator==(const TextureMap&) const = default;
+};
 
 struct Material {
     std::array<float, 3> color{1, 1, 1};  ///< Linear light.
     std::int32_t texture = -1;            ///< Index into `Appearance::textures`, or -1.
     Wrap wrap_u = Wrap::repeat;
     Wrap wrap_v = Wrap::repeat;
+    float alpha = 1;
+    float metallic = 0;
+    float roughness = 1;
+    std::array<float, 3> emissive{};  ///< Linear light.
+    TextureMap alpha_map{};  ///< If it is the alpha of `texture`, it weighs that one's colours.
+    TextureMap metallic_map{};
+    TextureMap roughness_map{};
+    TextureMap emissive_map{};
+    float alpha_cutoff = 0;       ///< What `auto_cutoff` stands for.
+    bool is_masked = false;       ///< Its alpha is 1 where it reaches the cutoff, and else 0.
+    bool blends_in_srgb = false;  ///< Between the corners' colours, as in 3MF.
 };
 
-/// What the `color` channel reads. Each per-triangle array is complete or empty.
+/// What `color`, `alpha`, `metallic`, `roughness`, `emissive` and `Options::alpha_cutoff` read.
+/// Each per-triangle array is complete or empty.
 struct Appearance {
     std::vector<float> corner_uvs{};     ///< Six a triangle. (0, 0) is the texture's top left.
     std::vector<float> corner_colors{};  ///< Nine a triangle, in linear light.
     std::vector<std::int32_t> triangle_materials{};  ///< Index into `materials`, or -1.
     std::vector<Material> materials{};
     std::vector<Texture> textures{};
+    std::vector<float> corner_alphas{};            ///< Three a triangle.
+    std::array<std::vector<float>, 4> more_uvs{};  ///< Each as `corner_uvs`.
 };
 
 /// What the `label` channel reads. With no `triangle_parts`, the mesh is one part.

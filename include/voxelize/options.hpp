@@ -61,9 +61,13 @@ struct Channels {
     bool normal = false;
     bool color = false;
     bool label = false;
+    bool alpha = false;
+    bool metallic = false;
+    bool roughness = false;
+    bool emissive = false;
 
     bool operator==(const Channels&) const = default;
-    [[nodiscard]] constexpr bool any() const { return count || normal || color || label; }
+    [[nodiscard]] constexpr bool any() const { return *this != Channels{}; }
 };
 
 enum class LengthUnit : std::uint8_t { mm, cm, m, inch };
@@ -86,6 +90,9 @@ inline constexpr std::int32_t default_resolution = 256;
 /// The `band` that clamps no distance.
 inline constexpr double full_band = std::numeric_limits<double>::infinity();
 
+/// The `alpha_cutoff` that takes each material's own, and always cuts what is wholly invisible.
+inline constexpr double auto_cutoff = -1;
+
 struct Options {
     std::optional<Resolution> resolution{};  ///< `default_resolution` if no size is given either.
     std::optional<VoxelSize> voxel_size{};   ///< Excludes `resolution`.
@@ -105,6 +112,8 @@ struct Options {
     Length offset{};      ///< Moves the surface outward, in `solid`, `filled` and `sdf`.
     Length hollow{};      ///< Unless it is 0, keeps only a wall this thick inside that surface.
     bool invert = false;  ///< Swaps inside and outside, in the modes that have an inside.
+    /// In the surface modes, a triangle sets a voxel only where its alpha reaches this.
+    double alpha_cutoff = 0;
 };
 
 /// Throws `OptionError` if the options are wrong for every mesh.

@@ -19,6 +19,9 @@ struct ReadOptions {
     /// Gives the bytes of a buffer, material library or texture by the name that the mesh has for
     /// it, or nothing if there is none. It is used in place of the file system, on any one thread.
     std::function<std::optional<std::vector<std::byte>>(const std::string& name)> side_files{};
+    /// Fills in `Mesh::appearance` what these need. `Options::alpha_cutoff` needs `alpha`, which
+    /// comes with `color` too.
+    Channels channels{};
 };
 
 /// Throws `InputError`, or `LimitError`, with the file's name and the line or byte.

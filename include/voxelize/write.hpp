@@ -24,7 +24,8 @@ enum class Format : std::uint8_t {
     nii_gz,
     seg_nrrd,
     stl,
-    glb
+    glb,
+    npz
 };
 
 /// The value type of an occupancy grid, spelled "float" or "bool" in text.

@@ -108,7 +108,7 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
         chunk.add_field(backend_, field.id);
         outputs[field.id] = chunk.fields[field.id].data();
         if (field.filled_by == FilledBy::rasterizing) chunk.fields[field.id].clear();
-        needs_triangles |= field.filled_by == FilledBy::shading;
+        needs_triangles |= field.filled_by != FilledBy::rasterizing;
     }
     const auto claims = Buffer<u64>::zeroed(backend_, needs_triangles ? chunk.packed_voxels : 0);
     if (!only_labels_a_solid(options_)) claim(tile, search, chunk, claims.data());

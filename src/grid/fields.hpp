@@ -25,10 +25,20 @@ inline constexpr Scalar float32{4, "float32", "<f4", "float", "Float32", "float"
 }  // namespace scalar
 
 /// The rows of `fields`. Pickles hold the arrays in this order, so new ones go last.
-enum class FieldId : std::uint8_t { values, count, normal, color, label };
+enum class FieldId : std::uint8_t {
+    values,
+    count,
+    normal,
+    color,
+    label,
+    alpha,
+    metallic,
+    roughness,
+    emissive
+};
 
-/// The stage of `kernels/` that fills a field.
-enum class FilledBy : std::uint8_t { recipe, rasterizing, shading };
+/// The stage of `kernels/` that fills a field. `material` is shading from the mesh's appearance.
+enum class FilledBy : std::uint8_t { recipe, rasterizing, shading, material };
 
 /// One voxel's element of any field, at the start of these bytes.
 using Element = std::array<std::byte, 12>;
@@ -72,9 +82,16 @@ inline constexpr std::array fields{
     Field{FieldId::count, "count", &Channels::count, scalar::uint32, 1, 0, FilledBy::rasterizing},
     Field{FieldId::normal, "normal", &Channels::normal, scalar::float32, 3, 0, FilledBy::shading,
           {"nx", "ny", "nz"}},
-    Field{FieldId::color, "color", &Channels::color, scalar::uint8, 3, 255, FilledBy::shading,
+    Field{FieldId::color, "color", &Channels::color, scalar::uint8, 3, 255, FilledBy::material,
           {"red", "green", "blue"}, true},
     Field{FieldId::label, "label", &Channels::label, scalar::uint16, 1, 1, FilledBy::shading},
+    Field{FieldId::alpha, "alpha", &Channels::alpha, scalar::uint8, 1, 255, FilledBy::material},
+    Field{FieldId::metallic, "metallic", &Channels::metallic, scalar::uint8, 1, 0,
+          FilledBy::material},
+    Field{FieldId::roughness, "roughness", &Channels::roughness, scalar::uint8, 1, 255,
+          FilledBy::material},
+    Field{FieldId::emissive, "emissive", &Channels::emissive, scalar::uint8, 3, 0,
+          FilledBy::material, {"emissive_red", "emissive_green", "emissive_blue"}, true},
 };
 // clang-format on
 
@@ -108,6 +125,25 @@ inline std::vector<Field> fields_in(Channels channels) {
 
 /// What a set voxel takes in all of them.
 std::size_t bytes_per_voxel(Mode mode, Channels channels);
+
+/// Which channels' share of a mesh's appearance is needed for these, or for cutting by alpha.
+constexpr Channels appearance_for(Channels channels, bool cuts = false) {
+    Channels needed;
+    for (const Field& field : fields) {
+        if (field.filled_by == FilledBy::material) needed.*field.flag = channels.*field.flag;
+    }
+    needed.alpha |= cuts || needed.color;
+    return needed;
+}
+
+inline Channels appearance_for(const Options& options) {
+    return appearance_for(options.channels, options.alpha_cutoff != 0);
+}
+
+/// Whether a run goes through `kernels/shade`.
+inline bool is_shaded(const Options& options) {
+    return options.channels.any() || options.alpha_cutoff != 0;
+}
 
 constexpr Channels every_channel() {
     Channels channels;

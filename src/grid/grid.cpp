@@ -176,7 +176,11 @@ Voxel voxel_by(const GridData& grid, Pick pick) {
             pick(FieldReader<std::uint32_t>(grid, field_of(FieldId::count))),
             pick(FieldReader<Normal>(grid, field_of(FieldId::normal))),
             pick(FieldReader<Color>(grid, field_of(FieldId::color))),
-            pick(FieldReader<std::uint16_t>(grid, field_of(FieldId::label)))};
+            pick(FieldReader<std::uint16_t>(grid, field_of(FieldId::label))),
+            pick(FieldReader<std::uint8_t>(grid, field_of(FieldId::alpha))),
+            pick(FieldReader<std::uint8_t>(grid, field_of(FieldId::metallic))),
+            pick(FieldReader<std::uint8_t>(grid, field_of(FieldId::roughness))),
+            pick(FieldReader<Color>(grid, field_of(FieldId::emissive)))};
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <voxelize/error.hpp>
 
 #include "base/host_memory.hpp"
+#include "grid/fields.hpp"
 #include "read/encoding.hpp"
 
 namespace voxelize::reading {
@@ -24,7 +25,10 @@ std::string without_controls(std::string text) {
 }  // namespace
 
 Source::Source(std::filesystem::path file, const ReadOptions& options)
-    : file_(std::move(file)), options_(options) {}
+    : file_(std::move(file)), options_(options), looks_(options.channels) {
+    looks_.color |= options.color;
+    looks_ = appearance_for(looks_);
+}
 
 std::string Source::message(std::string_view cause) const {
     return without_controls(fmt::format("{}: {}", file_.string(), cause));
@@ -85,7 +89,7 @@ void Source::require_mesh(std::uint64_t vertices, std::uint64_t triangles,
         refuse(fmt::format("the mesh has more than the limit of 2,147,483,647 {}; split the model",
                            triangles > max_mesh_elements ? "triangles" : "vertices"));
     }
-    const std::uint64_t per_triangle = 12 + (options_.color ? 64 : 0) + (options_.label_by ? 4 : 0);
+    const std::uint64_t per_triangle = 12 + (wants_color() ? 64 : 0) + (options_.label_by ? 4 : 0);
     require_memory(24 * vertices + per_triangle * triangles + more_bytes,
                    fmt::format("a mesh of {} triangles", triangles));
 }

@@ -16,6 +16,14 @@ namespace voxelize::reading {
 class FolderListings;
 class GivenFiles;
 
+/// An image that is yet to be decoded into the mesh's texture of this index.
+struct PendingTexture {
+    std::int32_t index;
+    std::string bytes, name;
+    std::optional<std::array<float, 3>> backdrop;
+    bool heeds_gamma;
+};
+
 class Source {
 public:
     Source(std::filesystem::path file, const ReadOptions& options);
@@ -32,9 +40,13 @@ public:
     /// If set, it stands in for the file system, and `folder` is a folder within it.
     GivenFiles* given = nullptr;
 
+    std::vector<PendingTexture> pending_textures;
+
     [[nodiscard]] const std::filesystem::path& file() const { return file_; }
     [[nodiscard]] const ReadOptions& options() const { return options_; }
-    [[nodiscard]] bool wants_color() const { return options_.color; }
+    /// Whether any of `Mesh::appearance` is wanted, and for which channels.
+    [[nodiscard]] bool wants_color() const { return looks_.any(); }
+    [[nodiscard]] Channels looks() const { return looks_; }
     [[nodiscard]] bool labels_by(LabelBy what) const { return options_.label_by == what; }
     [[nodiscard]] bool wants_materials() const {
         return wants_color() || labels_by(LabelBy::material);
@@ -81,6 +93,7 @@ private:
 
     std::filesystem::path file_;
     const ReadOptions& options_;
+    Channels looks_;
     std::vector<Warning> warnings_;
     std::thread::id caller_ = std::this_thread::get_id();
     std::uint64_t unchecked_bytes_ = 0;
