@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
 # Linking the static library takes its dependencies' development packages.
 if(library_type STREQUAL STATIC_LIBRARY)
-  file(GLOB lists scripts/packages/build.txt src/*/packages.txt)
+  file(GLOB lists scripts/packages/build.txt src/*/packages.txt kernels/packages.txt)
   set(development_packages "")
   foreach(list IN LISTS lists)
     file(STRINGS ${list} packages REGEX "^lib[^ ]*-dev$")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = """
-    src/base kernels/geometry kernels/runtime src/mesh src/grid
+    src/base kernels/geometry kernels/runtime kernels/convoy src/mesh src/grid
     kernels/prepare kernels/bricks kernels/surface kernels/trees kernels/topology kernels/facing
     kernels/enclosure kernels/inside kernels/boundary kernels/distance kernels/invert
     kernels/shade kernels/dense kernels/meshing

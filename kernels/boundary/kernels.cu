@@ -9,7 +9,6 @@ namespace voxelize {
 template <>
 inline constexpr int cuda::blocks_at_once<FindBuriedSquares> = 1;
 
-VX_PUBLISHING_KERNEL(BoundTriangles);
 VX_KERNEL(MoveVertices);
 VX_KERNEL(MarkCrossings);
 VX_KERNEL(FindLowerBricks);

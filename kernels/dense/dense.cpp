@@ -1,80 +1,74 @@
-// `DeviceGrid`'s copies into the caller's device arrays.
-#include <voxelize/error.hpp>
-
-#include "dense/on_stream.hpp"
-#include "dense/steps.hpp"
+// Copies of results into the caller's dense device arrays.
+#include "dense/copies.hpp"
 #include "grid/bricks.hpp"
-#include "grid/chunked_grid.hpp"
-#include "runtime/run_step.hpp"
 
 namespace voxelize {
 namespace {
 
-template <class T>
-auto scratch(Backend& backend, u64 size) {
-    const auto release = [&backend](T* memory) { backend.free(memory); };
-    std::unique_ptr<T, decltype(release)> memory(
-        static_cast<T*>(backend.allocate(size * sizeof(T))), release);
-    if (!memory) throw LimitError("the GPU's memory ran out; try a lower resolution");
-    return memory;
-}
+u64 volume_of(const DeviceGrid& grid) { return Box{{}, grid.placement().dims}.volume(); }
 
-template <class T>
-void copy_dense(const ChunkedGrid& result, T* out, Order order, Stream stream) {
-    constexpr bool wants_values = std::is_same_v<T, float>;
-    Backend& backend = result.backend();
-    const GridData& header = result.header;
-    const Point dims = to_point(header.placement.dims);
+template <class Word>
+void queue_copy(const cuda::Queue& queue, const ChunkedGrid& result, const Field& field,
+                Order order, Word* out) {
+    const Point dims = to_point(result.header.placement.dims);
     const Vector<u64> n = dims.as<u64>();
     const Vector<u64> strides =
         order == Order::x_fastest ? Vector<u64>{1, n.x, n.x * n.y} : Vector<u64>{n.y * n.z, n.z, 1};
-    const bool is_sdf = is_level_set(header.mode);
-    const T full = !is_sdf ? T{1} : wants_values ? static_cast<T>(-header.background) : T{0};
-    as_if_on(stream, backend, [&] {
-        check_output(backend, out);
-        if constexpr (wants_values) {
-            launch(backend, n.x * n.y * n.z, Fill<float>{out, header.background});
-        } else {
-            backend.clear(out, n.x * n.y * n.z);
-        }
-        for (const Chunk& chunk : result.chunks()) {
-            launch(backend, chunk.keys.size() * brick_voxels,
-                   CopyDense<T>{chunk.bricks(dims), chunk.packing(),
-                                wants_values ? chunk.field<float>(FieldId::values) : nullptr,
-                                chunk.inside.data(), chunk.runs.data(), full, strides, out});
-        }
-    });
+    if (is_values(field)) {
+        launch_on(queue, n.x * n.y * n.z,
+                  Fill<u32>{reinterpret_cast<u32*>(out), bits_as<u32>(result.header.background)});
+    }
+    for (const Chunk& chunk : result.chunks()) {
+        launch_on(queue, chunk.keys.size() * brick_voxels,
+                  CopyDense<Word>{chunk.bricks(dims), chunk.packing(),
+                                  view_of<Word>(field, result.header, chunk), chunk.inside.data(),
+                                  chunk.runs.data(), strides, out});
+    }
+}
+
+void copy_through_host(const DeviceGrid& grid, const Field& field, Order order, std::byte* out) {
+    std::vector<std::byte> bytes(volume_of(grid) * field.bytes());
+    const Grid finished = grid.download();
+    finished.copy_field_bytes(field.name, finished.box(), bytes, order);
+    ChunkedGrid::of(grid).backend().copy(out, bytes.data(), bytes.size());
 }
 
 }  // namespace
 
+void copy_field_bytes(std::span<const DeviceGrid> grids, std::string_view name, std::byte* out,
+                      Order order, Stream stream) {
+    const Field& field = field_named(name);
+    if (grids.empty()) return;
+    Backend& backend = backend_of(grids);
+    std::vector<u64> starts{0};
+    for (const DeviceGrid& grid : grids)
+        starts.push_back(starts.back() + volume_of(grid) * field.bytes());
+    as_if_on(stream, backend, [&] {
+        check_output(backend, out);
+        if (!is_values(field)) backend.clear(out, starts.back());
+        launch_for_each(backend, grids.size(), [&](std::size_t index, const cuda::Queue& queue) {
+            const ChunkedGrid& result = ChunkedGrid::of(grids[index]);
+            std::byte* const own = out + starts[index];
+            if (is_finished_on_host(result, field))
+                return copy_through_host(grids[index], field, order, own);
+            with_word_of(field, [&]<class Word>(Word) {
+                queue_copy(queue, result, field, order, reinterpret_cast<Word*>(own));
+            });
+        });
+    });
+}
+
+void DeviceGrid::copy_field_bytes(std::string_view name, std::byte* out, Order order,
+                                  Stream stream) const {
+    voxelize::copy_field_bytes({this, 1}, name, out, order, stream);
+}
+
 void DeviceGrid::copy_occupancy(std::uint8_t* out, Order order, Stream stream) const {
-    copy_dense(*result_, out, order, stream);
+    copy_field_bytes("occupancy", reinterpret_cast<std::byte*>(out), order, stream);
 }
 
 void DeviceGrid::copy_values(float* out, Order order, Stream stream) const {
-    copy_dense(*result_, out, order, stream);
-}
-
-void DeviceGrid::copy_coordinates(std::int32_t* out, Stream stream) const {
-    if (voxel_count() == 0) return;
-    Backend& backend = result_->backend();
-    as_if_on(stream, backend, [&] {
-        check_output(backend, out);
-        auto* rows = reinterpret_cast<Point*>(out);
-        for (const Chunk& chunk : result_->chunks()) {
-            const BrickList bricks = chunk.bricks(to_point(placement().dims));
-            const u16* runs = !is_level_set(mode()) ? chunk.runs.data() : nullptr;
-            const auto counts = scratch<u32>(backend, bricks.count);
-            const auto firsts = scratch<u64>(backend, bricks.count);
-            launch(backend, bricks.count,
-                   CountCoordinates{bricks, chunk.set.data(), runs, counts.get()});
-            backend.scan(counts.get(), firsts.get(), static_cast<u32>(bricks.count));
-            launch(backend, bricks.count * brick_voxels,
-                   CopyCoordinates{bricks, chunk.set.data(), runs, firsts.get(), rows});
-            rows += chunk.voxels;
-        }
-    });
+    copy_field_bytes("values", reinterpret_cast<std::byte*>(out), order, stream);
 }
 
 }  // namespace voxelize

@@ -20,11 +20,16 @@ void as_if_on(Stream stream, Backend& backend, Work work) {
 
 /// The voxelizer may be running on another thread, so these leave its budget and progress alone.
 template <class Step>
-void launch([[maybe_unused]] const Backend& backend, [[maybe_unused]] u64 count,
-            [[maybe_unused]] const Step& step) {
+void launch_on([[maybe_unused]] const cuda::Queue& queue, [[maybe_unused]] u64 count,
+               [[maybe_unused]] const Step& step) {
 #ifdef VOXELIZE_HAS_CUDA
-    cuda::launch(backend.queue(), count, step);
+    cuda::launch(queue, count, step);
 #endif
+}
+
+template <class Step>
+void launch(const Backend& backend, u64 count, const Step& step) {
+    launch_on(backend.queue(), count, step);
 }
 
 inline void check_output(const Backend& backend, const void* out) {

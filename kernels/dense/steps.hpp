@@ -1,9 +1,29 @@
-// Copying a tile's result into the caller's dense array, or list of indices.
+// Copying a tile's result into the caller's dense array.
 #pragma once
 
 #include "bricks/packing_steps.hpp"
 
 namespace voxelize {
+
+/// One field of a chunk, whose elements are `components` numbers of the size of `Word`.
+template <class Word>
+struct FieldView {
+    const Word* stored;  ///< Null if every set voxel has `unstored`.
+    u32 components;
+    Word unstored;
+    Word in_runs;  ///< Also where a distance is inside, past the band.
+
+    VX_HOST_DEVICE void put(Word* out, u64 place, Word word) const {
+        for (u32 i = 0; i < components; ++i) out[place * components + i] = word;
+    }
+
+    VX_HOST_DEVICE void put_set(Word* out, u64 place, const Packing& packing, u64 slot,
+                                u32 bit) const {
+        if (stored == nullptr) return put(out, place, unstored);
+        const Word* own = stored + u64{packing.index(slot, bit)} * components;
+        for (u32 i = 0; i < components; ++i) out[place * components + i] = own[i];
+    }
+};
 
 /// Over elements.
 template <class T>
@@ -15,16 +35,15 @@ struct Fill {
 };
 
 /// Over voxels: each writes itself, and the voxel at its place in each brick of the run above.
-template <class T>
+template <class Word>
 struct CopyDense {
     BrickList bricks;
     Packing packing;
-    const float* values;  ///< Null if a set voxel is 1.
-    const u64* inside;    ///< Null unless unset voxels inside hold `full`.
+    FieldView<Word> field;
+    const u64* inside;  ///< Null unless unset voxels inside hold what runs do.
     const u16* runs;
-    T full;
     Vector<u64> strides;
-    T* out;
+    Word* out;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u64 slot = index / brick_voxels;
@@ -32,54 +51,14 @@ struct CopyDense {
         Point voxel = voxel_in_brick(bricks.brick(slot), bit);
         if (voxel.x >= bricks.dims.x || voxel.y >= bricks.dims.y) return;
         if (packing.has(slot, bit)) {
-            out[dot(voxel.as<u64>(), strides)] =
-                values != nullptr ? static_cast<T>(values[packing.index(slot, bit)]) : T{1};
+            field.put_set(out, dot(voxel.as<u64>(), strides), packing, slot, bit);
         } else if (inside != nullptr && is_set(inside + slot * brick_words, bit)) {
-            out[dot(voxel.as<u64>(), strides)] = full;
+            field.put(out, dot(voxel.as<u64>(), strides), field.in_runs);
         }
         for (i32 run = runs != nullptr ? runs[slot] : 0; run > 0; --run) {
             voxel.z += 8;
-            if (voxel.z < bricks.dims.z) out[dot(voxel.as<u64>(), strides)] = full;
-        }
-    }
-};
-
-/// Over bricks: the set voxels of each and of its run.
-struct CountCoordinates {
-    BrickList bricks;
-    const u64* set;
-    const u16* runs;
-    u32* counts;
-
-    VX_HOST_DEVICE void operator()(u64 slot) const {
-        CountBrickVoxels{set, counts}(slot);
-        if (runs != nullptr)
-            counts[slot] +=
-                static_cast<u32>(run_above(bricks.brick(slot), runs[slot], bricks.dims).volume());
-    }
-};
-
-/// Over voxels, with `firsts` from `CountCoordinates`.
-struct CopyCoordinates {
-    BrickList bricks;
-    const u64* set;
-    const u16* runs;
-    const u64* firsts;
-    Point* out;
-
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 slot = index / brick_voxels;
-        const auto bit = static_cast<u32>(index % brick_voxels);
-        const u64* words = set + slot * brick_words;
-        if (is_set(words, bit))
-            out[firsts[slot] + rank_in_brick(words, bit)] = voxel_in_brick(bricks.brick(slot), bit);
-        if (runs == nullptr || runs[slot] == 0) return;
-        const Range run = run_above(bricks.brick(slot), runs[slot], bricks.dims);
-        const Vector<u32> size = run.size().as<u32>();
-        Point* rows = out + firsts[slot] + rank_in_brick(words, 511) + (is_set(words, 511) ? 1 : 0);
-        for (u32 i = bit; i < run.volume(); i += brick_voxels) {
-            rows[i] = run.low +
-                      Vector<u32>{i / size.z / size.y, i / size.z % size.y, i % size.z}.as<i32>();
+            if (voxel.z < bricks.dims.z)
+                field.put(out, dot(voxel.as<u64>(), strides), field.in_runs);
         }
     }
 };

@@ -36,6 +36,8 @@ Readback read_back(T& to, T* from) {
     return {&to, from, sizeof to};
 }
 
+struct ConvoyKit;
+
 class Backend {
 public:
     static constexpr u64 max_counter_bytes = 256;
@@ -101,6 +103,9 @@ public:
     /// Set during a run: a long step on the CPU tells it how much of itself is done.
     Meter meter;
 
+    /// What a convoy on this back end keeps for the next.
+    std::shared_ptr<ConvoyKit> convoy_kit;
+
 protected:
     cuda::Queue queue_;
 
@@ -117,6 +122,11 @@ std::shared_ptr<Backend> make_cuda_backend(int gpu, const DeviceOptions& options
 struct BackendAccess {
     static const std::shared_ptr<Backend>& of(const Voxelizer& voxelizer) {
         return voxelizer.backend_;
+    }
+
+    static const std::shared_ptr<Backend>& of_gpu(const Voxelizer& voxelizer) {
+        if (of(voxelizer)->is_gpu()) return of(voxelizer);
+        throw DeviceError("device memory needs a voxelizer on a GPU, and this one is on the CPU");
     }
 };
 

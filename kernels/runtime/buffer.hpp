@@ -41,6 +41,15 @@ public:
         return Buffer(backend, host.size(), const_cast<T*>(host.data()));
     }
 
+    /// Memory of the back end's that something else owns and counts.
+    static Buffer borrowed(Backend& backend, T* data, u64 size) {
+        Buffer buffer;
+        buffer.backend_ = &backend;
+        buffer.data_ = data;
+        buffer.size_ = size;
+        return buffer;
+    }
+
     Buffer(Buffer&& other) noexcept { swap(other); }
 
     Buffer& operator=(Buffer&& other) noexcept {

@@ -27,10 +27,13 @@ struct Publication {
     u32* finished_blocks = nullptr;  ///< Zero between kernels.
 };
 
+class Lane;
+
 struct Queue {
     Stream stream = nullptr;
     u32 resident_blocks = 0;    ///< How many blocks fill the GPU. 0 stands for the CPU.
     bool starts_early = false;  ///< Whether a kernel is set up while the one before it runs.
+    Lane* lane = nullptr;       ///< If there is one, steps wait in it for others of their kind.
 };
 
 /// Whether the current GPU runs code of ours that waits for the kernel before it.

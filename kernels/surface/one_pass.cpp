@@ -46,7 +46,7 @@ public:
                  &counters_.contacts),
           listed_(backend, least(least(greatest(few_contacts, plan.mesh.count() / 2),
                                        plan.mesh.count() * range_.volume()),
-                                 backend.budget.left() / 2 / sizeof(Contact))) {}
+                                 backend.budget.left() / 16 / sizeof(Contact))) {}
 
     std::optional<OnePassResult> run(Mode mode) {
         const u64 room = fill_table(overlap_rule(mode, range_, plan_.dims));

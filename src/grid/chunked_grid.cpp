@@ -14,7 +14,7 @@ ChunkedGrid::ChunkedGrid(std::shared_ptr<Backend> backend, bool on_device)
     : backend_(std::move(backend)), on_device_(on_device) {}
 
 ChunkedGrid::~ChunkedGrid() {
-    if (chunks_.empty()) return;
+    if (chunks_.empty() || storage_) return;
     try {
         backend_->enter([&] { chunks_.clear(); });
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a GPU that is gone holds no memory
@@ -50,6 +50,17 @@ void ChunkedGrid::add(Chunk chunk, Backend& from, double done) {
 std::vector<Chunk> ChunkedGrid::take_chunks() {
     held_bytes_ = grid_bytes_ = 0;
     return std::exchange(chunks_, {});
+}
+
+void ChunkedGrid::move_into(std::shared_ptr<Backend> owner, std::shared_ptr<void> storage,
+                            const std::function<void*(const void* array, u64 bytes)>& place) {
+    const auto move = [&]<class T>(Buffer<T>& array) {
+        void* const moved = array.size() != 0 ? place(array.data(), array.bytes()) : nullptr;
+        array = Buffer<T>::borrowed(*owner, static_cast<T*>(moved), array.size());
+    };
+    for (Chunk& chunk : chunks_) Chunk::for_each_array(move, chunk);
+    backend_ = std::move(owner);
+    storage_ = std::move(storage);
 }
 
 Grid ChunkedGrid::to_grid(std::vector<Chunk> chunks) const {

@@ -33,6 +33,10 @@ public:
     [[nodiscard]] std::vector<Chunk> take_chunks();
     [[nodiscard]] const std::vector<Chunk>& chunks() const { return chunks_; }
 
+    /// Gives the result to `owner`. `place` copies each array into `storage`, and says where to.
+    void move_into(std::shared_ptr<Backend> owner, std::shared_ptr<void> storage,
+                   const std::function<void*(const void* array, u64 bytes)>& place);
+
     /// The grid of chunks that are in host memory.
     [[nodiscard]] Grid to_grid(std::vector<Chunk> chunks) const;
 
@@ -43,6 +47,7 @@ public:
 private:
     std::shared_ptr<Backend> backend_, host_;
     bool on_device_;
+    std::shared_ptr<void> storage_;
     std::vector<Chunk> chunks_;
     u64 held_bytes_ = 0, grid_bytes_ = 0;
 };

@@ -9,6 +9,7 @@ DeviceGrid::DeviceGrid(std::shared_ptr<const ChunkedGrid> result) : result_(std:
 const Placement& DeviceGrid::placement() const { return result_->header.placement; }
 const Matrix4& DeviceGrid::transform() const { return result_->header.transform; }
 Mode DeviceGrid::mode() const { return result_->header.mode; }
+Channels DeviceGrid::channels() const { return result_->header.channels; }
 std::uint64_t DeviceGrid::voxel_count() const { return result_->header.voxel_count; }
 std::uint64_t DeviceGrid::triangles_processed() const {
     return result_->header.triangles_processed;

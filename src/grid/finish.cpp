@@ -69,6 +69,15 @@ void number_labels(GridData& grid) {
     }
 }
 
+void within_host_memory(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const std::bad_alloc&) {
+        throw LimitError(
+            "this machine's memory ran out; try a lower `resolution` or a smaller mesh");
+    }
+}
+
 Grid finish_grid(Grid fresh) {
     GridData& grid = GridAccess::data_of(fresh);
     if (grid.placement.is_turned()) turn_normals(grid);

@@ -96,9 +96,7 @@ struct WholeSolid {
 WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     Backend& backend = run.backend;
     const Range grid{{0, 0, 0}, run.dims - 1};
-    const Range bounds =
-        run_for_total(backend, run.snapped.own_count(), BoundTriangles{run.snapped, nullptr})
-            .range();
+    const Range bounds = snapped_bounds(backend, run.snapped);
     const double shortest = -largest(shape.scale * -1.0);
     const Range voxels = voxels_to_survey(run.dims, bounds, shape.reach() / shortest);
 
@@ -113,7 +111,8 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
         rule == Inside::automatic || rule == Inside::winding || rule == Inside::parity;
     const bool is_exact = counts_faces && !interior.is_open;
     backend.meter = meter.slice(1, 1);
-    boundary.trim(whole.survey, {interior.layers.all.back().weights, rule == Inside::parity, is_exact},
+    boundary.trim(whole.survey,
+                  {interior.layers.all.back().weights, rule == Inside::parity, is_exact},
                   !counts_faces);
     whole.has_floor = !is_exact || !grid.contains(voxels);
     return whole;

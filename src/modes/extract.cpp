@@ -15,6 +15,7 @@
 #include "meshing/grid_slabs.hpp"
 #include "meshing/mesher.hpp"
 #include "modes/run_mesh.hpp"
+#include "runtime/cpu/for_each.hpp"
 
 namespace voxelize {
 namespace {

@@ -36,9 +36,7 @@ std::shared_ptr<Backend> make_backend(const DeviceOptions& options) {
 template <class View>
 DeviceGrid run_keeping_chunks(Voxelizer& voxelizer, const View& mesh, const Options& options,
                               std::optional<Stream> after) {
-    const std::shared_ptr<Backend>& backend = BackendAccess::of(voxelizer);
-    if (!backend->is_gpu())
-        throw DeviceError("device memory needs a voxelizer on a GPU, and this one is on the CPU");
+    const std::shared_ptr<Backend>& backend = BackendAccess::of_gpu(voxelizer);
     const auto result = std::make_shared<ChunkedGrid>(backend, true);
     backend->enter([&] {
         if (after) backend->order(*after, backend->queue().stream);
@@ -65,15 +63,12 @@ Voxelizer::~Voxelizer() = default;
 Grid Voxelizer::run(const MeshView& mesh, const Options& options) {
     ChunkedGrid result(backend_, false);
     std::optional<Grid> grid;
-    try {
+    within_host_memory([&] {
         backend_->enter([&] {
             run_placed(mesh, options, result);
-            grid = finish_grid(result.to_grid(result.take_chunks()));
+            grid = finish_grid(result);
         });
-    } catch (const std::bad_alloc&) {
-        throw LimitError(
-            "this machine's memory ran out; try a lower `resolution` or a smaller mesh");
-    }
+    });
     return *grid;
 }
 

@@ -1,11 +1,11 @@
-// The one kernel, and the one launch: 8x8x8 blocks in a 3D grid.
+// The kernels that run a step, alone or for several jobs: 8x8x8 blocks in a 3D grid.
 #pragma once
 
 #include <cub/block/block_reduce.cuh>
 
 #include "runtime/cuda/check.cuh"
 #include "runtime/cuda/launch_shape.hpp"
-#include "runtime/queue.hpp"
+#include "runtime/lanes.hpp"
 #include "runtime/step.hpp"
 
 namespace voxelize::cuda {
@@ -42,17 +42,17 @@ __device__ __forceinline__ void publish(const Publication& what, Dim3 grid, Dim3
     if (what.clears_words) what.words[own] = 0;
 }
 
-template <class Step, class... AtEnd>
-__global__ void __launch_bounds__(block_threads, blocks_at_once<Step>)
-    kernel(u64 count, const __grid_constant__ Step step, AtEnd... at_end) {
+__device__ __forceinline__ void follow_last_kernel() {
 #if __CUDA_ARCH__ >= 900
     // The next kernel may be set up now, and this one waits until the last has ended.
     cudaTriggerProgrammaticLaunchCompletion();
     cudaGridDependencySynchronize();
 #endif
+}
+
+template <class Step>
+__device__ __forceinline__ void run_block(u64 count, const Step& step, Dim3 grid, Dim3 block) {
     if constexpr (SizesItself<Step>) count = step.size();
-    const Dim3 grid{gridDim.x, gridDim.y, gridDim.z};
-    const Dim3 block{blockIdx.x, blockIdx.y, blockIdx.z};
     const Dim3 thread{threadIdx.x, threadIdx.y, threadIdx.z};
     const bool is_dealt = count < thread_count(grid) && (SizesItself<Step> || Tallies<Step>);
     const u64 first = is_dealt ? dealt_index(grid, block, thread) : flat_index(grid, block, thread);
@@ -78,17 +78,40 @@ __global__ void __launch_bounds__(block_threads, blocks_at_once<Step>)
     } else {
         for_each_index(grid, first, count, [&](u64 index) { step(index); });
     }
-    (publish(at_end, grid, thread), ...);
 }
 
 template <class Step, class... AtEnd>
-void launch(const Queue& queue, u64 count, const Step& step, const AtEnd&... at_end) {
-    // Blocks that stay and loop commit fewer tallies, and need not know the count.
-    const u64 resident = u64{queue.resident_blocks} * block_threads;
-    const bool stays =
-        SizesItself<Step> || (Tallies<Step> && count > resident / usual_blocks_at_once);
-    const u64 threads = stays ? resident : count;
-    const Dim3 grid = grid_for(greatest<u64>(threads, sizeof...(at_end)));
+__global__ void __launch_bounds__(block_threads, blocks_at_once<Step>)
+    kernel(u64 count, const __grid_constant__ Step step, AtEnd... at_end) {
+    follow_last_kernel();
+    const Dim3 grid{gridDim.x, gridDim.y, gridDim.z};
+    run_block(count, step, grid, {blockIdx.x, blockIdx.y, blockIdx.z});
+    (publish(at_end, grid, {threadIdx.x, threadIdx.y, threadIdx.z}), ...);
+}
+
+/// Each seat's blocks run as a grid of their own would.
+template <class Step>
+__global__ void __launch_bounds__(block_threads, blocks_at_once<Step>)
+    shared_kernel(SharedLaunch launch) {
+    follow_last_kernel();
+    const u64 flat =
+        flat_index({gridDim.x, gridDim.y, gridDim.z}, {blockIdx.x, blockIdx.y, blockIdx.z},
+                   {threadIdx.x, threadIdx.y, threadIdx.z});
+    const auto block = static_cast<u32>(flat / block_threads);
+    if (block / launch.blocks_each >= launch.seat_count) return;
+    const Seat seat = launch.seats[block / launch.blocks_each];
+    __shared__ uint4 step[(sizeof(Step) + 15) / 16];
+    if (const u64 own = flat % block_threads; own < sizeof step / 16)
+        step[own] = reinterpret_cast<const uint4*>(launch.script + seat.step)[own];
+    __syncthreads();
+    run_block(seat.count, *reinterpret_cast<const Step*>(step), {launch.blocks_each, 1, 1},
+              {block % launch.blocks_each, 0, 0});
+}
+
+template <class... Arguments>
+void launch_kernel(const Queue& queue, u64 threads, void (*function)(Arguments...),
+                   const Arguments&... arguments) {
+    const Dim3 grid = grid_for(threads);
     if (grid.x == 0) return;
     cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
@@ -98,8 +121,27 @@ void launch(const Queue& queue, u64 count, const Step& step, const AtEnd&... at_
                                     .stream = queue.stream,
                                     .attrs = &early,
                                     .numAttrs = queue.starts_early ? 1U : 0U};
-    check(cudaLaunchKernelEx(&config, kernel<Step, AtEnd...>, count, step, at_end...),
-          "launching a kernel");
+    check(cudaLaunchKernelEx(&config, function, arguments...), "launching a kernel");
+}
+
+template <class Step>
+void launch_shared(const Queue& queue, const SharedLaunch& launch) {
+    launch_kernel(queue, u64{launch.seat_count} * launch.blocks_each * block_threads,
+                  shared_kernel<Step>, launch);
+}
+
+template <class Step>
+inline constexpr StepKind kind_of{sizeof(Step), SizesItself<Step>, launch_shared<Step>};
+
+template <class Step, class... AtEnd>
+void launch(const Queue& queue, u64 count, const Step& step, const AtEnd&... at_end) {
+    if (queue.lane != nullptr) return queue.lane->add(kind_of<Step>, count, &step);
+    // Blocks that stay and loop commit fewer tallies, and need not know the count.
+    const u64 resident = u64{queue.resident_blocks} * block_threads;
+    const bool stays =
+        SizesItself<Step> || (Tallies<Step> && count > resident / usual_blocks_at_once);
+    launch_kernel(queue, greatest<u64>(stays ? resident : count, sizeof...(at_end)),
+                  kernel<Step, AtEnd...>, count, step, at_end...);
 }
 
 }  // namespace voxelize::cuda

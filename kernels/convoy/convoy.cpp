@@ -1,0 +1,144 @@
+#include "convoy/convoy.hpp"
+
+#include <tbb/parallel_for_each.h>
+
+#include <algorithm>
+#include <boost/context/protected_fixedsize_stack.hpp>
+#include <cstring>
+
+#include "convoy/member.hpp"
+#include "runtime/cuda/check.cuh"
+#include "runtime/cuda/launch_shape.hpp"
+
+namespace voxelize {
+namespace {
+
+namespace context = boost::context;
+
+constexpr u64 staging_bytes = u64{8} << 20;
+constexpr u64 slab_bytes = u64{32} << 20;
+constexpr u64 stack_bytes = u64{512} << 10;
+
+u64 aligned(u64 bytes) { return cuda::divided_up(bytes, 256) * 256; }
+
+/// Lends a fiber a stack that outlives it.
+struct KeptStack {
+    context::stack_context stack;
+
+    [[nodiscard]] context::stack_context allocate() const { return stack; }
+    void deallocate(context::stack_context& /*stack*/) const noexcept {}
+};
+
+}  // namespace
+
+struct ConvoyKit {
+    ConvoyKit() { cuda::check(cudaMallocHost(&staging, staging_bytes), "pinning memory"); }
+    ConvoyKit(const ConvoyKit&) = delete;
+    ConvoyKit& operator=(const ConvoyKit&) = delete;
+    ~ConvoyKit() {
+        static_cast<void>(cudaFreeHost(staging));
+        for (context::stack_context& stack : stacks) maker.deallocate(stack);
+    }
+
+    static ConvoyKit& of(Backend& leader) {
+        if (!leader.convoy_kit) leader.convoy_kit = std::make_shared<ConvoyKit>();
+        return *leader.convoy_kit;
+    }
+
+    void* staging = nullptr;
+    context::protected_fixedsize_stack maker{stack_bytes};
+    std::vector<context::stack_context> stacks;
+};
+
+Convoy::Convoy(Backend& leader, std::size_t members)
+    : leader_(leader), kit_(ConvoyKit::of(leader)), lanes_(members) {
+    while (kit_.stacks.size() < members) kit_.stacks.push_back(kit_.maker.allocate());
+}
+
+Convoy::~Convoy() = default;
+
+void Convoy::run(const Job& job, std::span<const u64> allowances) {
+    const std::size_t count = allowances.size();
+    std::byte* const zeros = allocate(count * Backend::max_counter_bytes);
+    leader_.clear(zeros, count * Backend::max_counter_bytes);
+
+    std::vector<context::fiber> fibers;
+    fibers.reserve(count);
+    for (std::size_t index = 0; index < count; ++index) {
+        const auto member = std::make_shared<Member>(*this, index, allowances[index],
+                                                     zeros + index * Backend::max_counter_bytes);
+        const auto ride = [&, member, index](context::fiber&& scheduler) {
+            member->scheduler = std::move(scheduler);
+            try {
+                job(index, member);
+            } catch (...) {
+                // The memory that it asked to have filled may be gone.
+                std::erase_if(downloads_, [&](const Download& own) { return own.by == &*member; });
+            }
+            return std::move(member->scheduler);
+        };
+        fibers.emplace_back(std::allocator_arg, KeptStack{kit_.stacks[index]}, ride);
+    }
+    for (;;) {
+        for (context::fiber& fiber : fibers) fiber = std::move(fiber).resume();
+        std::erase_if(fibers, std::logical_not{});
+        if (fibers.empty()) break;
+        try {
+            flush();
+        } catch (...) {  // NOLINT(bugprone-empty-catch): the jobs meet it as they go on
+        }
+    }
+    if (failure_) std::rethrow_exception(failure_);
+}
+
+void Convoy::move(std::size_t member, void* to, const void* from, u64 bytes) {
+    const MoveBytes step(to, from, bytes);
+    cuda::launch(lanes_.queue_of(member, leader_.queue()), bytes / step.width, step);
+}
+
+void Convoy::flush() {
+    if (failure_) std::rethrow_exception(failure_);
+    try {
+        lanes_.launch(leader_);
+        leader_.wait();
+    } catch (...) {
+        failure_ = std::current_exception();
+        throw;
+    }
+    const auto deliver = [](const Download& own) { std::memcpy(own.to, own.staged, own.bytes); };
+    if (staged_ < staging_bytes / 8) {
+        std::ranges::for_each(downloads_, deliver);
+    } else {
+        tbb::parallel_for_each(downloads_, deliver);
+    }
+    downloads_.clear();
+    staged_ = 0;
+}
+
+std::byte* Convoy::allocate(u64 bytes) {
+    bytes = aligned(bytes);
+    if (slabs_.empty() || slab_used_ + bytes > slabs_.back().size()) {
+        try {
+            slabs_.emplace_back(leader_,
+                                greatest(bytes, least(slab_bytes, leader_.budget.left() / 4)));
+        } catch (const OutOfMemory&) {
+            throw TooLarge{};
+        }
+        slab_used_ = 0;
+    }
+    return slabs_.back().data() + std::exchange(slab_used_, slab_used_ + bytes);
+}
+
+bool Convoy::is_on_gpu(const void* memory) const {
+    const auto holds = [&](const Buffer<std::byte>& slab) {
+        return bits_as<u64>(memory) - bits_as<u64>(slab.data()) < slab.size();
+    };
+    return std::ranges::any_of(slabs_, holds) || leader_.can_reach(memory);
+}
+
+std::byte* Convoy::stage(u64 bytes) {
+    if (staged_ + bytes > staging_bytes) return nullptr;
+    return static_cast<std::byte*>(kit_.staging) + std::exchange(staged_, aligned(staged_ + bytes));
+}
+
+}  // namespace voxelize

@@ -1,0 +1,65 @@
+// Small jobs that share a GPU's launches, though each is written as if it were alone.
+//
+// Each runs on a fiber of the calling thread, with a back end of its own that only notes its steps.
+// When all are waiting for a result, their steps are launched kind by kind, and they go on.
+#pragma once
+
+#include <exception>
+#include <span>
+
+#include "runtime/buffer.hpp"
+#include "runtime/lanes.hpp"
+
+namespace voxelize {
+
+class Convoy {
+public:
+    static constexpr std::size_t most_members = 256;
+
+    /// Thrown in a job that needs more memory than it was allowed.
+    struct TooLarge {};
+
+    using Job = std::function<void(std::size_t member, const std::shared_ptr<Backend>& backend)>;
+
+    /// It is made and used within `leader.enter`. What members allocate lasts as long as it does.
+    Convoy(Backend& leader, std::size_t members);
+    Convoy(const Convoy&) = delete;
+    Convoy& operator=(const Convoy&) = delete;
+    ~Convoy();
+
+    /// Runs `job` for each member, with that many bytes. What a job throws ends it alone.
+    void run(const Job& job, std::span<const u64> allowances);
+
+    /// Queues a copy within the GPU, after that member's work.
+    void move(std::size_t member, void* to, const void* from, u64 bytes);
+
+    /// Launches all that is queued, and waits for it.
+    void flush();
+
+private:
+    class Member;
+
+    struct Download {
+        void* to;
+        const std::byte* staged;
+        u64 bytes;
+        const Member* by;
+    };
+
+    /// Throws `TooLarge`.
+    std::byte* allocate(u64 bytes);
+    [[nodiscard]] bool is_on_gpu(const void* memory) const;
+
+    /// Pinned memory that lasts until the next flush, or null.
+    std::byte* stage(u64 bytes);
+
+    Backend& leader_;
+    ConvoyKit& kit_;
+    cuda::Lanes lanes_;
+    std::vector<Buffer<std::byte>> slabs_;
+    u64 slab_used_ = 0, staged_ = 0;
+    std::vector<Download> downloads_;
+    std::exception_ptr failure_;  ///< Of a flush, which ends every job.
+};
+
+}  // namespace voxelize

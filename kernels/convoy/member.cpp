@@ -1,0 +1,120 @@
+#include "convoy/member.hpp"
+
+#include <cstring>
+
+#include "runtime/cuda/launch_shape.hpp"
+
+namespace voxelize {
+namespace {
+
+// Past these, the leader's own calls are quicker, though they are not shared.
+constexpr u64 longest_scan = u64{1} << 17;
+constexpr u64 longest_sort = u64{1} << 18;
+constexpr u64 largest_staged = u64{2} << 20;
+
+}  // namespace
+
+Convoy::Member::Member(Convoy& convoy, std::size_t index, u64 allowance, std::byte* zeros)
+    // With room to spare in its budget, a large job gives up before it would cut small tiles.
+    : Backend({.threads = 1, .max_memory = 2 * allowance}),
+      convoy_(convoy),
+      gpu_(convoy.leader_.gpu()),
+      allowance_(allowance),
+      zeros_(zeros) {
+    queue_ = convoy.lanes_.queue_of(index, convoy.leader_.queue());
+    blocks_.reserve(16);
+}
+
+void* Convoy::Member::allocate(u64 bytes) {
+    Block* best = nullptr;
+    for (Block& block : blocks_) {
+        if (block.is_taken || block.bytes < bytes || block.bytes / 4 > bytes) continue;
+        if (best == nullptr || block.bytes < best->bytes) best = &block;
+    }
+    if (best == nullptr) {
+        if (bytes > allowance_) throw TooLarge{};
+        allowance_ -= bytes;
+        best = &blocks_.emplace_back(Block{convoy_.allocate(bytes), bytes, false});
+    }
+    best->is_taken = true;
+    return best->memory;
+}
+
+void Convoy::Member::free(void* memory) noexcept {
+    for (Block& block : blocks_) block.is_taken &= block.memory != memory;
+}
+
+void Convoy::Member::move(const MoveBytes& step, u64 bytes) {
+    cuda::launch(queue_, bytes / step.width, step);
+}
+
+std::byte* Convoy::Member::stage(u64 bytes) {
+    if (bytes > largest_staged) return nullptr;
+    std::byte* staged = convoy_.stage(bytes);
+    if (staged != nullptr) return staged;
+    convoy_.flush();
+    return convoy_.stage(bytes);
+}
+
+Backend& Convoy::Member::alone() {
+    wait();
+    return convoy_.leader_;
+}
+
+void Convoy::Member::copy(void* to, const void* from, u64 bytes) {
+    if (!can_reach(from)) return upload(to, from, bytes);
+    if (can_reach(to)) return move({to, from, bytes}, bytes);
+    std::byte* const staged = stage(bytes);
+    if (staged == nullptr) return alone().copy(to, from, bytes);
+    move({staged, from, bytes}, bytes);
+    convoy_.downloads_.push_back({to, staged, bytes, this});
+}
+
+void Convoy::Member::upload(void* to, const void* from, u64 bytes) {
+    std::byte* const staged = stage(bytes);
+    if (staged == nullptr) return alone().upload(to, from, bytes);
+    std::memcpy(staged, from, bytes);
+    move({to, staged, bytes}, bytes);
+}
+
+void Convoy::Member::wait() {
+    // A thread has one list of exceptions in hand, so fibers must not take turns in a handler.
+    if (std::current_exception()) return convoy_.flush();
+    scheduler = std::move(scheduler).resume();
+    if (convoy_.failure_) std::rethrow_exception(convoy_.failure_);
+}
+
+void Convoy::Member::receive(const Readback& counters) {
+    std::byte* const staged = stage(counters.bytes);
+    move({staged, counters.from, counters.bytes, counters.from == zeros_}, counters.bytes);
+    convoy_.downloads_.push_back({counters.to, staged, counters.bytes, this});
+    wait();
+}
+
+void Convoy::Member::scan(const u32* counts, u32* sums, u32 length) {
+    if (length > longest_scan) return alone().scan(counts, sums, length);
+    cuda::launch(queue_, cuda::block_threads, ScanInBlock{counts, length, false, sums, nullptr});
+}
+
+void Convoy::Member::scan(const u32* counts, u64* sums, u32 length) {
+    if (length > longest_scan) return alone().scan(counts, sums, length);
+    cuda::launch(queue_, cuda::block_threads, ScanInBlock{counts, length, false, nullptr, sums});
+}
+
+void Convoy::Member::scan_bits(const u32* words, u32* sums, u32 length, const cuda::Publication*) {
+    if (length > longest_scan) return alone().scan_bits(words, sums, length, nullptr);
+    cuda::launch(queue_, cuda::block_threads, ScanInBlock{words, length, true, sums, nullptr});
+}
+
+bool Convoy::Member::sort(PairArrays pairs, PairArrays spare, u64 count) {
+    if (count > longest_sort) return alone().sort(pairs, spare, count);
+    bool is_in_spare = false;
+    for (u32 width = 1; width < count; width *= MergeRuns::ways) {
+        cuda::launch(queue_, count, MergeRuns{pairs, spare, static_cast<u32>(count), width});
+        std::swap(pairs, spare);
+        is_in_spare = !is_in_spare;
+    }
+    return is_in_spare;
+}
+
+}  // namespace voxelize

@@ -1,0 +1,80 @@
+#include "runtime/lanes.hpp"
+
+#include <algorithm>
+#include <voxelize/error.hpp>
+
+#include "runtime/backend.hpp"
+#include "runtime/cuda/launch_shape.hpp"
+
+namespace voxelize::cuda {
+namespace {
+
+u64 append(std::vector<std::byte>& script, const void* item, u64 bytes) {
+    const u64 start = divided_up(script.size(), 16) * 16;
+    script.resize(start);
+    const auto* const first = static_cast<const std::byte*>(item);
+    script.insert(script.end(), first, first + bytes);
+    return start;
+}
+
+/// Several times what fits at once, since seats differ in their work.
+u32 blocks_for_each(const Queue& queue, u64 seats) {
+    return static_cast<u32>(divided_up(6 * u64{queue.resident_blocks}, seats));
+}
+
+}  // namespace
+
+void Lane::add(const StepKind& kind, u64 count, const void* step) {
+    if (count == 0 && !kind.sizes_itself) return;
+    orders_.push_back({&kind, {count, append(*script_, step, kind.bytes)}});
+}
+
+Queue Lanes::queue_of(std::size_t lane, Queue queue) {
+    queue.resident_blocks = static_cast<u32>(divided_up(queue.resident_blocks, lanes_.size()));
+    queue.lane = &lanes_[lane];
+    return queue;
+}
+
+std::vector<Lanes::Planned> Lanes::plan() {
+    std::vector<Planned> planned;
+    // The longest lane leads, so that those that skip some of its steps wait for it to catch up.
+    for (;;) {
+        const auto longest = std::ranges::max_element(lanes_, {}, &Lane::left);
+        if (longest == lanes_.end() || longest->left() == 0) break;
+        Planned next{longest->orders_[longest->next_].kind, 0, 0, 0};
+        for (Lane& lane : lanes_) {
+            if (lane.left() == 0 || lane.orders_[lane.next_].kind != next.kind) continue;
+            const Seat seat = lane.orders_[lane.next_++].seat;
+            const u64 place = append(script_, &seat, sizeof seat);
+            if (next.seat_count++ == 0) next.seats = place;
+            next.most = greatest(next.most, seat.count);
+        }
+        planned.push_back(next);
+    }
+    for (Lane& lane : lanes_) {
+        lane.orders_.clear();
+        lane.next_ = 0;
+    }
+    return planned;
+}
+
+void Lanes::launch(Backend& backend) {
+    const std::vector<Planned> planned = plan();
+    if (planned.empty()) return;
+    const auto release = [&](std::byte* memory) { backend.free(memory); };
+    const std::unique_ptr<std::byte, decltype(release)> script(
+        static_cast<std::byte*>(backend.allocate(script_.size())), release);
+    if (!script) throw LimitError("the GPU's memory ran out; try a shorter list of meshes");
+    backend.copy(script.get(), script_.data(), script_.size());
+    script_.clear();
+    const Queue& queue = backend.queue();
+    for (const auto& [kind, seats, seat_count, most] : planned) {
+        const u64 needed =
+            kind->sizes_itself ? queue.resident_blocks : divided_up(most, block_threads);
+        kind->launch(queue,
+                     {script.get(), reinterpret_cast<const Seat*>(script.get() + seats), seat_count,
+                      static_cast<u32>(least<u64>(needed, blocks_for_each(queue, seat_count)))});
+    }
+}
+
+}  // namespace voxelize::cuda
