@@ -114,7 +114,7 @@ private:
         const Real3 own_normal = with_last_axis(patch.triangle.normal().as<double>(), patch.axis);
 
         const auto is_met = [&](const Range& box) { return !(box & lines).empty(); };
-        search_wanted(tree, is_met, [&](u32 position) {
+        search_wanted(tree, any_effort, is_met, [&](u32 position) {
             const Triangle other = tree.leaves[position].triangle;
             const u32 number = tree.leaves[position].number;
             const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);

@@ -6,6 +6,7 @@
 #include "distance/list_steps.hpp"
 #include "distance/sign_steps.hpp"
 #include "distance/tree_steps.hpp"
+#include "runtime/turns.hpp"
 
 namespace voxelize {
 namespace {
@@ -28,6 +29,24 @@ Buffer<u16> runs_above(const BinnedTile& tile, const Buffer<u64>& inside) {
     return runs;
 }
 
+template <class Measure>
+void measure_octets(Backend& backend, const Octets& octets, const Buffer<Candidates>& cells,
+                    const SnappedMesh& mesh) {
+    const Buffer<u32> listed(backend, octets.bricks.count * octets_per_brick);
+    if (listed.size() > UINT32_MAX) throw OutOfMemory{listed.bytes()};
+    const auto length = Buffer<u64>::zeroed(backend, 1);
+    run_in_turns(
+        backend, listed.size(),
+        MeasureOctets<Measure>{octets, cells.data(), {listed.data(), listed.size(), length.data()}});
+    const u64 count = length.read();
+    if (count == 0) return;
+    const auto ranks = Buffer<u64>::zeroed(backend, 8 * count);
+    const HardOctets hard{listed.data(), count, ranks.data()};
+    const u64 shares = (octets.search.tree.count + leaves_per_share - 1) / leaves_per_share;
+    run_in_turns(backend, count * shares, SearchShares<Measure>{octets, hard});
+    run_step(backend, ranks.size(), FinishHardOctets<Measure>{octets, hard, mesh});
+}
+
 }  // namespace
 
 bool BandShape::is_narrow() const {
@@ -47,6 +66,7 @@ double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape
 Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const BandShape& shape,
            bool has_floor)
     : backend_(backend),
+      mesh_(boundary.mesh()),
       kept_(boundary.kept()),
       solid_(solid),
       shape_(shape),
@@ -54,7 +74,7 @@ Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const Ba
       crowding_(boundary.mesh().own_count() / std::pow(largest(shape.dims), 2)),
       background_(shape.width != full_band ? rounded_up(shape.width * shape.unit) : 0) {
     if (shape.is_narrow() && crowding_ <= most_crowding_for_lists) return;
-    search_.emplace(boundary.tree(), shape.scale, shape.reach() + 2);
+    search_.emplace(boundary.tree(), shape.scale, shape.reach() + 0.02);
 }
 
 TileNeeds Band::needs() const {
@@ -63,7 +83,7 @@ TileNeeds Band::needs() const {
         .scratch_per_brick = brick_voxels * sizeof(float),
         .likely_set = shape_.width > widest_listed_band ? brick_voxels : brick_voxels / 2};
     if (search_) {
-        needs.scratch_per_brick += cells_per_brick * sizeof(Candidates);
+        needs.scratch_per_brick += cells_per_brick * sizeof(Candidates) + octets_per_brick * sizeof(u32);
         needs.markers.emplace_back([this](const BrickMap& map) {
             mark_by_refining(backend_, map,
                              LevelBand{*search_, solid_, shape_.level,
@@ -112,19 +132,15 @@ void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* acti
 
 void Band::measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const {
     const NearestSearch& search = search_.value();  // NOLINT(bugprone-unchecked-optional-access)
-    const Level& level = shape_.level;
     const Buffer<Candidates> cells(backend_, tile.bricks.count * cells_per_brick);
-    const LevelBand band{search, solid_, level, static_cast<float>(shape_.width + 0.01),
+    const LevelBand band{search, solid_, shape_.level, static_cast<float>(shape_.width + 0.01),
                          shape_.dims};
-    run_step(backend_, cells.size(),
-             GatherCandidates{band, tile.bricks, crowding_ <= most_crowding_for_candidates,
-                              cells.data()});
-    const auto measure = [&]<class Measure>(Measure) {
-        run_step(backend_, tile.bricks.count * brick_voxels,
-                 MeasureFromCandidates<Measure>{search, level, tile.bricks, cells.data(), inside,
-                                                values});
-    };
-    shape_.is_narrow() ? measure(FrameNearest{}) : measure(ExactNearest{});
+    run_in_turns(backend_, cells.size(),
+                 GatherCandidates{band, tile.bricks, crowding_ <= most_crowding_for_candidates,
+                                  cells.data()});
+    const Octets octets{search, shape_.level, tile.bricks, inside, values};
+    shape_.is_narrow() ? measure_octets<FrameNearest>(backend_, octets, cells, mesh_)
+                       : measure_octets<ExactNearest>(backend_, octets, cells, mesh_);
 }
 
 Chunk Band::distances(const BinnedTile& tile, bool is_signed) {

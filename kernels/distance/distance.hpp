@@ -54,6 +54,7 @@ private:
     void measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const;
 
     Backend& backend_;
+    SnappedMesh mesh_;
     const std::int8_t* kept_;
     SolidMap solid_;
     BandShape shape_;

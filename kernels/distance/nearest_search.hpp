@@ -1,46 +1,11 @@
-// The nearest triangle of a tree. Bounds in float leave only a few to be measured exactly.
+// The nearest triangle of a tree. Distances in float leave only a few to be measured exactly.
 #pragma once
 
+#include "bricks/lookup.hpp"
+#include "distance/rough_triangle.hpp"
 #include "geometry/tree_search.hpp"
 
 namespace voxelize {
-
-/// No point of a triangle is nearer than `low`, and `point` is one at `high`, but for `slack`.
-struct DistanceBounds {
-    float low, high, slack;
-    Float3 point;
-};
-
-/// For the triangle abc, seen from zero. They hold even where rounding misplaces the point.
-VX_HOST_DEVICE DistanceBounds bound_distance(Float3 a, Float3 b, Float3 c) {
-    const Float3 ab = b - a;
-    const Float3 ac = c - a;
-    const float on_ab = -dot(ab, a);
-    const float on_ac = -dot(ac, a);
-    const float ab_ab = dot(ab, ab);
-    const float ab_ac = dot(ab, ac);
-    const float ac_ac = dot(ac, ac);
-    const float of_b = ac_ac * on_ab - ab_ac * on_ac;
-    const float of_c = ab_ab * on_ac - ab_ac * on_ab;
-    const float of_a = ab_ab * ac_ac - ab_ac * ab_ac - of_b - of_c;
-    const float from_b = on_ac - ab_ac - on_ab + ab_ab;
-    const float from_c = on_ab - ab_ac - on_ac + ac_ac;
-    Float3 weights{of_a, of_b, of_c};
-    if (of_a <= 0 && from_b >= 0 && from_c >= 0) weights = {0, from_c, from_b};
-    if (of_b <= 0 && on_ac >= 0 && on_ac <= ac_ac) weights = {ac_ac - on_ac, 0, on_ac};
-    if (of_c <= 0 && on_ab >= 0 && on_ab <= ab_ab) weights = {ab_ab - on_ab, on_ab, 0};
-    if (on_ac >= ac_ac && from_c <= 0) weights = {0, 0, 1};
-    if (on_ab >= ab_ab && from_b <= 0) weights = {0, 1, 0};
-    weights = upper(weights, Float3{0, 0, 0});
-    if ((on_ab <= 0 && on_ac <= 0) || sum(weights) < 1e-30F) weights = {1, 0, 0};
-    weights = weights * (1 / sum(weights));
-
-    const Float3 point = a + ab * weights.y + ac * weights.z;
-    const float high = length(point);
-    const float support = least(dot(point, a), least(dot(point, b), dot(point, c)));
-    const float size = sum(magnitudes(a)) + sum(magnitudes(ab)) + sum(magnitudes(ac));
-    return {high > 1e-6F ? support / high : 0, high, 5e-4F + 1e-6F * size, point};
-}
 
 /// Distances are in the longest side of a voxel.
 struct NearestSearch {
@@ -56,14 +21,8 @@ struct NearestSearch {
           per_unit((scale / voxel_units).as<float>()),
           limit(static_cast<float>(limit)) {}
 
-    [[nodiscard]] VX_HOST_DEVICE Float3 offset(Point to, Point from) const {
-        return (to - from).as<float>() * per_unit;
-    }
-
-    [[nodiscard]] VX_HOST_DEVICE DistanceBounds bounds(u32 position, Point point) const {
-        const Triangle triangle = tree.leaves[position].triangle;
-        return bound_distance(offset(triangle.a, point), offset(triangle.b, point),
-                              offset(triangle.c, point));
+    [[nodiscard]] VX_HOST_DEVICE RoughTriangle rough(u32 position, Point from) const {
+        return {tree.leaves[position].triangle, from, per_unit};
     }
 
     /// Half the diagonal of a box that extends `units` each way.
@@ -71,65 +30,142 @@ struct NearestSearch {
         return length(per_unit) * static_cast<float>(units) * 1.0001F;
     }
 
-    /// Offers the shortlist every triangle that may be nearer than those it has.
-    template <class List>
-    VX_HOST_DEVICE void search(List& list) const {
-        const auto distance = [&](const Range& box) {
-            const Float3 gap = offset(lower(upper(list.point, box.low), box.high), list.point);
-            return dot(gap, gap);
-        };
-        search_nearest_first(
-            tree, distance, [&] { return list.reach * list.reach; },
-            [&](u32 position) { list.offer(position); });
+    [[nodiscard]] VX_HOST_DEVICE float squared_gap(const Range& box, Point point) const {
+        const Float3 gap = between(point, lower(upper(point, box.low), box.high)) * per_unit;
+        return dot(gap, gap);
     }
 };
 
-/// The triangles that may be the nearest to a point. `Measure::add(position)` measures one.
-template <class Measure>
+/// The corners of a cube that extends `HalfSide` units each way, or with 0 its centre alone. Each
+/// looks for triangles within a reach of its own.
+template <i32 HalfSide>
+struct Probes {
+    static constexpr u32 count = HalfSide != 0 ? 8 : 1;
+
+    const NearestSearch& search;
+    Point centre;
+    float squared_reach[count];
+
+    [[nodiscard]] VX_HOST_DEVICE static Point step(u32 probe) {
+        return (corner_of(probe) * 2 - 1) * HalfSide;
+    }
+    [[nodiscard]] VX_HOST_DEVICE Float3 offset(u32 probe) const {
+        return step(probe).template as<float>() * search.per_unit;
+    }
+
+    /// The least squared gap between the box and a probe that reaches it, or else infinity.
+    [[nodiscard]] VX_HOST_DEVICE float gap_within_reach(const Range& box) const {
+        const Float3 low = between(centre, box.low) * search.per_unit;
+        const Float3 high = between(centre, box.high) * search.per_unit;
+        const auto squared_gaps = [&](Float3 point) {
+            const Float3 gap = lower(upper(point, low), high) - point;
+            return gap * gap;
+        };
+        const Float3 gaps[2] = {squared_gaps(offset(0)), squared_gaps(offset(count - 1))};
+        bool is_reached = false;
+        VX_UNROLL
+        for (u32 i = 0; i < count; ++i)
+            is_reached |= gaps[i / 4].x + gaps[i / 2 % 2].y + gaps[i % 2].z <= squared_reach[i];
+        return is_reached ? sum(lower(gaps[0], gaps[1])) : HUGE_VALF;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE bool reaches(const Range& box) const {
+        return gap_within_reach(box) != HUGE_VALF;
+    }
+
+    /// Fills in each probe's squared distance, and gives the bound on their errors.
+    VX_HOST_DEVICE float measure(u32 position, float* squared) const {
+        const RoughTriangle triangle = search.rough(position, centre);
+        VX_UNROLL
+        for (u32 i = 0; i < count; ++i) squared[i] = triangle.frame.squared_at(offset(i));
+        return triangle.squared_slack(sqrtf(squared[0]) + HalfSide * (3.5F / voxel_units));
+    }
+};
+
+/// For each probe, the triangles that may be its nearest. `Measure::add` measures one exactly.
+template <class Measure, i32 HalfSide>
 class Shortlist {
 public:
-    VX_HOST_DEVICE Shortlist(const NearestSearch& search, Point point, Measure measure)
-        : point(point), reach(search.limit), search_(search), measure_(measure) {}
+    static constexpr u32 count = Probes<HalfSide>::count;
+
+    /// The arrays are indexed at run time, so they are apart from what a GPU keeps in registers.
+    struct Notes {
+        Measure nearest[count];
+        u32 positions[32];
+    };
+
+    VX_HOST_DEVICE Shortlist(const NearestSearch& search, Point centre, Notes& notes)
+        : probes{search, centre, {}}, notes_(notes) {
+        VX_UNROLL
+        for (float& reach : probes.squared_reach) reach = search.limit * search.limit;
+    }
 
     VX_HOST_DEVICE void offer(u32 position) {
-        const DistanceBounds found = search_.bounds(position, point);
-        const float low = found.low - found.slack;
-        if (low > reach) return;
-        const float high = found.high + found.slack;
-        if (high < lowest_) count_ = 0;
-        reach = least(reach, high);
-        if (count_ == capacity) measure_all();
-        lowest_ = count_ == 0 ? low : least(lowest_, low);
-        entries_[count_++] = {position, low};
+        if (taken() == ~0U) finish();
+        const i32 place = lowest_bit(~taken());
+        notes_.positions[place] = position;
+        float squared[count];
+        const float slack = probes.measure(position, squared);
+        const float lead = slack + 2 * most_slack_;
+        VX_UNROLL
+        for (u32 i = 0; i < count; ++i) {
+            float& reach = probes.squared_reach[i];
+            if (squared[i] + lead < reach) listed_[i] = 0;
+            if (squared[i] - slack <= reach) listed_[i] |= 1U << place;
+            reach = least(reach, squared[i] + slack);
+        }
+        if ((taken() >> place & 1) != 0) most_slack_ = greatest(most_slack_, slack);
     }
 
-    [[nodiscard]] VX_HOST_DEVICE const Measure& finish() {
-        measure_all();
-        return measure_;
+    /// Offers every triangle that may be nearer than those it has, unless that takes more effort.
+    VX_HOST_DEVICE bool search(u32 effort) {
+        const auto furthest = [&] {
+            float most = 0;
+            VX_UNROLL
+            for (const float reach : probes.squared_reach) most = greatest(most, reach);
+            return most;
+        };
+        return search_nearest_first(
+            probes.search.tree, effort,
+            [&](const Range& box) { return probes.gap_within_reach(box); }, furthest,
+            [&](u32 position) { offer(position); });
     }
 
-    Point point;
-    float reach;  ///< The nearest is no further.
+    /// Measures what is listed, in one flat loop so that a warp's threads stay together.
+    VX_HOST_DEVICE_RARE static void measure(const NearestSearch& search, Point centre, Notes& notes,
+                                            const u32* listed) {
+        u32 left = listed[0];
+        for (u32 probe = 0;; left &= left - 1) {
+            while (left == 0 && ++probe < count) left = listed[probe];
+            if (left == 0) return;
+            notes.nearest[probe].add(search, notes.positions[lowest_bit(left)],
+                                     centre + Probes<HalfSide>::step(probe));
+        }
+    }
+
+    VX_HOST_DEVICE void finish() {
+        u32 listed[count];
+        VX_UNROLL
+        for (u32 i = 0; i < count; ++i) {
+            listed[i] = listed_[i];
+            listed_[i] = 0;
+        }
+        measure(probes.search, probes.centre, notes_, listed);
+    }
+
+    Probes<HalfSide> probes;
 
 private:
-    static constexpr u32 capacity = 12;
-
-    VX_HOST_DEVICE void measure_all() {
-        for (u32 i = 0; i < count_; ++i) {
-            while (i < count_ && entries_[i].low > reach) ++i;
-            if (i < count_) measure_.add(search_, entries_[i].position, point);
-        }
-        count_ = 0;
+    [[nodiscard]] VX_HOST_DEVICE u32 taken() const {
+        u32 places = 0;
+        VX_UNROLL
+        for (const u32 own : listed_) places |= own;
+        return places;
     }
 
-    const NearestSearch& search_;
-    Measure measure_;
-    float lowest_ = 0;
-    u32 count_ = 0;
-    struct {
-        u32 position;
-        float low;
-    } entries_[capacity];
+    Notes& notes_;
+    u32 listed_[count] = {};  ///< A bit for each of the notes' positions.
+    float most_slack_ = 0;
 };
 
 /// Measures in double.
@@ -144,6 +180,9 @@ struct ExactNearest {
         if (claim > best.claim) best = {squared, claim, position};
     }
 
+    /// The nearer, the greater. It is 0 with no triangle.
+    [[nodiscard]] VX_HOST_DEVICE u64 rank() const { return best.claim; }
+
     [[nodiscard]] VX_HOST_DEVICE float distance() const {
         return sqrtf(static_cast<float>(best.squared_distance) / (voxel_units * voxel_units));
     }
@@ -152,10 +191,38 @@ struct ExactNearest {
 /// It may find none beyond the search's limit. `guess` is the position of a near triangle.
 VX_HOST_DEVICE ExactNearest find_nearest(const NearestSearch& search, Point point,
                                          u32 guess = no_link) {
-    Shortlist<ExactNearest> list(search, point, {});
+    Shortlist<ExactNearest, 0>::Notes notes;
+    Shortlist<ExactNearest, 0> list(search, point, notes);
     if (guess != no_link) list.offer(guess);
-    search.search(list);
-    return list.finish();
+    list.search(any_effort);
+    list.finish();
+    return notes.nearest[0];
+}
+
+/// Bounds on the distance to the nearest triangle, both kept to a limit.
+struct RoughNearest {
+    float low, high;
+    u32 position;  ///< Of a triangle within `high`, or `no_link`.
+};
+
+/// Where many triangles are about as near, as in the middle of a ball, a thread stops after this
+/// many nodes. That keeps every launch short.
+inline constexpr u32 search_effort = 1024;
+
+VX_HOST_DEVICE RoughNearest find_roughly(const NearestSearch& search, Point point, float limit) {
+    RoughNearest found{limit, limit, no_link};
+    const bool is_complete = search_nearest_first(
+        search.tree, search_effort, [&](const Range& box) { return search.squared_gap(box, point); },
+        [&] { return found.high * found.high; },
+        [&](u32 position) {
+            const RoughTriangle triangle = search.rough(position, point);
+            const float distance = sqrtf(triangle.frame.squared_at({0, 0, 0}));
+            found.low = least(found.low, distance - triangle.slack);
+            if (distance + triangle.slack >= found.high) return;
+            found = {found.low, distance + triangle.slack, position};
+        });
+    if (!is_complete) found.low = 0;
+    return found;
 }
 
 }  // namespace voxelize

@@ -1,130 +1,12 @@
-// Distances from a tree. Each cell of 4x4x4 voxels searches it once, for the few triangles that can
-// be the nearest to any of them.
+// Distances from a tree. A thread takes an octet, which is 2x2x2 voxels of a cell.
 #pragma once
 
-#include "bricks/lookup.hpp"
-#include "bricks/refine_steps.hpp"
-#include "distance/level.hpp"
-#include "distance/nearest_search.hpp"
-#include "geometry/distance_frame.hpp"
+#include "distance/cell_steps.hpp"
+#include "prepare/mesh_views.hpp"
 
 namespace voxelize {
 
-inline constexpr u32 cells_per_brick = 8;
-
-/// Which boxes hold voxels that are near the level.
-struct LevelBand {
-    NearestSearch search;
-    SolidMap solid;
-    Level level;
-    float band;
-    Point dims;
-
-    struct Survey {
-        ExactNearest nearest;
-        float low, high;  ///< Of the signed distance in the box.
-    };
-
-    /// Of the box that extends `half_side` units each way.
-    [[nodiscard]] VX_HOST_DEVICE Survey survey(Point centre, i32 half_side) const {
-        const float radius = search.radius_of(half_side);
-        NearestSearch wider = search;
-        wider.limit += radius;
-        const ExactNearest nearest = find_nearest(wider, centre);
-        const float distance = least(nearest.distance(), wider.limit);
-        const float far = distance + radius;
-        if (distance <= radius) return {nearest, -far, far};
-        if (solid.contains(lower(centre >> 8, dims - 1))) return {nearest, -far, radius - distance};
-        return {nearest, distance - radius, far};
-    }
-
-    /// For refining. Runs start from a brick, so the lowest ones matter wherever they are inside.
-    VX_HOST_DEVICE bool operator()(Point centre, i32 half_side) const {
-        if (band == HUGE_VALF) return true;
-        const Survey box = survey(centre, half_side);
-        return level.is_near(box.low, box.high, band + 0.5F) ||
-               (centre.z == half_side && solid.count != 0 && box.low <= level.offset);
-    }
-};
-
-struct alignas(16) Candidates {
-    static constexpr u32 capacity = 126;
-    static constexpr u32 too_many = capacity + 1;
-
-    u32 count;       ///< 0 if no voxel of the cell is near the level.
-    float distance;  ///< Of the cell's centre.
-    u32 positions[capacity];
-};
-
-VX_HOST_DEVICE Point first_voxel_of_cell(const BrickList& bricks, u64 cell) {
-    return bricks.brick(cell / cells_per_brick) * 8 + corner_of(cell % cells_per_brick) * 4;
-}
-
-/// Over cells. A triangle is left out if a point of the one nearest to the centre is nearer at all
-/// eight corners, since it then is everywhere between them.
-struct GatherCandidates {
-    LevelBand band;
-    BrickList bricks;
-    bool lists_them;  ///< Not for a mesh so dense that the lists would overflow.
-    Candidates* cells;
-
-    VX_HOST_DEVICE void operator()(u64 cell) const {
-        constexpr i32 half_side = 3 * half_voxel;
-        const NearestSearch& search = band.search;
-        const Point first = first_voxel_of_cell(bricks, cell);
-        const Point centre = voxel_centre(first) + half_side;
-        Candidates& own = cells[cell];
-        own.count = 0;
-        own.distance = HUGE_VALF;
-        if (!(lower(first, bricks.dims - 1) == first)) return;
-        const LevelBand::Survey box = band.survey(centre, half_side);
-        own.distance = box.nearest.distance();
-        if (box.nearest.best.claim == 0 || !band.level.is_near(box.low, box.high, band.band))
-            return;
-        own.positions[0] = box.nearest.best.position;
-        own.count = lists_them ? gather(centre, half_side, search, own) : Candidates::too_many;
-    }
-
-private:
-    VX_HOST_DEVICE static u32 gather(Point centre, i32 half_side, const NearestSearch& search,
-                                     Candidates& own) {
-        const Float3 half = search.per_unit * static_cast<float>(half_side);
-        const auto corner = [&](u32 i) { return (corner_of(i) * 2 - 1).as<float>() * half; };
-        const u32 nearest = own.positions[0];
-        const DistanceBounds known = search.bounds(nearest, centre);
-        float reach[8];
-        VX_UNROLL
-        for (u32 i = 0; i < 8; ++i) reach[i] = length(known.point - corner(i)) + 2 * known.slack;
-
-        const auto may_hold_one = [&](const Range& box) {
-            const Float3 low = search.offset(box.low, centre);
-            const Float3 high = search.offset(box.high, centre);
-            const auto squared_gaps = [&](Float3 point) {
-                const Float3 gap = lower(upper(point, low), high) - point;
-                return gap * gap;
-            };
-            const Float3 gaps[2] = {squared_gaps(half * -1.0F), squared_gaps(half)};
-            bool is_near = false;
-            VX_UNROLL
-            for (u32 i = 0; i < 8; ++i)
-                is_near |= gaps[i / 4].x + gaps[i / 2 % 2].y + gaps[i % 2].z <= reach[i] * reach[i];
-            return is_near;
-        };
-        u32 count = 1;
-        search_wanted(search.tree, may_hold_one, [&](u32 position) {
-            const DistanceBounds found = search.bounds(position, centre);
-            const Float3 toward = found.point * (found.high > 1e-6F ? 1 / found.high : 0);
-            bool is_near = false;
-            VX_UNROLL
-            for (u32 i = 0; i < 8; ++i)
-                is_near |= found.low - found.slack - dot(toward, corner(i)) <= reach[i];
-            if (!is_near || position == nearest) return true;
-            if (count < Candidates::capacity) own.positions[count] = position;
-            return ++count < Candidates::too_many;
-        });
-        return count;
-    }
-};
+inline constexpr u32 octets_per_brick = 8 * cells_per_brick;
 
 /// Measures as a brick's list does, to the bit.
 struct FrameNearest {
@@ -138,57 +20,164 @@ struct FrameNearest {
         squared = least(squared, frame.squared_at(within));
     }
 
+    [[nodiscard]] VX_HOST_DEVICE u64 rank() const { return ~bits_as<u32>(squared); }
     [[nodiscard]] VX_HOST_DEVICE float distance() const { return sqrtf(squared); }
 };
 
-/// Over voxels, a cell after another: their signed values.
-template <class Measure>
-struct MeasureFromCandidates {
+/// The octets of a tile, and where their signed values go.
+struct Octets {
     NearestSearch search;
     Level level;
     BrickList bricks;
-    const Candidates* cells;
     const u64* inside;  ///< Null with no sign.
     float* values;
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 slot = index / brick_voxels;
-        const Candidates& own = cells[index / 64];
-        const Point voxel = first_voxel_of_cell(bricks, index / 64) +
-                            Vector<u64>{index >> 4 & 3, index >> 2 & 3, index & 3}.as<i32>();
+    [[nodiscard]] VX_HOST_DEVICE Point first_voxel(u64 octet) const {
+        return first_voxel_of_cell(bricks, octet / 8) + corner_of(octet % 8) * 2;
+    }
+    [[nodiscard]] VX_HOST_DEVICE Point centre(u64 octet) const {
+        return (first_voxel(octet) + 1) * voxel_units;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE float& value(u64 octet, Point voxel) const {
         const u32 bit = bit_in_brick(voxel);
-        const float sign = inside != nullptr && is_set(inside + slot * brick_words, bit) ? -1 : 1;
-        float distance = own.distance;
+        return values[scratch_index(octet / octets_per_brick, bit / 8, bit % 8)];
+    }
+
+    /// `nearest` is null if it is not known.
+    VX_HOST_DEVICE void put(u64 octet, Point voxel, float distance, const Triangle* nearest) const {
+        const bool is_inside =
+            inside != nullptr &&
+            is_set(inside + octet / octets_per_brick * brick_words, bit_in_brick(voxel));
+        const float sign = is_inside ? -1 : 1;
+        distance = sign * (distance < distance_noise ? 0 : distance);
         Float3 gradient{0, 0, 0};
-        if (own.count != 0) {
-            Shortlist<Measure> list(search, voxel_centre(voxel), {});
-            const u32 count = own.count == Candidates::too_many ? 1 : own.count;
-            for (u32 i = 0; i < count; ++i) list.offer(own.positions[i]);
-            if (own.count == Candidates::too_many) search.search(list);
-            const Measure& nearest = list.finish();
-            distance = nearest.distance() < distance_noise ? 0 : nearest.distance();
-            if constexpr (std::is_same_v<Measure, ExactNearest>) {
-                if (level.needs_gradient(sign * distance) && nearest.best.claim != 0)
-                    gradient = away_from(nearest.best.position, list.point) * sign;
-            }
-        }
-        values[scratch_index(slot, bit / 8, bit % 8)] =
-            level.value(sign * distance, gradient, search.scale.as<float>());
+        if (nearest != nullptr && level.needs_gradient(distance))
+            gradient = away_from(*nearest, voxel_centre(voxel), search.scale) * sign;
+        value(octet, voxel) =
+            level.value(distance, gradient, search.per_unit * static_cast<float>(voxel_units));
+    }
+
+    VX_HOST_DEVICE void put(u64 octet, Point voxel, const FrameNearest& found) const {
+        put(octet, voxel, found.distance(), nullptr);
+    }
+
+    VX_HOST_DEVICE void put(u64 octet, Point voxel, const ExactNearest& found) const {
+        put(octet, voxel, found.distance(),
+            found.rank() != 0 ? &search.tree.leaves[found.best.position].triangle : nullptr);
     }
 
 private:
-    [[nodiscard]] VX_HOST_DEVICE Float3 away_from(u32 position, Point point) const {
-        const Triangle triangle = search.tree.leaves[position].triangle;
-        const Real3 weights = TriangleProbe(triangle, search.scale).nearest_to(point).weights;
+    VX_HOST_DEVICE_RARE static Float3 away_from(const Triangle& triangle, Point point,
+                                                Real3 scale) {
+        const Real3 weights = TriangleProbe(triangle, scale).nearest_to(point).weights;
         const auto from = [&](Point corner) { return point.as<double>() - corner.as<double>(); };
         Real3 away = (from(triangle.a) * weights.x + from(triangle.b) * weights.y +
                       from(triangle.c) * weights.z) *
-                     search.scale;
+                     scale;
         const double size = length(away);
         if (size < 1e-3) return {0, 0, 0};
         // Rounding must not tilt a face that lies along the axes, or ties would break at random.
         away = away * (0x1p20 / size);
         return (Real3{rint(away.x), rint(away.y), rint(away.z)} * 0x1p-20).as<float>();
+    }
+};
+
+/// Over octets. One that takes too much effort is listed as hard, with its reaches as its values.
+template <class Measure>
+struct MeasureOctets {
+    Octets octets;
+    const Candidates* cells;
+    ListView<u32> hard;
+
+    VX_HOST_DEVICE void operator()(u64 octet) const {
+        const Candidates& cell = cells[octet / 8];
+        const Point first = octets.first_voxel(octet);
+        const u32 count = cell.count;
+        if (count == 0) {
+            VX_NO_UNROLL
+            for (u32 i = 0; i < 8; ++i)
+                octets.put(octet, first + corner_of(i), cell.distance, nullptr);
+            return;
+        }
+        typename Shortlist<Measure, half_voxel>::Notes notes;
+        Shortlist<Measure, half_voxel> list(octets.search, octets.centre(octet), notes);
+        const bool searches = count == Candidates::too_many;
+        const u32 listed = !searches ? count : cell.positions[0] != no_link ? 1 : 0;
+        VX_NO_UNROLL
+        for (u32 i = 0; i < listed; ++i) list.offer(cell.positions[i]);
+        if (searches && !list.search(search_effort)) {
+            VX_UNROLL
+            for (u32 i = 0; i < 8; ++i)
+                octets.value(octet, first + corner_of(i)) = list.probes.squared_reach[i];
+            return hard.put(atomic_add(hard.length, u64{1}), static_cast<u32>(octet));
+        }
+        list.finish();
+        VX_NO_UNROLL
+        for (u32 i = 0; i < 8; ++i) octets.put(octet, first + corner_of(i), notes.nearest[i]);
+    }
+};
+
+/// The search for a hard octet is shared among threads, each with this many of the tree's leaves.
+inline constexpr u32 leaves_per_share = 512;
+
+struct HardOctets {
+    const u32* listed;
+    u64 count;
+    u64* ranks;  ///< Of the nearest triangle to each voxel.
+};
+
+/// Over the hard octets, once for each share of the tree.
+template <class Measure>
+struct SearchShares {
+    Octets octets;
+    HardOctets hard;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 place = index % hard.count;
+        const u64 octet = hard.listed[place];
+        const Point first = octets.first_voxel(octet);
+        typename Shortlist<Measure, half_voxel>::Notes notes;
+        Shortlist<Measure, half_voxel> list(octets.search, octets.centre(octet), notes);
+        VX_UNROLL
+        for (u32 i = 0; i < 8; ++i)
+            list.probes.squared_reach[i] = octets.value(octet, first + corner_of(i));
+        const auto begin = static_cast<u32>(index / hard.count * leaves_per_share);
+        search_among(
+            octets.search.tree, begin, begin + leaves_per_share,
+            [&](const Range& box) { return list.probes.reaches(box); },
+            [&](u32 position) { list.offer(position); });
+        list.finish();
+        VX_NO_UNROLL
+        for (u32 i = 0; i < 8; ++i) {
+            const u64 rank = notes.nearest[i].rank();
+            if (rank > atomic_load(&hard.ranks[8 * place + i]))
+                atomic_max(&hard.ranks[8 * place + i], rank);
+        }
+    }
+};
+
+/// Over the voxels of the hard octets.
+template <class Measure>
+struct FinishHardOctets {
+    Octets octets;
+    HardOctets hard;
+    SnappedMesh mesh;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 octet = hard.listed[index / 8];
+        const Point voxel = octets.first_voxel(octet) + corner_of(index % 8);
+        const u64 rank = hard.ranks[index];
+        if (rank == 0) return octets.put(octet, voxel, HUGE_VALF, nullptr);
+        if constexpr (std::is_same_v<Measure, FrameNearest>) {
+            octets.put(octet, voxel, FrameNearest{bits_as<float>(static_cast<u32>(~rank))});
+        } else {
+            const Triangle triangle = mesh.triangle(claimant(rank));
+            const NearestPoint nearest =
+                TriangleProbe(triangle, octets.search.scale).nearest_to(voxel_centre(voxel));
+            octets.put(octet, voxel, ExactNearest{{nearest.squared_distance, rank, 0}}.distance(),
+                       &triangle);
+        }
     }
 };
 
@@ -215,27 +204,6 @@ struct SplitValues {
         if (active != nullptr) active[index] = static_cast<u8>(near & within);
         if (inside != nullptr) inside[index] = static_cast<u8>(negative & within);
     }
-};
-
-/// Over a lattice of samples: how many are within the band.
-struct SampleBand {
-    using Tally = Sum;
-    static constexpr u64 per_axis = 16;
-    static constexpr u64 samples = per_axis * per_axis * per_axis;
-
-    NearestSearch search;
-    Point dims;
-    float from;  ///< The band's nearest distance. Its farthest is the search's limit.
-    u64* total;
-
-    VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
-        const Vector<u64> at{index / per_axis / per_axis, index / per_axis % per_axis,
-                             index % per_axis};
-        const Point voxel = ((at * 2 + 1) * dims.as<u64>() / (2 * per_axis)).as<i32>();
-        const float distance = find_nearest(search, voxel_centre(voxel)).distance();
-        tally.total += distance >= from && distance < search.limit ? 1 : 0;
-    }
-    VX_HOST_DEVICE void commit(const Tally& tally) const { atomic_add(total, tally.total); }
 };
 
 }  // namespace voxelize
