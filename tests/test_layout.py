@@ -1,6 +1,7 @@
 """Includes go one way: a folder includes only from those before it in `LAYERS`."""
 
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -45,3 +46,16 @@ def test_no_folder_includes_a_later_one():
 def test_no_headers_include_each_other():
     order = TopologicalSorter({source: included_by(source) for source in SOURCES}).static_order()
     assert set(order) == set(SOURCES)
+
+
+def test_no_two_headers_define_one_type():
+    """The linker would silently keep one's functions for both."""
+    pattern = re.compile(r"^(?:struct|class) (?:alignas\(\d+\) )?(\w+) (?:final )?[{:]", re.M)
+    headers = [source for source in SOURCES if source.suffix in {".hpp", ".cuh"}]
+    names = Counter(
+        name
+        for header in headers
+        if layer_of(header) <= LAYERS.index("src/modes")
+        for name in set(pattern.findall((ROOT / header).read_text()))
+    )
+    assert [name for name, count in names.items() if count > 1] == []

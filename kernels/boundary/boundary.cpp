@@ -4,11 +4,12 @@
 
 #include "boundary/burial_steps.hpp"
 #include "bricks/arrays.hpp"
+#include "runtime/turns.hpp"
 
 namespace voxelize {
 namespace {
 
-Buffer<Triangle> find_closures(Backend& backend, const Survey& survey) {
+Buffer<Triangle> find_closures(Backend& backend, const SolidSurvey& survey) {
     const Closures closures{survey.solid(), survey.edge_masks()};
     const u64 count = 6 * survey.keys.size();
     const Numbering numbering = number_items(backend, count, CountClosures{closures, nullptr});
@@ -19,7 +20,7 @@ Buffer<Triangle> find_closures(Backend& backend, const Survey& survey) {
 }
 
 /// The result takes the place of the masks of crossed edges.
-CellMasks classify_cells(Backend& backend, const Survey& survey, bool fills_slits) {
+CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool fills_slits) {
     const SolidMap solid = survey.solid();
     const EdgeMasks edges = survey.edge_masks();
     const u64 words = survey.set.size();
@@ -38,12 +39,12 @@ CellMasks classify_cells(Backend& backend, const Survey& survey, bool fills_slit
 Boundary::Boundary(Backend& backend, const SnappedMesh& mesh)
     : backend_(backend), mesh_{mesh.source, mesh.vertices, nullptr, 0} {}
 
-void Boundary::trim(Survey& survey, const FaceRules& rules, bool fills_slits) {
+void Boundary::trim(SolidSurvey& survey, const FaceRules& rules) {
     if (survey.keys.size() == 0) return;
     std::vector<Buffer<Triangle>> added;
     added.push_back(find_closures(backend_, survey));
-    added.push_back(
-        cut_buried_faces({survey.solid(), classify_cells(backend_, survey, fills_slits)}, rules));
+    added.push_back(cut_buried_faces(
+        {survey.solid(), classify_cells(backend_, survey, !rules.is_exact)}, rules));
     survey.edges = {};
     std::erase_if(added, [](const Buffer<Triangle>& part) { return part.size() == 0; });
     added_ = concatenated(backend_, std::move(added));
@@ -58,7 +59,7 @@ Buffer<Triangle> Boundary::cut_buried_faces(const CellMap& cells, const FaceRule
     const Range& range = cells.solid.voxels;
     const Numbering numbering =
         number_items(backend_, triangles, CountPatches{mesh_, range, nullptr});
-    const Patches patches{mesh_, range, numbering.firsts.data()};
+    const MeshPatches patches{mesh_, range, numbering.firsts.data()};
     const u64 count = numbering.total;
     if (count >= no_suspect) throw OutOfMemory{count * sizeof(u64)};
 
@@ -75,7 +76,7 @@ Buffer<Triangle> Boundary::cut_buried_faces(const CellMap& cells, const FaceRule
     const auto squares = outside_budget<u16>(backend_, length.read() * brick_columns);
     if (squares.size() == 0) return {};
 
-    run_step(
+    run_in_turns(
         backend_, squares.size(),
         FindBuriedSquares{
             patches, {cells, own_tree(), rules}, suspects.data(), findings.data(), squares.data()});

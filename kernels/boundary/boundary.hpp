@@ -12,8 +12,9 @@ public:
     /// Every triangle of the mesh, until `trim` is called.
     Boundary(Backend& backend, const SnappedMesh& mesh);
 
-    /// Uses the survey's edges up. With `fills_slits`, a gap that holds no centre is inside.
-    void trim(Survey& survey, const FaceRules& rules, bool fills_slits);
+    /// Uses the survey's edges up. Unless the rules are exact, a gap that holds no centre is
+    /// inside.
+    void trim(SolidSurvey& survey, const FaceRules& rules);
 
     /// The mesh's own triangles, then the pieces of those that were cut, and the closures.
     [[nodiscard]] const SnappedMesh& mesh() const { return mesh_; }

@@ -40,6 +40,7 @@ struct CellMap {
 struct FaceRules {
     Weights weights;
     bool by_parity;
+    bool is_signed;  ///< Whether a negative winding number is outside.
     /// Whether the crossings of a line give the solid exactly, as they do with no holes.
     bool is_exact;
 };
@@ -95,7 +96,8 @@ private:
     };
 
     [[nodiscard]] VX_HOST_DEVICE bool is_inside(i32 winding) const {
-        return rules.by_parity ? winding % 2 != 0 : winding != 0;
+        if (rules.by_parity) return winding % 2 != 0;
+        return rules.is_signed ? winding > 0 : winding != 0;
     }
 
     VX_HOST_DEVICE void count_crossings(const Patch& patch, const Samples& samples, u32 asked,

@@ -27,7 +27,7 @@ struct Findings {
 
 /// Over patches: lists those that reach a cell which is not plainly exposed.
 struct FindSuspects {
-    Patches patches;
+    MeshPatches patches;
     CellMap cells;
     u32* findings;
     u32* places;  ///< Of each patch in the list.
@@ -48,7 +48,7 @@ struct FindSuspects {
 
 /// Over the 64 columns of each suspect.
 struct FindBuriedSquares {
-    Patches patches;
+    MeshPatches patches;
     Burial burial;
     const u32* suspects;
     u32* findings;
@@ -100,7 +100,7 @@ private:
 
 /// The exposed parts of the triangles that are partly buried.
 struct Pieces {
-    Patches patches;
+    MeshPatches patches;
     const u32* findings;
     const u32* places;
     const u16* squares;

@@ -1,15 +1,13 @@
 // The kernels that find the boundary of a solid.
 #include "boundary/burial_steps.hpp"
-#include "boundary/survey_steps.hpp"
 #include "runtime/cuda/launch.cuh"
-#include "trees/steps.hpp"
+#include "runtime/turns.hpp"
 
 namespace voxelize {
 
 template <>
-inline constexpr int cuda::blocks_at_once<FindBuriedSquares> = 1;
+inline constexpr int cuda::blocks_at_once<InTurns<FindBuriedSquares>> = 1;
 
-VX_KERNEL(MoveVertices);
 VX_KERNEL(MarkCrossings);
 VX_KERNEL(FindLowerBricks);
 VX_KERNEL(FindInnerCrossings);
@@ -18,7 +16,7 @@ VX_KERNEL(CountClosures);
 VX_KERNEL(ListClosures);
 VX_KERNEL(CountPatches);
 VX_KERNEL(FindSuspects);
-VX_KERNEL(FindBuriedSquares);
+VX_PUBLISHING_KERNEL(InTurns<FindBuriedSquares>);
 VX_KERNEL(CountPieces);
 VX_KERNEL(ListPieces);
 VX_PUBLISHING_KERNEL(KeepWholeTriangles);

@@ -99,7 +99,7 @@ struct CountPatches {
 };
 
 /// All the patches of a mesh, by number.
-struct Patches {
+struct MeshPatches {
     SnappedMesh mesh;
     Range cells;
     const u64* firsts;  ///< Of each triangle.

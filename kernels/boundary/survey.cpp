@@ -1,6 +1,5 @@
 #include "boundary/survey.hpp"
 
-#include "boundary/survey_steps.hpp"
 #include "bricks/arrays.hpp"
 
 namespace voxelize {
@@ -17,15 +16,9 @@ Range voxels_to_survey(Point dims, const Range& mesh, double margin) {
     return {(lower(grid.low, near.low) >> 3) * 8, upper(grid.high, near.high)};
 }
 
-Buffer<SnappedVertex> moved_vertices(Backend& backend, const SnappedMesh& mesh, Point low) {
-    Buffer<SnappedVertex> moved(backend, mesh.source.vertex_count);
-    run_step(backend, moved.size(), MoveVertices{mesh.vertices, low * -voxel_units, moved.data()});
-    return moved;
-}
-
-Survey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const Meter& meter,
-                    const std::function<Chunk(const BinnedTile&)>& solid) {
-    Survey survey{voxels};
+SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const Meter& meter,
+                         const std::function<Chunk(const BinnedTile&)>& solid) {
+    SolidSurvey survey{voxels};
     // A crossing counts at the next centre along each axis.
     plan.needs = plan.needs | TileNeeds{.reach = {brick_units / 2 + 1 + half_voxel, 0},
                                         .bytes_per_brick = 4 * sizeof(BrickWords)};
@@ -40,7 +33,7 @@ Survey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const 
     for_each_tile(backend, plan, meter, [&](BinnedTile& tile, double) {
         if (tile.bricks.count == 0) return;
         Chunk chunk = solid(tile);
-        Survey part;
+        SolidSurvey part;
         for (Buffer<u64>& mask : part.edges) mask = Buffer<u64>::zeroed(backend, chunk.set.size());
         run_step(backend, tile.work.count, MarkCrossings{tile.work, part.edge_masks()});
         keep(tile.keys, keys);

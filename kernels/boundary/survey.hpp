@@ -12,11 +12,8 @@ namespace voxelize {
 /// They start at a multiple of 8. `mesh` is in units.
 Range voxels_to_survey(Point dims, const Range& mesh, double margin);
 
-/// The same vertices on a grid that starts at voxel `low`.
-Buffer<SnappedVertex> moved_vertices(Backend& backend, const SnappedMesh& mesh, Point low);
-
 /// Its arrays are the size of a `solid` result's, and like one are outside the budget.
-struct Survey {
+struct SolidSurvey {
     Range voxels{};
     Buffer<BrickKey> keys{};
     Buffer<u64> set{};
@@ -32,7 +29,7 @@ struct Survey {
 };
 
 /// `plan` is for a grid of `voxels`, and for `solid`.
-Survey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const Meter& meter,
-                    const std::function<Chunk(const BinnedTile&)>& solid);
+SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const Meter& meter,
+                         const std::function<Chunk(const BinnedTile&)>& solid);
 
 }  // namespace voxelize

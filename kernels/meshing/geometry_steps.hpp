@@ -183,7 +183,7 @@ struct SharpenVertices {
 };
 
 /// Over a tile's own vertices, which come after the `skipped` ones of the layer before it.
-struct JoinVertices {
+struct MakeQuads {
     const CellCase* cases;
     const BrickKey* keys;
     BrickMap map;

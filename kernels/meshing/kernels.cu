@@ -13,7 +13,7 @@ VX_PUBLISHING_KERNEL(ReadCounts);
 VX_KERNEL(ListLoops);
 VX_KERNEL(PlaceVertices);
 VX_KERNEL(SharpenVertices);
-VX_KERNEL(JoinVertices);
+VX_KERNEL(MakeQuads);
 VX_KERNEL(CopyPositions<float>);
 VX_KERNEL(CopyPositions<double>);
 VX_KERNEL(CopyColors);

@@ -106,9 +106,9 @@ MeshPiece Mesher::mesh_slab(const Volume& volume, const Range& tile, i32 first_o
         run_step(backend_, 0,
                  SharpenVertices{cells, loops.data(), bent_list, piece.vertices.data()});
     run_step(backend_, added.vertices,
-             JoinVertices{cases_.data(), keys.data(), map.view(), numbers, loops.data(),
-                          piece.vertices.data(), skipped, static_cast<u32>(counts_.vertices),
-                          is_mirrored_, piece.triangles.data()});
+             MakeQuads{cases_.data(), keys.data(), map.view(), numbers, loops.data(),
+                       piece.vertices.data(), skipped, static_cast<u32>(counts_.vertices),
+                       is_mirrored_, piece.triangles.data()});
     return piece;
 }
 

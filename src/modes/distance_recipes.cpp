@@ -57,14 +57,21 @@ void refuse_if_too_large(const Run& run, Boundary& boundary, const BandShape& sh
         format_bytes(static_cast<u64>(bytes)), format_bytes(room)));
 }
 
-/// While it is there, the run's grid is a range of voxels that holds its own.
+/// While it is there, the run's grid is a range of voxels that holds its own. `bounds` are the
+/// mesh's.
 class WiderGrid {
 public:
-    WiderGrid(Run& run, const Range& voxels)
-        : run_(run), snapped_(run.snapped), placement_(run.result.header.placement) {
-        if (!(voxels.low == Point{0, 0, 0})) {
-            vertices_ = moved_vertices(run.backend, run.snapped, voxels.low);
-            run.snapped.vertices = vertices_.data();
+    WiderGrid(Run& run, const Range& bounds, const Range& wanted)
+        : voxels(wanted),
+          run_(run),
+          snapped_(run.snapped),
+          placement_(run.result.header.placement) {
+        if (!(voxels.low == Point{0, 0, 0}))
+            moved_ = MovedMesh::of(run.backend, snapped_, bounds, 1, voxels.low * -voxel_units);
+        if (moved_) {
+            run.snapped = moved_->mesh;
+        } else {
+            voxels.low = {0, 0, 0};
         }
         Placement& wider = run.result.header.placement;
         for (i32 axis = 0; axis < 3; ++axis)
@@ -80,15 +87,17 @@ public:
         run_.dims = to_point(placement_.dims);
     }
 
+    Range voxels;
+
 private:
     Run& run_;
     SnappedMesh snapped_;
     Placement placement_;
-    Buffer<SnappedVertex> vertices_;
+    std::optional<MovedMesh> moved_;
 };
 
 struct WholeSolid {
-    Survey survey;
+    SolidSurvey survey;
     bool has_floor = false;
 };
 
@@ -98,22 +107,20 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     const Range grid{{0, 0, 0}, run.dims - 1};
     const Range bounds = snapped_bounds(backend, run.snapped);
     const double shortest = -largest(shape.scale * -1.0);
-    const Range voxels = voxels_to_survey(run.dims, bounds, shape.reach() / shortest);
-
-    const WiderGrid wider(run, voxels);
+    const WiderGrid wider(run, bounds,
+                          voxels_to_survey(run.dims, bounds, shape.reach() / shortest));
+    const Range& voxels = wider.voxels;
     const Interior interior = interior_of(run);
     const Meter meter = std::exchange(run.meter, run.meter.slice(0.2, 1)).slice(0, 0.2);
     WholeSolid whole{survey_solid(backend, run.plan(solid_needs(backend, interior)), voxels, meter,
                                   [&](const BinnedTile& tile) { return solid(tile, interior); })};
     if (interior.layers.all.empty()) return whole;
-    const Inside rule = run.options.inside;
-    const bool counts_faces =
-        rule == Inside::automatic || rule == Inside::winding || rule == Inside::parity;
-    const bool is_exact = counts_faces && !interior.is_open;
+    const InsideRule rule = interior.layers.rule;
+    // Only then do the faces that a line crosses give the solid, and so what lies between centres.
+    const bool is_exact = !rule.is_signed() && !interior.is_open;
     backend.meter = meter.slice(1, 1);
     boundary.trim(whole.survey,
-                  {interior.layers.all.back().weights, rule == Inside::parity, is_exact},
-                  !counts_faces);
+                  {rule.weights(interior.facing), rule.is_parity(), rule.is_signed(), is_exact});
     whole.has_floor = !is_exact || !grid.contains(voxels);
     return whole;
 }
