@@ -7,6 +7,7 @@
 
 #include "batch/budget.hpp"
 #include "batch/crew.hpp"
+#include "batch/gathering.hpp"
 #include "batch/loading.hpp"
 #include "batch/protection.hpp"
 #include "batch/voxelizers.hpp"
@@ -108,15 +109,24 @@ private:
             check_output_fits(job.output, job.format, *report.placement, voxels);
         }
 
-        const bool one_thread = options_.extra_voxelizers && !alone &&
-                                crew_.threads_for(report.job, mesh_memory.load()) == 1;
-        Voxelizers::Loan voxelizer = voxelizers_.borrow(
-            one_thread ? std::optional(voxelizing_bytes(mesh, *report.placement, voxels))
-                       : std::nullopt);
-        voxels.progress = worker.enter(Stage::voxelizing);
+        voxels.placement = report.placement;
+
         // Declared first so that it is given back last, when the grid has gone.
         std::optional<Budget::Reservation> grid_memory;
-        const Grid grid = voxelize(*voxelizer, mesh, voxels, report);
+        Voxelizers::Loan voxelizer;
+        std::optional<Grid> gathered =
+            alone || writes_mesh(job) ? std::nullopt : gather(mesh, voxels, worker, report);
+        if (!gathered) {
+            const bool one_thread = options_.extra_voxelizers && !alone &&
+                                    crew_.threads_for(report.job, mesh_memory.load()) == 1;
+            voxelizer = voxelizers_.borrow(
+                one_thread ? std::optional(voxelizing_bytes(mesh, *report.placement, voxels))
+                           : std::nullopt);
+            voxels.progress = worker.enter(Stage::voxelizing);
+        }
+        const Grid grid =
+            gathered ? *std::move(gathered) : voxelize(*voxelizer, mesh, voxels, report);
+        describe(grid, report);
         // Waiting here keeps the voxelizer from making more grids than the writers have room for.
         grid_memory.emplace(grids_, writing_bytes(grid));
         mesh = {};
@@ -126,7 +136,7 @@ private:
                                    {.format = job.format,
                                     .progress = worker.enter(Stage::writing),
                                     .mesh = options_.mesh,
-                                    .voxelizer = &*voxelizer});
+                                    .voxelizer = voxelizer.get()});
         if (extracted) report.seconds.write = meshing.seconds();
         voxelizer.reset();
         mesh_memory.correct(extracted ? mesh_bytes(*extracted) : 0);
@@ -163,16 +173,35 @@ private:
         const Stopwatch watch;
         Grid grid = voxelizer.run(mesh, voxels);
         report.seconds.voxelize = watch.seconds();
+        return grid;
+    }
+
+    std::optional<Grid> gather(const Mesh& mesh, const Options& voxels, Crew::Worker& worker,
+                               Report& report) {
+        if (crew_.size() == 1) return std::nullopt;
+        worker.enter(Stage::voxelizing);
+        const std::optional<Gathering::Outcome> outcome = gathering_.run(mesh, voxels);
+        if (!outcome) return std::nullopt;
+        report.device = outcome->device;
+        report.seconds.voxelize = outcome->seconds;
+        return outcome->grid;
+    }
+
+    /// Its extraction then needs the voxelizer too.
+    [[nodiscard]] bool writes_mesh(const Job& job) const {
+        return options_.mesh || job.format == Format::stl || job.format == Format::glb;
+    }
+
+    static void describe(const Grid& grid, Report& report) {
         report.placement = grid.placement();
         report.triangles_processed = grid.triangles_processed();
         report.voxels = grid.voxel_count();
-        if (voxels.channels.label) {
+        if (grid.channels().label) {
             report.labels = grid.label_names();
             report.label_values = grid.label_values();
             report.label_voxels = grid.label_voxels();
         }
         add_warnings(report, grid.warnings());
-        return grid;
     }
 
     void write(const Job& job, const Grid& grid, const std::optional<Mesh>& extracted, UpAxis up,
@@ -206,6 +235,7 @@ private:
     Budget meshes_;
     Budget grids_;
     Voxelizers voxelizers_;
+    Gathering gathering_{voxelizers_};
 };
 
 }  // namespace

@@ -9,6 +9,11 @@ Voxelizers::Loan Voxelizers::borrow(std::optional<std::uint64_t> bytes) {
     return {callers_, [this](Voxelizer*) { turn_.unlock(); }};
 }
 
+bool Voxelizers::is_on_gpu() {
+    start_once();
+    return !on_cpu_;
+}
+
 void Voxelizers::throw_if_start_failed() const {
     if (start_failed_) std::rethrow_exception(start_failure_);
 }

@@ -23,6 +23,9 @@ public:
     /// `bytes` is what the job needs, if an extra voxelizer may take it.
     Loan borrow(std::optional<std::uint64_t> bytes);
 
+    /// It waits for the start.
+    [[nodiscard]] bool is_on_gpu();
+
     /// Saves reading a file that no voxelizer will take. It does not wait for the start.
     void throw_if_start_failed() const;
 

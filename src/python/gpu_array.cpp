@@ -59,6 +59,8 @@ std::shared_ptr<void> allocate(int /*gpu*/, std::size_t /*bytes*/) {
 nb::ndarray<nb::array_api> gpu_array(int gpu, const std::vector<std::size_t>& shape,
                                      std::string_view dtype) {
     const nb::dlpack::dtype type = dtype == "uint8"     ? nb::dtype<std::uint8_t>()
+                                   : dtype == "uint16"  ? nb::dtype<std::uint16_t>()
+                                   : dtype == "uint32"  ? nb::dtype<std::uint32_t>()
                                    : dtype == "int32"   ? nb::dtype<std::int32_t>()
                                    : dtype == "float64" ? nb::dtype<double>()
                                                         : nb::dtype<float>();

@@ -7,7 +7,7 @@
 
 namespace voxelize::python {
 
-/// An uninitialised array of "uint8", "int32", "float32" or "float64".
+/// An uninitialised array of "uint8", "uint16", "uint32", "int32", "float32" or "float64".
 nb::ndarray<nb::array_api> gpu_array(int gpu, const std::vector<std::size_t>& shape,
                                      std::string_view dtype);
 

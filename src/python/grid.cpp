@@ -3,6 +3,7 @@
 
 #include "base/host_memory.hpp"
 #include "grid/grid_data.hpp"
+#include "grid/listed.hpp"
 #include "python/arrays.hpp"
 #include "python/gpu_array.hpp"
 #include "python/grid_state.hpp"
@@ -28,15 +29,7 @@ void copy_sparse(const Grid& grid, std::string_view name, const OutputArray& out
     const std::uint64_t voxels = grid.voxel_count();
     if (name == "coordinates") return grid.copy_coordinates(elements<Index3>(out, voxels));
     const Field& field = field_named(name);
-    const std::span<std::byte> rows = elements<std::byte>(out, voxels * field.bytes());
-    if (name == occupancy_field.name) return std::fill(rows.begin(), rows.end(), std::byte{1});
-    auto next = std::ranges::copy(grid.field_bytes(name), rows.begin()).out;
-    if (is_level_set(grid.mode())) return;
-    for (const FullBox& full : grid.full_boxes()) {
-        const Element element = field.in_full_box(full.label);
-        for (std::uint64_t left = full.box.volume(); left > 0; --left)
-            next = std::copy_n(element.begin(), field.bytes(), next);
-    }
+    list_field({&grid, 1}, field, elements<std::byte>(out, voxels * field.bytes()).data());
 }
 
 /// Each field's element type and number of components, by its name.
@@ -50,20 +43,19 @@ nb::dict field_layouts() {
     return layouts;
 }
 
-void copy_on_gpu(const GpuGrid& grid, std::string_view field, const OutputArray& out,
-                 std::uintptr_t stream_address) {
+void copy_on_gpu(const GpuGrid& grid, std::string_view field, bool is_listed,
+                 const OutputArray& array, std::uintptr_t stream_address) {
     Stream stream = to_stream(stream_address);
-    const std::uint64_t voxels = Box{{}, grid->placement().dims}.volume();
-    const int gpu = grid->gpu();
-    if (field == "occupancy") {
-        grid->copy_occupancy(elements<std::uint8_t>(out, voxels, gpu).data(), Order::z_fastest,
-                             stream);
-    } else if (field == "values") {
-        grid->copy_values(elements<float>(out, voxels, gpu).data(), Order::z_fastest, stream);
-    } else {
-        grid->copy_coordinates(elements<std::int32_t>(out, 3 * grid->voxel_count(), gpu).data(),
-                               stream);
+    const std::uint64_t count =
+        is_listed ? grid->voxel_count() : Box{{}, grid->placement().dims}.volume();
+    if (field == "coordinates") {
+        return grid->copy_coordinates(elements<std::int32_t>(array, 3 * count, grid->gpu()).data(),
+                                      stream);
     }
+    std::byte* const out =
+        elements<std::byte>(array, count * field_named(field).bytes(), grid->gpu()).data();
+    is_listed ? grid->copy_listed_bytes(field, out, stream)
+              : grid->copy_field_bytes(field, out, Order::z_fastest, stream);
 }
 
 nb::tuple save(const Grid& grid, const nb::bytes& output, const std::optional<std::string>& format,

@@ -60,6 +60,7 @@ NB_MODULE(_core, module) {
     bind_placement(module);
     bind_grid(module);
     bind_voxelizer(module);
+    bind_many(module);
     bind_extract(module);
     bind_batch(module);
 }

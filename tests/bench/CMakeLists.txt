@@ -10,7 +10,7 @@ target_link_libraries(voxelize_bench PRIVATE voxelize CLI11::CLI11 ${OPENVDB_LIB
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(VOXELIZE_HAS_CUDA)
-  target_sources(voxelize_bench PRIVATE baseline.cu device_rows.cpp distance_rows.cpp)
+  target_sources(voxelize_bench PRIVATE baseline.cu device_rows.cpp distance_rows.cpp list_rows.cpp)
   target_link_libraries(voxelize_bench PRIVATE CUDA::cudart_static)
   voxelize_configure_cuda(voxelize_bench)
 

@@ -65,6 +65,9 @@ void device_rows(Bench& bench);
 /// The same for wide bands, offsets and meshes.
 void distance_rows(Bench& bench);
 
+/// Lists of small meshes.
+void list_rows(Bench& bench);
+
 /// The CPU back end, and the reader.
 void cpu_rows(Bench& bench);
 

@@ -3,11 +3,13 @@
 #include <tbb/parallel_for.h>
 
 #include <cstdio>
+#include <fstream>
 #include <voxelize/error.hpp>
 #include <voxelize/read.hpp>
 #include <voxelize/voxelizer.hpp>
 
 #include "bench/bench.hpp"
+#include "support/mesh_lists.hpp"
 #include "support/paths.hpp"
 
 namespace voxelize::bench {
@@ -42,9 +44,9 @@ std::vector<double> numbers_after(const std::string& text, const std::string& ke
     return numbers;
 }
 
-double voxels_on_cpu(const fs::path& file, int resolution) {
+double voxels_on_cpu(const fs::path& file, int resolution, Mode mode = Mode::surface) {
     return static_cast<double>(Voxelizer({.device = "cpu"})
-                                   .run(read_mesh(file), {.resolution = resolution})
+                                   .run(read_mesh(file), {.resolution = resolution, .mode = mode})
                                    .voxel_count());
 }
 
@@ -109,6 +111,58 @@ void folder_row(Bench& bench, const Mesh& bunny) {
                files / time * 1000);
 }
 
+void save_stl(const Mesh& mesh, const fs::path& file) {
+    std::string bytes(80, ' ');
+    const auto put = [&](auto number) {
+        bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+    };
+    put(static_cast<std::uint32_t>(mesh.triangle_count()));
+    for (std::size_t corner = 0; corner < mesh.indices.size(); ++corner) {
+        if (corner % 3 == 0) put(std::array<float, 3>{});
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            put(static_cast<float>(mesh.positions[3 * std::size_t{mesh.indices[corner]} + axis]));
+        if (corner % 3 == 2) put(std::uint16_t{0});
+    }
+    std::ofstream(file) << bytes;
+}
+
+void small_files_row(Bench& bench, unsigned files, Mode mode, int resolution, const char* format) {
+    const std::string name =
+        fmt::format("folder {} {} {} {}", files, to_string(mode), resolution, format);
+    if (!bench.wants(name)) return;
+    const test::ScratchFolder in;
+    const auto input = [&](unsigned i) { return in.path() / fmt::format("{:04}.stl", i); };
+    const std::vector<Mesh> meshes = test::assorted_meshes(files, 26);
+    std::vector<double> expected(files);
+    tbb::parallel_for(0U, files, [&](unsigned i) {
+        save_stl(meshes[i], input(i));
+        expected[i] = voxels_on_cpu(input(i), resolution, mode);
+    });
+    fmt::print("{:34}", name);
+    bool is_right = true;
+    for (const std::string_view device : {"cuda", "cpu"}) {
+        if (device == "cuda" && cuda_status().gpus.empty()) continue;
+        std::vector<double> times;
+        std::vector<double> starts;
+        for (int i = 0; i < 3; ++i) {
+            const test::ScratchFolder out;
+            const std::string command =
+                fmt::format("{} {} -o {} --mode {} --res {} --format {} --device {} --json --quiet",
+                            in_quotes(bench.settings.program), in_quotes(in.path()),
+                            in_quotes(out.path()), to_string(mode), resolution, format, device);
+            std::string report;
+            times.push_back(milliseconds([&] { report = output_of(command); }));
+            if (device == "cuda")
+                starts.push_back(milliseconds([] { output_of(only_starting_cuda()); }));
+            is_right &= std::ranges::is_permutation(numbers_after(report, "\"voxels\":"), expected);
+        }
+        fmt::print("  {} {:5.0f} ms, {:5.0f} a second", device, median(times),
+                   files / median(times) * 1000);
+        if (!starts.empty()) fmt::print(" (only starting CUDA {:.0f} ms)", median(starts));
+    }
+    fmt::print("  {}\n", bench.verdict(is_right));
+}
+
 }  // namespace
 
 void command_rows(Bench& bench) {
@@ -121,6 +175,11 @@ void command_rows(Bench& bench) {
     single_row(bench, 1024, "binvox", "auto");
     single_row(bench, 2048, "vdb", "auto");
     folder_row(bench, bunny->mesh);
+    for (const unsigned files : {400U, 4000U}) {
+        small_files_row(bench, files, Mode::surface, 256, "vdb");
+        small_files_row(bench, files, Mode::solid, 64, "npy");
+    }
+    small_files_row(bench, 400, Mode::surface, 1024, "vdb");
 }
 
 std::optional<double> cuda_voxelizer_milliseconds(const Bench& bench, const Mesh& mesh,

@@ -33,6 +33,7 @@ int main(int argc, char** argv) {
 #ifdef VOXELIZE_HAS_CUDA
         device_rows(bench);
         distance_rows(bench);
+        list_rows(bench);
 #else
         fmt::print("device rows: skipped, since this build has no CUDA\n");
 #endif

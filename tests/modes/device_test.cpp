@@ -1,20 +1,90 @@
 #include <cuda_runtime_api.h>
 
-#include <algorithm>
-#include <voxelize/device.hpp>
+#include <voxelize/many.hpp>
 
+#include "grid/listed.hpp"
+#include "grid/mode_table.hpp"
 #include "support/backends.hpp"
 #include "support/device_array.hpp"
+#include "support/mesh_lists.hpp"
 #include "support/random_meshes.hpp"
 
 using namespace voxelize;
 using namespace voxelize::test;
 
+namespace {
+
+template <class T, class Fill>
+std::vector<T> from_device(std::size_t size, Fill fill) {
+    const DeviceArray<T> array(size + 1);
+    fill(array.data());
+    std::vector<T> host = array.to_host();
+    host.pop_back();
+    return host;
+}
+
+void check_arrays(std::span<const DeviceGrid> grids, std::span<const Grid> expected) {
+    std::size_t rows = 0;
+    for (const Grid& grid : expected) rows += grid.voxel_count();
+    std::vector<std::int32_t> indices(4 * rows);
+    list_indices(expected, true, indices.data());
+    CHECK((from_device<std::int32_t>(4 * rows, [&](auto* out) { copy_coordinates(grids, out); }) ==
+           indices));
+
+    std::vector<Field> all(fields.begin(), fields.end());
+    all.push_back(occupancy_field);
+    for (const Field& field : all) {
+        CAPTURE(field.name);
+        std::vector<std::byte> listed(rows * field.bytes());
+        list_field(expected, field, listed.data());
+        CHECK((from_device<std::byte>(listed.size(), [&](auto* out) {
+                   copy_listed_bytes(grids, field.name, out);
+               }) == listed));
+        std::vector<std::byte> dense;
+        for (const Grid& grid : expected) {
+            const std::size_t start = dense.size();
+            dense.resize(start + grid.box().volume() * field.bytes());
+            grid.copy_field_bytes(field.name, grid.box(), std::span(dense).subspan(start),
+                                  Order::z_fastest);
+        }
+        CHECK((from_device<std::byte>(dense.size(), [&](auto* out) {
+                   copy_field_bytes(grids, field.name, out, Order::z_fastest);
+               }) == dense));
+    }
+}
+
+}  // namespace
+
+GPU_TEST("device arrays hold every field as the host's do, in the host's order") {
+    std::vector<Mesh> meshes = assorted_meshes(6, 5);
+    meshes.push_back(box({-2, -2, -0.6}, {0.5, 2, 2}));
+    meshes.push_back(box(5, 6));
+    Mesh parts = joined(box(-0.9, 0.3), box(-0.2, 0.9));
+    parts.parts = {.triangle_parts = std::vector<std::uint32_t>(24), .names = {"a", "b"}};
+    std::fill_n(parts.parts.triangle_parts.begin(), 12, 1);
+    Voxelizer in_tiles({.device = "cuda", .max_memory = 3 << 20});
+    for (const ModeRow& row : mode_table) {
+        for (const Channels channels : {Channels{}, every_channel()}) {
+            CAPTURE(row.name);
+            const Options options{.resolution = Resolution(43, 50, 61),
+                                  .bounds = Bounds{{-1, -1, -1}, {1, 1, 1}},
+                                  .mode = row.mode,
+                                  .channels = channels};
+            const std::vector<Grid> alone = voxelizer_on("cpu").run_many(views_of(meshes), options);
+            check_arrays(run_many_on_device(voxelizer_on("cuda"), views_of(meshes), options),
+                         alone);
+            check_arrays(std::array{run_on_device(in_tiles, meshes[6], options)}, {&alone[6], 1});
+            check_arrays(std::array{run_on_device(voxelizer_on("cuda"), parts, options)},
+                         std::array{voxelizer_on("cpu").run(parts, options)});
+        }
+    }
+}
+
 GPU_TEST("meshes and results stay in device memory") {
     cudaStream_t stream = nullptr;
     REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
     const Index3 dims{61, 70, 75};
-    // Cropped, and in need of repair, which fetches it to the host.
+    // Cropped, and in need of repair.
     Mesh mesh = RandomMeshes(1).blob({40, 40, 45}, 42, 2);
     std::swap(mesh.indices[0], mesh.indices[1]);
     const DeviceArray<double> positions(mesh.positions);
@@ -45,10 +115,7 @@ GPU_TEST("meshes and results stay in device memory") {
         CHECK(found.to_host() == values(expected));
         std::vector<Index3> expected_rows(expected.voxel_count());
         expected.copy_coordinates(expected_rows);
-        std::vector<Index3> rows = coordinates.to_host();
-        std::ranges::sort(rows);
-        std::ranges::sort(expected_rows);
-        CHECK(rows == expected_rows);
+        CHECK(coordinates.to_host() == expected_rows);
     }
     CHECK(cudaStreamDestroy(stream) == cudaSuccess);
 }

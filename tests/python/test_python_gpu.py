@@ -56,8 +56,34 @@ def test_equals_the_command_line(library, mode, program, bunny, tmp_path):
     assert grid._downloaded is None
     assert np.array_equal(cupy.from_dlpack(dense).get(), expected)
     assert len(coords) == grid.voxel_count == report["voxels"]
-    both = cupy.from_dlpack(coords).get(), grid.coords()
-    assert np.array_equal(*(np.sort(np.ravel_multi_index(each.T, grid.dims)) for each in both))
+    values = cupy.from_dlpack(grid.values(library=library)).get()
+    assert grid._downloaded is None
+    assert np.array_equal(cupy.from_dlpack(coords).get(), grid.coords())
+    assert np.array_equal(values, expected[tuple(grid.coords().T)])
+
+
+@pytest.mark.parametrize("library", UPLOADS)
+@pytest.mark.parametrize("index_type", ["i4", "i8"])
+def test_a_list_stays_on_the_gpu(library, index_type):
+    meshes = [(VERTICES + [0, i / 4, 0], FACES.astype(index_type)) for i in range(5)]
+    options = {**BOX_OPTIONS, "mode": "fraction", "channels": "normal"}
+    expected = voxelize.voxelize_many(meshes, device="cpu", **options)
+    on_gpu = [tuple(map(UPLOADS[library], mesh)) for mesh in meshes]
+    grids = voxelize.voxelize_many(on_gpu, **options)
+    for found, wanted in [
+        (grids, expected.numpy()),
+        (getattr(grids, library)("normal"), expected.numpy("normal")),
+        (grids.coords(library), expected.coords()),
+        (grids.values(library=library), expected.values()),
+        (grids.values("normal", library="dlpack"), expected.values("normal")),
+        (grids[2].torch("normal"), expected[2].numpy("normal")),
+    ]:
+        assert_array_equal(cupy.from_dlpack(found).get(), wanted)
+    assert grids._downloaded is grids[2]._downloaded is None
+    assert_array_equal(grids.numpy(), expected.numpy())
+    on_gpu[3] = on_gpu[3][0], on_gpu[3][1] - 1
+    with pytest.raises(voxelize.InputError, match="^mesh 3: "):
+        voxelize.voxelize_many(on_gpu, **options)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64", "int64", "uint8"])

@@ -17,9 +17,10 @@ from ._errors import (
     VoxelizeWarning,
 )
 from ._grid import Grid
+from ._grids import Grids
 from ._mesh import Mesh, read_mesh
 from ._options import Options
-from ._voxelizer import Voxelizer, gpus, voxelize
+from ._voxelizer import Voxelizer, gpus, voxelize, voxelize_many
 
 __version__ = _core.version()
 
@@ -28,6 +29,7 @@ __all__ = [
     "DeviceError",
     "Error",
     "Grid",
+    "Grids",
     "InputError",
     "LimitError",
     "Mesh",
@@ -39,4 +41,5 @@ __all__ = [
     "gpus",
     "read_mesh",
     "voxelize",
+    "voxelize_many",
 ]

@@ -2,40 +2,23 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, overload
+from typing import Any, Literal, TypeAlias, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core, _fork
-from ._arrays import DLPACK_CPU, DLPACK_CUDA, LIBRARIES, CuPy, Torch
-from ._errors import LimitError, OptionError, VoxelizeWarning, warn
+from ._errors import OptionError, VoxelizeWarning, warn
 from ._extract import Maker, borrowed, extract
+from ._field_arrays import FieldArray, OtherLibrary, dlpack_device, field_of, host_empty, layout
 from ._like import WORLD_AXES
 from ._options import Channel, PathLike, UpAxis, integers, path_bytes
 
 Result: TypeAlias = _core.HostGrid | _core.GpuGrid
 _Rows: TypeAlias = tuple[tuple[float, ...], ...]
-
-# Each field's element type and number of components.
-_FIELDS = {**_core.field_layouts(), "coordinates": ("int32", 3)}
-
-
-def _host_empty(field: str, shape: Sequence[int]) -> NDArray[Any]:
-    dtype, components = _FIELDS[field]
-    each = (components,) if components > 1 else ()
-    size = math.prod((*shape, *each)) * np.dtype(dtype).itemsize
-    # numpy may be granted more than there is, and the process is then killed as it fills it.
-    if size > 2**26 and size > (free := _core.free_host_memory()):
-        raise LimitError(
-            f"the array needs {_core.format_bytes(min(size, 2**64 - 1))}, but "
-            f"{_core.format_bytes(free)} is free; take a part with numpy(box=...), or use save()"
-        )
-    return np.empty((*shape, *each), dtype)
 
 
 def _names_a_mesh(path: bytes, format: str | None) -> bool:
@@ -77,6 +60,7 @@ class Grid:
         threads: int,
         up: str = "y",
         earlier_warnings: Sequence[tuple[str, str]] = (),
+        is_quiet: bool = False,
     ) -> None:
         """For the package's own use: callers get a grid from `voxelize`."""
         self._result = result
@@ -97,7 +81,8 @@ class Grid:
         self._main_field = "values" if has_values else "occupancy"
         self._threads = threads
         self._up = up
-        warn(notes)
+        if not is_quiet:
+            warn(notes)
 
     @property
     def device(self) -> str:
@@ -136,43 +121,38 @@ class Grid:
         begin, end = corners[:3], corners[3:]
         if not all(0 <= a <= b <= n for a, b, n in zip(begin, end, self.dims, strict=True)):
             raise OptionError(f"box must go from a low to a high corner within {self.dims}")
-        out = _host_empty(field, [b - a for a, b in zip(begin, end, strict=True)])
-        # In slabs, between which Python answers Ctrl-C.
-        step = 8 * max(1, 2**25 // max(1, out[:1].nbytes))
-        for x in range(0, len(out) if out.size else 0, step):
-            slab = out[x : x + step]
-            low, high = [begin[0] + x, *begin[1:]], [begin[0] + x + len(slab), *end[1:]]
-            self._host().copy_dense(field, low, high, slab)
+        out = host_empty(*layout(field, [b - a for a, b in zip(begin, end, strict=True)]))
+        self._fill_box(field, begin, end, out)
         return out
 
     def torch(self, channel: Channel | None = None) -> Any:
         """As `numpy`, as a tensor on `device`, ready in the order of the current stream."""
-        return self._array(Torch(self._gpu), self._field(channel))
+        return self._dense(self._field(channel)).of("torch")
 
     def cupy(self, channel: Channel | None = None) -> Any:
         """As `numpy`, as a cupy array, ready in the order of the current stream."""
-        return self._array(CuPy(self._gpu), self._field(channel))
+        return self._dense(self._field(channel)).of("cupy")
 
     @overload
     def coords(self, library: Literal["numpy"] = "numpy") -> NDArray[np.int32]: ...
     @overload
-    def coords(self, library: Literal["torch", "cupy", "dlpack"]) -> Any: ...
+    def coords(self, library: OtherLibrary) -> Any: ...
     def coords(self, library: str = "numpy") -> Any:
         """The (n, 3) int32 indices of the set voxels, as an array of the library named.
 
         "dlpack" gives an object for any library's `from_dlpack`.
         """
-        if library == "numpy":
-            return self._host_array("coordinates")
-        if library == "dlpack":
-            return _Exporter(self, "coordinates")
-        if library not in LIBRARIES:
-            raise OptionError(f"unknown library {library!r}; use numpy, torch, cupy or dlpack")
-        return self._array(LIBRARIES[library](self._gpu), "coordinates")
+        return self._listed("coordinates", (self.voxel_count, 3)).of(library)
 
-    def values(self, channel: Channel | None = None) -> NDArray[Any]:
+    @overload
+    def values(
+        self, channel: Channel | None = None, *, library: Literal["numpy"] = "numpy"
+    ) -> NDArray[Any]: ...
+    @overload
+    def values(self, channel: Channel | None = None, *, library: OtherLibrary) -> Any: ...
+    def values(self, channel: Channel | None = None, *, library: str = "numpy") -> Any:
         """What `numpy` holds at each row of `coords()`, without making the dense array."""
-        return self._sparse(self._field(channel))
+        return self._listed(self._field(channel), (self.voxel_count,)).of(library)
 
     def mesh(
         self,
@@ -239,10 +219,10 @@ class Grid:
         return np.asarray(self.numpy(), dtype)
 
     def __dlpack__(self, **request: Any) -> Any:
-        return _Exporter(self, self._main_field).__dlpack__(**request)
+        return self._dense(self._main_field).__dlpack__(**request)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return (DLPACK_CPU, 0) if self._gpu is None else (DLPACK_CUDA, self._gpu)
+        return dlpack_device(self._gpu)
 
     def __getstate__(self) -> dict[str, Any]:
         return {
@@ -254,9 +234,7 @@ class Grid:
         }
 
     def _field(self, channel: str | None) -> str:
-        if channel is not None and channel not in self.channels:
-            raise OptionError(f"this grid has no channel {channel!r}; ask for it with channels=")
-        return channel or self._main_field
+        return field_of(channel, self.channels, self._main_field)
 
     def _host(self) -> _core.HostGrid:
         if isinstance(self._result, _core.HostGrid):
@@ -266,64 +244,28 @@ class Grid:
             self._downloaded = self._result.download()
         return self._downloaded
 
-    def _sparse(self, field: str) -> NDArray[Any]:
-        out = _host_empty(field, [self.voxel_count])
-        self._host().copy_sparse(field, out)
-        return out
+    def _fill_box(
+        self, field: str, begin: Sequence[int], end: Sequence[int], out: NDArray[Any]
+    ) -> None:
+        # In slabs, between which Python answers Ctrl-C.
+        step = 8 * max(1, 2**25 // max(1, out[:1].nbytes))
+        for x in range(0, len(out) if out.size else 0, step):
+            slab = out[x : x + step]
+            low, high = [begin[0] + x, *begin[1:]], [begin[0] + x + len(slab), *end[1:]]
+            self._host().copy_dense(field, low, high, slab)
 
-    def _host_array(self, field: Any) -> NDArray[Any]:
-        if field == "coordinates":
-            return self._sparse(field)
-        return self.numpy(field if field in self.channels else None)
+    def _dense(self, field: str) -> FieldArray:
+        return FieldArray(
+            *layout(field, self.dims),
+            self._gpu,
+            lambda out: self._fill_box(field, (0, 0, 0), self.dims, out),
+            lambda out, stream: cast(_core.GpuGrid, self._result).copy(field, False, out, stream),
+        )
 
-    def _gpu_layout(self, field: str) -> tuple[tuple[int, ...], str]:
-        _fork.check_not_inherited()
-        return (self.voxel_count, 3) if field == "coordinates" else self.dims, _FIELDS[field][0]
-
-    def _array(self, library: Torch | CuPy, field: str) -> Any:
-        if isinstance(self._result, _core.HostGrid) or field in self.channels:
-            return library.from_host(self._host_array(field))
-        shape, dtype = self._gpu_layout(field)
-        out = library.empty(shape, dtype)
-        if all(shape):
-            self._result.copy(field, library.export(out), library.stream())
-        return out
-
-
-class _Exporter:
-    """One array of a grid, made when a DLPack consumer names the stream that will read it."""
-
-    def __init__(self, grid: Grid, field: str) -> None:
-        self._grid = grid
-        self._field = field
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return self._grid.__dlpack_device__()
-
-    def __dlpack__(
-        self,
-        *,
-        stream: int | None = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> Any:
-        if copy is False:
-            raise BufferError("a grid is sparse, so its arrays are always copies")
-        grid, result = self._grid, self._grid._result
-        device = tuple(dl_device or self.__dlpack_device__())
-        if device == (DLPACK_CPU, 0):
-            return grid._host_array(self._field).__dlpack__(**_numpy_request(max_version))
-        if isinstance(result, _core.HostGrid) or device != self.__dlpack_device__():
-            raise BufferError(f"the grid is on {grid.device}, and goes only there or to the host")
-        shape, dtype = grid._gpu_layout(self._field)
-        out = _core.gpu_array(result.gpu, shape, dtype)
-        if all(shape):
-            # None is the null stream, and -1 leaves the ordering to the consumer.
-            result.copy(self._field, out, max(stream or 0, 0))
-        return out.__dlpack__(max_version=max_version)
-
-
-def _numpy_request(max_version: tuple[int, int] | None) -> dict[str, Any]:
-    """numpy takes `max_version` only from 2.1 on. Without it, numpy imports an array read-only."""
-    return {"max_version": max_version} if np.lib.NumpyVersion(np.__version__) >= "2.1.0" else {}
+    def _listed(self, field: str, shape: tuple[int, ...]) -> FieldArray:
+        return FieldArray(
+            *layout(field, shape),
+            self._gpu,
+            lambda out: self._host().copy_sparse(field, out),
+            lambda out, stream: cast(_core.GpuGrid, self._result).copy(field, True, out, stream),
+        )

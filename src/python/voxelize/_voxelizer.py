@@ -7,18 +7,29 @@ import functools
 import os
 import threading
 import weakref
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from . import _core, _fork
 from ._arrays import GpuArrays
 from ._errors import DeviceError, InputError, LimitError, warn
 from ._grid import Grid, Result
+from ._grids import Grids, Results
 from ._mesh import Mesh
 from ._options import Options, Request, make_request, thread_count
+from ._source_lists import SourceList, to_sources
 from ._sources import HostArrays, MeshLike, Source, to_source
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+
+# What a grid keeps of a mesh from a file: its up axis, its warnings and its files.
+_Origin = tuple[str, list[tuple[str, str]], list[bytes]]
+
+
+def _origin_of(mesh: Mesh) -> _Origin:
+    return mesh._core.up, mesh._warnings, mesh._files
 
 
 class Voxelizer:
@@ -64,6 +75,11 @@ class Voxelizer:
 
     __call__ = run
 
+    def run_many(self, meshes: Iterable[MeshLike], **options: Unpack[Options]) -> Grids:
+        """As `voxelize_many`, on this voxelizer's device."""
+        request = make_request(options)
+        return self._run_many(to_sources(meshes, request, self._threads), request)
+
     def __reduce__(self) -> tuple[type[Voxelizer], tuple[object, ...]]:
         return Voxelizer, self._arguments
 
@@ -74,19 +90,55 @@ class Voxelizer:
         if self._device != "cpu":
             _fork.check_not_inherited()
         if not isinstance(source, Mesh):
-            result = self._result(source, request)
-            grid = Grid(result, request.channels, self._threads, request.up or "y")
-        else:
-            try:
-                result = self._result(source._core, request)
-            except (InputError, LimitError) as error:
-                raise type(error)(f"{source._name}: {error}") from None
-            up = request.up or source._core.up
-            grid = Grid(result, request.channels, self._threads, up, source._warnings)
-            grid._inputs = source._files
+            return self._grid(self._result(source, request), None, request)
+        try:
+            result = self._result(source._core, request)
+        except (InputError, LimitError) as error:
+            raise type(error)(f"{source._name}: {error}") from None
+        return self._grid(result, _origin_of(source), request)
+
+    def _grid(
+        self, result: Result, origin: _Origin | None, request: Request, is_quiet: bool = False
+    ) -> Grid:
+        up, warnings, files = origin or ("y", [], [])
+        grid = Grid(result, request.channels, self._threads, request.up or up, warnings, is_quiet)
+        grid._inputs = files
         grid._like_files = request.like_files
         grid._maker = self
         return grid
+
+    def _run_many(self, listed: SourceList, request: Request) -> Grids:
+        if self._device != "cpu":
+            _fork.check_not_inherited()
+        sources = listed.sources
+        origins = {i: _origin_of(own) for i, own in enumerate(sources) if type(own) is Mesh}
+        cores = [own._core if type(own) is Mesh else own for own in sources]
+        grids = Grids(
+            self._results(listed._replace(sources=cores), request),
+            len(cores),
+            request.channels,
+            lambda number, result: self._grid(result, origins.get(number), request, True),
+        )
+        grids._warn()
+        return grids
+
+    def _results(self, listed: SourceList, request: Request) -> Results:
+        arguments = self._core, listed.sources, request.core, request.progress
+        with self._lock:
+            if listed.gpu is not None:
+                self._check_is_on(listed.gpu)
+                return _core.run_many_on_gpu(*arguments, listed.stream)
+            if self.device != "cpu" and not self._arguments[2]:
+                with contextlib.suppress(LimitError):
+                    return _core.run_many(*arguments, True)
+            return _core.run_many(*arguments, False)
+
+    def _check_is_on(self, gpu: int) -> None:
+        if self._device != f"cuda:{gpu}":
+            raise DeviceError(
+                f"the mesh is on cuda:{gpu}, but the voxelizer on {self._device}; "
+                f"move the arrays, or pass device='cuda:{gpu}'"
+            )
 
     def _result(self, source: _core.Mesh | HostArrays | GpuArrays, request: Request) -> Result:
         settings = request.core, request.progress
@@ -99,11 +151,7 @@ class Voxelizer:
         with self._lock:
             if isinstance(source, GpuArrays):
                 vertices, faces, gpu, stream = source
-                if self._device != f"cuda:{gpu}":
-                    raise DeviceError(
-                        f"the mesh is on cuda:{gpu}, but the voxelizer on {self._device}; "
-                        f"move the arrays, or pass device='cuda:{gpu}'"
-                    )
+                self._check_is_on(gpu)
                 return self._core.run_gpu_arrays(vertices, faces, *settings, stream)
             # Host memory takes a result that is too large for the GPU, or for `max_memory`.
             if self._device != "cpu" and not self._arguments[2]:
@@ -151,6 +199,25 @@ def voxelize(
     if isinstance(source, GpuArrays) and str(device) in ("auto", "cuda"):
         device = f"cuda:{source.gpu}"
     return _kept.voxelizer(device, threads, max_memory)._run(source, request)
+
+
+def voxelize_many(
+    meshes: Iterable[MeshLike],
+    *,
+    device: str = "auto",
+    threads: int | None = None,
+    max_memory: int | str | None = None,
+    **options: Unpack[Options],
+) -> Grids:
+    """Gives each mesh the grid that `voxelize` would, but small ones share their launches.
+
+    An error starts with the number of the mesh at fault, from 0.
+    """
+    request = make_request(options)
+    listed = to_sources(meshes, request, thread_count(threads))
+    if listed.gpu is not None and str(device) in ("auto", "cuda"):
+        device = f"cuda:{listed.gpu}"
+    return _kept.voxelizer(device, threads, max_memory)._run_many(listed, request)
 
 
 def gpus() -> list[str]:
