@@ -35,7 +35,7 @@ std::vector<u64> file_starts_of(const LoadedMesh& mesh) {
 }
 
 /// Fills in the survey's sights. It returns the tree, which is empty if no ray was needed.
-OwnedTree<BoxNode> look(Backend& backend, const Survey& survey, const Patches& patches,
+OwnedTree<BoxNode> look(Backend& backend, const FaceSurvey& survey, const FacePatches& patches,
                         Sight* sights) {
     const u64 faces = survey.mesh.own_count();
     const auto counts = Buffer<u32>::zeroed(backend, faces + 1);
@@ -101,7 +101,7 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
     const u64 faces = source.triangle_count;
     const Buffer<SnappedVertex> vertices = snap_vertices(backend, source, request.lattice());
     const SnappedMesh mesh{source, vertices.data(), nullptr, 0};
-    const Patches patches = find_patches(backend, mesh, request.up);
+    const FacePatches patches = find_patches(backend, mesh, request.up);
 
     const auto starts = Buffer<u64>::view_of(backend, request.file_starts);
     const auto file_sums = Buffer<FileSums>::zeroed(backend, starts.size());

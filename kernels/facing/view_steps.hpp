@@ -75,7 +75,7 @@ struct Sight {
 };
 
 /// All that is known of the faces before their weights are.
-struct Survey {
+struct FaceSurvey {
     SnappedMesh mesh;
     const Face* faces;
     const PatchSums* patches;
@@ -95,7 +95,7 @@ inline constexpr u32 ray_rounds = 3;
 /// Over faces. The first round deals rays by area, and each gives more to the patches still in
 /// doubt.
 struct CountRays {
-    Survey survey;
+    FaceSurvey survey;
     u32 round;
     float rays_per_area;
     u32* counts;
@@ -121,7 +121,7 @@ struct CountRays {
 struct SightTerms {
     using Sums = Sight;
 
-    Survey survey;
+    FaceSurvey survey;
     BoxTree tree;
     const u64* starts;
     u32 round;

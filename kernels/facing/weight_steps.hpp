@@ -14,7 +14,7 @@ struct Verdict {
 };
 
 struct Judge {
-    Survey survey;
+    FaceSurvey survey;
     Inside rule;
 
     /// One that folds back over itself is a shell with cracks, and faces outward.

@@ -17,8 +17,8 @@ std::optional<CleanMesh> as_clean_mesh(Backend& backend, const SnappedMesh& mesh
     auto* const total = static_cast<CleanTally*>(backend.totals());
 
     run_step(backend, triangles,
-             JoinVertices{mesh.source, parts, parts.drops + vertices, slots,
-                          (4 * triangles << 24) / vertices, total});
+             JoinCorners{mesh.source, parts, parts.drops + vertices, slots,
+                         (4 * triangles << 24) / vertices, total});
     run_step(backend, triangles, SumByKey<PartTerms>{{mesh, parts, total}, sums});
     CleanTally found{};
     run_step(backend, vertices, CountParts{parts, sums, total}, read_back(found, total));

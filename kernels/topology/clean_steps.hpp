@@ -31,7 +31,7 @@ struct CleanTally {
 
 /// Over triangles: joins the ends of each edge, and counts as a flaw one that is used twice the
 /// same way. If the `balance` is zero each use has one against it, so those that go up tell all.
-struct JoinVertices {
+struct JoinCorners {
     using Tally = CleanTally;
 
     SourceMesh mesh;

@@ -17,7 +17,7 @@ VX_KERNEL(ListRim);
 VX_KERNEL(SweepRim);
 VX_KERNEL(FlattenTriangles);
 
-VX_KERNEL(JoinVertices);
+VX_KERNEL(JoinCorners);
 VX_KERNEL(SumByKey<PartTerms>);
 VX_PUBLISHING_KERNEL(CountParts);
 

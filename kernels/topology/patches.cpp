@@ -24,7 +24,7 @@ Buffer<Copy> find_copies(Backend& backend, const SnappedMesh& mesh, const Sorted
 
 }  // namespace
 
-Patches find_patches(Backend& backend, const SnappedMesh& mesh, i32 up) {
+FacePatches find_patches(Backend& backend, const SnappedMesh& mesh, i32 up) {
     const u64 count = mesh.own_count();
     Pairs uses(backend, 3 * count);
     run_step(backend, count, ListUses{mesh, uses.arrays()});
@@ -38,7 +38,8 @@ Patches find_patches(Backend& backend, const SnappedMesh& mesh, i32 up) {
     run_step(backend, 3 * count, JoinPatches{uses.view(), regions, copies.data(), sides, bodies});
     uses = {};
 
-    Patches patches{{backend, count}, {backend, count}, Buffer<PatchSums>::zeroed(backend, count)};
+    FacePatches patches{
+        {backend, count}, {backend, count}, Buffer<PatchSums>::zeroed(backend, count)};
     const DescribeFaces::Tally found =
         run_for_total(backend, count,
                       DescribeFaces{mesh, regions, copies.data(), sides, bodies,

@@ -6,7 +6,7 @@
 
 namespace voxelize {
 
-struct Patches {
+struct FacePatches {
     // One element for each face.
     Buffer<Face> faces{};
     Buffer<std::int8_t> is_kept{};
@@ -17,6 +17,6 @@ struct Patches {
 };
 
 /// `mesh` is snapped to `shape_units`, and `up` is an axis.
-Patches find_patches(Backend& backend, const SnappedMesh& mesh, i32 up);
+FacePatches find_patches(Backend& backend, const SnappedMesh& mesh, i32 up);
 
 }  // namespace voxelize
