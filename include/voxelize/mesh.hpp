@@ -42,7 +42,7 @@ struct Material {
     float metallic = 0;
     float roughness = 1;
     std::array<float, 3> emissive{};  ///< Linear light.
-    TextureMap alpha_map{};  ///< If it is the alpha of `texture`, it weighs that one's colours.
+    TextureMap alpha_map{};  ///< If it is an alpha on set 0, `texture` is weighed by its own.
     TextureMap metallic_map{};
     TextureMap roughness_map{};
     TextureMap emissive_map{};
