@@ -9,6 +9,7 @@ dependencies:
   - ninja
   - pkg-config
 
+  - assimp
   - cli11
   - doctest
   - draco

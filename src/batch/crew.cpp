@@ -47,7 +47,7 @@ void Crew::run(const Task& task, const BatchWatcher& watcher) {
         for (Worker& worker : workers_) threads.emplace_back([&] { work(task, worker); });
     } catch (const std::exception&) {
         // Under a cap on memory or processes, fewer threads do the same work.
-        if (threads.empty()) throw LimitError("cannot start a thread; raise ulimit -v or -u");
+        if (threads.empty()) throw LimitError("cannot start a thread; raise ulimit -d, -v or -u");
     }
     supervise(watcher, threads.size());
     threads.clear();

@@ -2,6 +2,7 @@
 // for the middle stage, so the stages of different jobs overlap and no queue lies between them.
 #include <fmt/format.h>
 
+#include <set>
 #include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>
 
@@ -13,6 +14,7 @@
 #include "batch/voxelizers.hpp"
 #include "grid/fields.hpp"
 #include "mesh/move.hpp"
+#include "write/formats.hpp"
 #include "write/mesh_files.hpp"
 
 namespace voxelize {
@@ -94,6 +96,7 @@ private:
 
     void carry_out(const Job& job, bool alone, Crew::Worker& worker, Report& report) {
         voxelizers_.throw_if_start_failed();
+        check_folder_once(main_file(job.output, job.format));
         Options voxels = options_for(job, options_);
         if (fixes_dims(voxels)) {
             check_output_fits(job.output, job.format, place_grid({{}, {1, 1, 1}}, voxels), voxels);
@@ -143,6 +146,13 @@ private:
 
         write(job, grid, extracted, *voxels.up, worker,
               crew_.threads_for(report.job, grid_memory->load()), report);
+    }
+
+    void check_folder_once(const std::filesystem::path& output) {
+        const std::scoped_lock lock(folders_mutex_);
+        if (writable_folders_.contains(output.parent_path())) return;
+        writing::check_writable(output);
+        writable_folders_.insert(output.parent_path());
     }
 
     Mesh read(const Job& job, const Options& voxels, Crew::Worker& worker, int threads,
@@ -221,10 +231,13 @@ private:
         add_warnings(report, written.warnings);
         if (!options_.format && !format_of(job.output)) {
             report.warnings.push_back(
-                {"unknown_extension",
-                 fmt::format("the name {} gives no output format, so it was written as vdb; give "
-                             "`format` to choose",
-                             job.output)});
+                writing::wrong_extension(job.output)
+                    .value_or(Warning{
+                        "unknown_extension",
+                        fmt::format(
+                            "the name {} gives no output format, so it was written as vdb; give "
+                            "`format` to choose",
+                            job.output)}));
         }
     }
 
@@ -236,6 +249,8 @@ private:
     Budget grids_;
     Voxelizers voxelizers_;
     Gathering gathering_{voxelizers_};
+    std::mutex folders_mutex_;
+    std::set<std::filesystem::path> writable_folders_;
 };
 
 }  // namespace

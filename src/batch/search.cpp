@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <deque>
+#include <map>
 #include <set>
 #include <unordered_set>
 #include <voxelize/error.hpp>
@@ -51,12 +52,41 @@ private:
             const auto facts = facts_of(folder.path);
             if (!facts || visited_.insert(facts->id).second) list(folder);
         }
+        prefer_older_formats(before);
         if (found_.size() == before) {
             add_failed_folder({root, ""},
                               "it holds no mesh file; name a file itself if its extension is "
                               "unusual");
         }
         std::ranges::sort(std::span(found_).subspan(before), {}, &Input::below);
+    }
+
+    /// A model is often kept as both OBJ and FBX. Such a folder gives the outputs that it always
+    /// has.
+    void prefer_older_formats(std::size_t first) {
+        const auto stem_of = [](const Input& input) {
+            return fs::path(input.path).replace_extension().native();
+        };
+        const auto is_newer = [](const Input& input) {
+            return !input.is_folder && reading::is_read_by_assimp(input.path);
+        };
+        const std::span inputs = std::span(found_).subspan(first);
+        if (std::ranges::none_of(inputs, is_newer)) return;
+        std::ranges::sort(inputs, {}, &Input::below);
+        std::map<std::string, std::string> older;
+        for (const Input& input : inputs) {
+            if (!input.is_folder && !is_newer(input)) older.emplace(stem_of(input), input.path);
+        }
+        const auto gone = std::ranges::remove_if(inputs, [&](const Input& input) {
+            const auto other = is_newer(input) ? older.find(stem_of(input)) : older.end();
+            if (other == older.end()) return false;
+            passed_over_.notices.push_back(
+                {"same_stem",
+                 fmt::format("{}: skipped, since {} has the same stem; name it itself to read it",
+                             input.path, other->second)});
+            return true;
+        });
+        found_.resize(found_.size() - gone.size());
     }
 
     /// A link to the root or above it is a loop too, and would bring in the root's neighbours.

@@ -16,8 +16,8 @@ constexpr std::string_view introduction =
 
 Usage: voxelize INPUT... [options]
 
-An input is an OBJ, STL, PLY, OFF, glTF, GLB or 3MF file, or a folder that is
-searched for them. Defaults are in [brackets].
+An input is an OBJ, STL, PLY, OFF, glTF, GLB, 3MF, DAE, FBX or 3DS file, or a
+folder that is searched for them. Defaults are in [brackets].
 )";
 
 constexpr std::string_view examples = R"(

@@ -2,11 +2,15 @@
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
+#include <exception>
+#include <string_view>
+#include <system_error>
 
 namespace voxelize::cli {
 namespace {
@@ -34,13 +38,62 @@ void catch_signals() {
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
-void tune_allocator() {
-#ifdef __GLIBC__
+bool is_memory_capped() {
     const auto is_capped = [](auto resource) {
         rlimit limit{};
         return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
     };
-    if (is_capped(RLIMIT_AS) || is_capped(RLIMIT_DATA)) {
+    return is_capped(RLIMIT_AS) || is_capped(RLIMIT_DATA);
+}
+
+/// Gives the size that it replaces.
+std::size_t set_default_stack(std::size_t bytes) {
+    pthread_attr_t attributes;
+    std::size_t before = 0;
+    if (pthread_getattr_default_np(&attributes) != 0) return 0;
+    pthread_attr_getstacksize(&attributes, &before);
+    if (pthread_attr_setstacksize(&attributes, bytes) == 0) pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+    return before;
+}
+
+constinit std::size_t usual_stack = 0;
+constinit std::terminate_handler usual_terminate = nullptr;
+
+bool is_for_want_of_a_thread(const std::exception_ptr& failure) {
+    try {
+        if (failure) std::rethrow_exception(failure);
+    } catch (const std::system_error& error) {
+        return error.code() == std::errc::resource_unavailable_try_again;
+    } catch (const std::bad_alloc&) {
+        return true;
+    } catch (const std::exception& error) {
+        return std::string_view(error.what()).starts_with("pthread_create");  // oneTBB's.
+    }
+    return false;
+}
+
+/// Libraries start threads where nothing of ours can catch the failure.
+void on_terminate() {
+    if (!is_for_want_of_a_thread(std::current_exception())) usual_terminate();
+    constexpr std::string_view line =
+        "voxelize: error: no room for a thread; raise ulimit -d, -v or -u, or lower --threads\n";
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, line.data(), line.size());
+    _exit(1);
+}
+
+/// Debian's OpenVDB loads log4cplus, which starts idle threads before `main`. Their usual stacks
+/// would use up a low `ulimit -d`.
+void before_libraries_start(int /*count*/, char** /*words*/, char** /*environment*/) {
+    usual_terminate = std::set_terminate(on_terminate);
+    if (is_memory_capped()) usual_stack = set_default_stack(256 << 10);
+}
+
+[[gnu::used, gnu::section(".preinit_array")]] auto* const early_hook = before_libraries_start;
+
+void tune_allocator() {
+#ifdef __GLIBC__
+    if (is_memory_capped()) {
         // Each thread's arena reserves 64 MiB of addresses, which would use up a `ulimit -v`.
         mallopt(M_ARENA_MAX, 1);
         return;
@@ -55,6 +108,7 @@ void tune_allocator() {
 }  // namespace
 
 void prepare_process() {
+    if (usual_stack != 0) set_default_stack(usual_stack);
     occupy_closed_standard_files();
     catch_signals();
     tune_allocator();

@@ -5,6 +5,7 @@
 #include <voxelize/error.hpp>
 
 #include "mesh/copy.hpp"
+#include "mesh/cut/cut.hpp"
 #include "mesh/move.hpp"
 #include "modes/run_mesh.hpp"
 #include "prepare/loaded_mesh.hpp"
@@ -27,6 +28,20 @@ bool is_turned(const Options& options) {
     return options.placement && options.placement->is_turned();
 }
 
+bool is_to_be_cut(std::span<const CutBody> bodies, const Options& options) {
+    return row_of(options.mode).has_volume && std::ranges::any_of(bodies, [&](const CutBody& body) {
+               return needs_cut(body, options);
+           });
+}
+
+void warn_of_negative_parts(const MeshView& mesh, GridData& header) {
+    const auto has_none = [](const CutBody& body) { return body.negative_parts.empty(); };
+    if (row_of(header.mode).has_volume || std::ranges::all_of(mesh.cut_bodies, has_none)) return;
+    header.warnings.push_back({"negative_parts",
+                               "negative parts are left out, since this mode has no inside to cut "
+                               "them from; try `mode=filled`"});
+}
+
 void describe(GridData& header, const Options& options, const MeshFrame& frame) {
     if (options.placement) header.placement = *options.placement;
     header.placement.space = frame.space;
@@ -44,6 +59,7 @@ void run_as_it_is(const View& mesh, const MeshFrame& frame, const Options& optio
 
 void run_copy(Mesh mesh, const Options& options, ChunkedGrid& result) {
     Motion(mesh.frame, options).apply_to(mesh);
+    if (is_to_be_cut(mesh.cut_bodies, options)) cut_bodies(mesh, options, Meter(options.progress));
     const MeshFrame frame = mesh.frame;
     Options along_axes = after_move(options, frame);
     if (is_turned(options)) {
@@ -52,6 +68,7 @@ void run_copy(Mesh mesh, const Options& options, ChunkedGrid& result) {
         along_axes.placement = Placement{.voxel_size = grid.voxel_size, .dims = grid.dims};
     }
     run_mesh(mesh, along_axes, result);
+    std::ranges::copy(mesh.warnings, std::back_inserter(result.header.warnings));
     describe(result.header, options, frame);
 }
 
@@ -69,10 +86,13 @@ MeshView view_of(const SourceMesh& mesh) {
 void run_placed(const MeshView& mesh, const Options& options, ChunkedGrid& result) {
     check_request(options, mesh.parts);
     const Motion motion(mesh.frame != nullptr ? *mesh.frame : MeshFrame{}, options);
-    if (motion.is_still() && !is_turned(options) && is_plain(mesh)) {
-        return run_as_it_is(mesh, motion.frame(), options, result);
+    if (motion.is_still() && !is_turned(options) && is_plain(mesh) &&
+        !is_to_be_cut(mesh.cut_bodies, options)) {
+        run_as_it_is(mesh, motion.frame(), options, result);
+    } else {
+        run_copy(copy_mesh(mesh, options.channels), options, result);
     }
-    run_copy(copy_mesh(mesh, options.channels), options, result);
+    warn_of_negative_parts(mesh, result.header);
 }
 
 void run_placed(const DeviceMeshView& mesh, const Options& options, ChunkedGrid& result) {

@@ -1,5 +1,5 @@
 // What comes before `run_mesh`, which takes only plain arrays on a grid along the axes: the mesh
-// is copied if it must be moved, or brought into the frame of a turned grid.
+// is copied if it must be moved, cut, or brought into the frame of a turned grid.
 #pragma once
 
 #include "grid/chunked_grid.hpp"

@@ -30,8 +30,6 @@ constexpr std::array foreign_files{
             ".htm .html",
             {"<!doctype html", "<head", "<body"},
             "<html"},
-    Foreign{"an FBX file, which is not supported", convert, ".fbx", {"kaydara fbx", "; fbx"}},
-    Foreign{"a COLLADA (DAE) file, which is not supported", convert, ".dae", {}, "<collada"},
     Foreign{"a USD file, which is not supported",
             convert,
             ".usd .usda .usdc .usdz",

@@ -19,8 +19,12 @@ constexpr std::array formats{
     Format{".glb", false, is_glb, read_glb, glb_references, has_glb_json},
     Format{".3mf", false, is_3mf, read_3mf},
     Format{".ply", true, is_ply, read_ply, ply_references, has_ply_header},
+    Format{".fbx", false, is_binary_fbx, read_with_assimp, assimp_references},
+    Format{".3ds", false, is_3ds, read_with_assimp, assimp_references},
     Format{".stl", false, is_binary_stl, read_binary_stl},
     Format{".stl", true, is_text_stl, read_text_stl},
+    Format{".dae", true, is_dae, read_with_assimp, assimp_references},
+    Format{".fbx", true, is_text_fbx, read_with_assimp, assimp_references},
     Format{".gltf", true, is_gltf, read_gltf, gltf_references},
     Format{".off", true, is_off, read_off},
     Format{".obj", true, is_obj, read_obj, obj_references},
@@ -86,7 +90,14 @@ const Format& format_of(const Source& source) {
         if (suggested == nullptr || format.is_text == is_text) suggested = &format;
     }
     if (suggested != nullptr) return *suggested;
-    source.fail("this is not a mesh in a known format; use OBJ, STL, PLY, OFF, glTF, GLB or 3MF");
+    source.fail(
+        "this is not a mesh in a known format; use OBJ, STL, PLY, OFF, glTF, GLB, 3MF, DAE, FBX or "
+        "3DS");
+}
+
+bool is_read_by_assimp(const std::filesystem::path& file) {
+    const auto format = std::ranges::find(formats, extension_of(file), &Format::extension);
+    return format != formats.end() && format->read == read_with_assimp;
 }
 
 Mesh read_contents(Source& source) {

@@ -41,21 +41,30 @@ Mesh read_contents(Source& source);
 std::optional<std::string> foreign_by_contents(const Opening& opening);
 std::optional<std::string> foreign_by_extension(std::string_view extension);
 
+/// Whether the name is that of a DAE, FBX or 3DS file, which folders have not always been searched
+/// for.
+bool is_read_by_assimp(const std::filesystem::path& file);
+
 /// Whether the name is that of a 3D file of a kind that cannot be read.
 bool is_unreadable_model(const std::filesystem::path& file);
 
+bool is_3ds(const Opening& opening);
 bool is_3mf(const Opening& opening);
+bool is_binary_fbx(const Opening& opening);
 bool is_binary_stl(const Opening& opening);
+bool is_dae(const Opening& opening);
 bool is_glb(const Opening& opening);
 bool is_gltf(const Opening& opening);
 bool is_obj(const Opening& opening);
 bool is_off(const Opening& opening);
 bool is_ply(const Opening& opening);
+bool is_text_fbx(const Opening& opening);
 bool is_text_stl(const Opening& opening);
 
 bool has_glb_json(std::string_view start);
 bool has_ply_header(std::string_view start);
 
+void assimp_references(Source& source, Paths& found);
 void glb_references(Source& source, Paths& found);
 void gltf_references(Source& source, Paths& found);
 void obj_references(Source& source, Paths& found);
@@ -69,5 +78,6 @@ Mesh read_obj(Source& source);
 Mesh read_off(Source& source);
 Mesh read_ply(Source& source);
 Mesh read_text_stl(Source& source);
+Mesh read_with_assimp(Source& source);
 
 }  // namespace voxelize::reading

@@ -76,7 +76,7 @@ public:
         require_room();
         load_shapes();
         require_room();
-        for (const Scene::Child& root : scene_.roots) collect(root.node, root.transform);
+        for (const Scene::Child& root : scene_.roots) collect(root.node, root.transform, {});
         allocate_arrays();
         const std::size_t tasks = std::min<std::size_t>(copies_.size(), 256);
         source_.for_each(tasks, done::assembling, [&](std::size_t task) {
@@ -85,16 +85,23 @@ public:
                 place(copies_[i]);
             }
         });
+        add_cut_bodies();
         return std::move(mesh_);
     }
 
 private:
+    struct Cutting {
+        std::size_t object = 0;  ///< Counts the placed nodes that have negative children, from 1.
+        bool is_negative = false;
+    };
+
     struct Copy {
         const Mesh* shape;
         Transform transform;
         std::size_t first_vertex;
         std::size_t first_triangle;
         std::uint32_t part;
+        Cutting cutting;
     };
 
     /// Sizes the scene without expanding it, and cuts off the branches that hold no triangles.
@@ -145,23 +152,50 @@ private:
         source_.report(done::parsing);
     }
 
-    void collect(std::size_t index, const Transform& world) {
+    void collect(std::size_t index, const Transform& world, Cutting cutting) {
         const Scene::Node& node = scene_.nodes[index];
+        if (!cutting.is_negative &&
+            std::ranges::any_of(node.children, &Scene::Child::is_negative)) {
+            cutting.object = ++cut_objects_;
+        }
         std::vector<std::string>& names = mesh_.parts.names;
         for (std::size_t i = 0; node.shape && i < node.instances; ++i) {
             const Mesh& shape = *loaded_[*node.shape];
             const Transform outer = node.shape_is_placed ? Transform{} : world;
             copies_.push_back({&shape, node.instance ? outer * node.instance(i) : outer, vertices_,
-                               triangles_, static_cast<std::uint32_t>(names.size())});
+                               triangles_, static_cast<std::uint32_t>(names.size()), cutting});
             vertices_ += shape.vertex_count();
-            triangles_ += shape.triangle_count();
+            if (!cutting.is_negative) triangles_ += shape.triangle_count();
         }
         if (node.shape && source_.labels_by(LabelBy::object)) {
             // Past the limit only the number of parts is needed, for the refusal.
             names.push_back(names.size() < max_parts ? node.name : "");
         }
-        for (const Scene::Child& child : node.children)
-            collect(child.node, world * child.transform);
+        for (const Scene::Child& child : node.children) {
+            collect(child.node, world * child.transform,
+                    {cutting.object, cutting.is_negative || child.is_negative});
+        }
+    }
+
+    void add_cut_bodies() {
+        std::vector<std::vector<const Copy*>> negatives(cut_objects_ + 1);
+        for (const Copy& copy : copies_) {
+            if (copy.cutting.is_negative) negatives[copy.cutting.object].push_back(&copy);
+        }
+        for (const Copy& copy : copies_) {
+            const bool is_whole = copy.cutting.object == 0 && copy.shape->cut_bodies.empty();
+            if (is_whole || copy.cutting.is_negative) continue;
+            CutBody& body = mesh_.cut_bodies.emplace_back(
+                CutBody{static_cast<std::uint32_t>(copy.first_triangle),
+                        static_cast<std::uint32_t>(copy.shape->triangle_count())});
+            for (const Copy* negative : negatives[copy.cutting.object]) {
+                source_.require_memory(64 + 4 * negative->shape->indices.size(), "a negative part");
+                for (std::uint32_t& index :
+                     body.negative_parts.emplace_back(negative->shape->indices)) {
+                    index += negative->first_vertex;
+                }
+            }
+        }
     }
 
     void allocate_arrays() {
@@ -188,6 +222,7 @@ private:
             std::ranges::copy(copy.transform.point({p[0], p[1], p[2]}),
                               &mesh_.positions[3 * copy.first_vertex + i]);
         }
+        if (copy.cutting.is_negative) return;
         const std::size_t first = copy.first_triangle;
         for (std::size_t i = 0; i < shape.indices.size(); ++i) {
             mesh_.indices[3 * first + i] = shape.indices[i] + copy.first_vertex;
@@ -209,6 +244,7 @@ private:
     std::vector<Copy> copies_;
     std::size_t vertices_ = 0;
     std::size_t triangles_ = 0;
+    std::size_t cut_objects_ = 0;
     Mesh mesh_;
 };
 

@@ -25,6 +25,7 @@ struct Scene {
     struct Child {
         std::size_t node;
         Transform transform;
+        bool is_negative = false;  ///< It is cut out of all else that its parent places.
     };
 
     struct Node {
@@ -43,6 +44,7 @@ struct Scene {
 };
 
 /// A copy of each shape for each path to it, turned round where its transform mirrors.
+/// A shape that has a cut body, or negative nodes beside it, gives one for each copy.
 /// When labelling by object, each path is a part. A cycle or nesting past the limit fails before
 /// any shape is loaded, whether or not the roots lead there.
 Mesh flatten(Source& source, Scene scene);

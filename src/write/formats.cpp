@@ -152,6 +152,18 @@ const FormatRow& writing::row_of(Format format, std::optional<MeshStyle> mesh) {
     return mesh && other_form != mesh_forms.end() ? *other_form : row;
 }
 
+std::optional<Warning> writing::wrong_extension(const fs::path& output) {
+    constexpr std::string_view others =
+        " 3ds 3mf am bmp csv dae dcm dds dicom exr fbx gltf gz h5 hdf5 hdr img jpeg jpg json"
+        " litematic mat mgz mha mhd mnc mrc nbt nhdr npz off pcd pkl pt qb schem schematic svx tif"
+        " tiff usd usda usdc usdz vol vtk vtp vtu xyz zarr zip ";
+    const std::string extension = lower_case_extension(output);
+    if (others.find(fmt::format(" {} ", extension)) == others.npos) return std::nullopt;
+    return Warning{"wrong_extension",
+                   fmt::format("{} holds VDB, since {} cannot be written; name it as one of: {}",
+                               output.native(), extension, fmt::join(format_names(), ", "))};
+}
+
 void check_format(Format format, const Options& options) { check_format(format, options, {}); }
 
 void check_format(Format format, const Options& options, std::optional<MeshStyle> mesh) {

@@ -38,6 +38,10 @@ inline Format format_to_write(const std::filesystem::path& output, const WriteOp
     return options.format.value_or(format_of(output).value_or(Format::vdb));
 }
 
+/// For an output that is written as VDB only because its name gives no format: a warning, if the
+/// name is that of another well-known one.
+std::optional<Warning> wrong_extension(const std::filesystem::path& output);
+
 struct ArrayFile {
     DenseArray array;
     std::filesystem::path file;

@@ -166,6 +166,19 @@ void check_target(const fs::path& name) {
     }
 }
 
+void check_writable(const fs::path& file) {
+    check_target(file);
+    fs::path folder = follow_links(file).parent_path();
+    for (std::error_code error; folder.has_relative_path() && !fs::exists(folder, error);) {
+        folder = folder.parent_path();
+    }
+    try {
+        const Staging trial(folder);
+    } catch (const std::system_error& error) {
+        fail(file, error.code().value());
+    }
+}
+
 std::uint64_t free_disk_space(const fs::path& file) {
     struct statvfs disk {};
     for (fs::path folder = follow_links(file).parent_path();

@@ -69,6 +69,9 @@ private:
 /// Throws `OutputError` if the name is too long, or belongs to something other than a file.
 void check_target(const std::filesystem::path& name);
 
+/// Throws `OutputError` unless `file` could be written now. It leaves no file or folder behind.
+void check_writable(const std::filesystem::path& file);
+
 /// The bytes that an ordinary user can still write where `file` would lie.
 std::uint64_t free_disk_space(const std::filesystem::path& file);
 

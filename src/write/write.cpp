@@ -105,6 +105,10 @@ Written writing::write_grid(const Grid& grid, const std::optional<Mesh>& mesh,
     meter.report(0);
     WriteTask task{grid, output, options, meter.part(0, options.preview ? 2 : 1)};
     if (mesh) task.mesh = &*mesh;
+    if (const auto warning = wrong_extension(output);
+        warning && !options.format && !format_of(output)) {
+        task.warnings.push_back(*warning);
+    }
     try {
         with_threads(options.threads, [&] {
             row_of(format, options.mesh).write(task);

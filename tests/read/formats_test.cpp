@@ -62,9 +62,6 @@ TEST_CASE("formats: other files are called what they are") {
         {"Git LFS", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"},
         {"web page", "\n\n<!DOCTYPE html>\n<html>"},
         {"web page", "<?xml version=\"1.0\"?><HTML lang=\"en\">"},
-        {"FBX", "Kaydara FBX Binary  \0\x1A\0"s},
-        {"FBX", "; FBX 7.4.0 project file\n"},
-        {"DAE", "<?xml version=\"1.0\"?>\n<COLLADA>"},
         {"USD", "#usda 1.0\n"},
         {"USD", zip_of({{"scene.usdc", "PXR-USDC"}})},
         {"STEP", "ISO-10303-21;\nHEADER;"},
@@ -75,7 +72,7 @@ TEST_CASE("formats: other files are called what they are") {
             check_contains(error_of(name, bytes), {"InputError", what});
         }
     }
-    check_contains(error_of("a.FBX", "?"), {"FBX", "glTF or STL"});
+    check_contains(error_of("a.STEP", "?"), {"STEP", "glTF or STL"});
     check_contains(error_of("a.txt", "Dear reader"), {"not a mesh", "OBJ"});
 }
 

@@ -1,7 +1,10 @@
 // The 3D Manufacturing Format: its build items, with their objects and components.
 #include <fmt/format.h>
 
+#include "mesh/cut/shells.hpp"
+#include "mesh/subset.hpp"
 #include "read/3mf/3mf_properties.hpp"
+#include "read/3mf/3mf_slicers.hpp"
 #include "read/formats.hpp"
 #include "read/scanner.hpp"
 #include "read/scene.hpp"
@@ -58,12 +61,22 @@ std::size_t count_children(pugi::xml_node parent) {
     return std::distance(parent.begin(), parent.end());
 }
 
+/// The positive fill rule differs from the others only where a shell is inside out.
+Mesh with_fill_rule(Mesh mesh) {
+    if (cutting::may_have_inverted_shell(mesh)) {
+        mesh.cut_bodies.push_back({0, static_cast<std::uint32_t>(mesh.triangle_count())});
+    }
+    return mesh;
+}
+
 class Reader3mf {
 public:
-    explicit Reader3mf(Source& source) : source_(source), package_(source), properties_(package_) {}
+    explicit Reader3mf(Source& source)
+        : source_(source), package_(source), properties_(package_), slicer_(package_) {}
 
     Mesh read() {
         const Model3mf& root = model_named(root_model_name(package_));
+        root_ = &root;
         for (const pugi::xml_node item : child_named(root.xml.root(), "build")) {
             if (is_named(item, "item")) scene_.roots.push_back(child_for(root, item));
         }
@@ -85,8 +98,8 @@ public:
 
 private:
     struct Object {
-        const Model3mf* model;
-        pugi::xml_node element;
+        const Model3mf* model = nullptr;  ///< Null for a node that is only part of an object.
+        pugi::xml_node element{};
     };
 
     const Model3mf& model_named(std::string_view name) {
@@ -127,17 +140,61 @@ private:
 
     void fill_node(std::size_t index) {
         const Object object = objects_[index];
+        if (object.model == nullptr) return;
+        const bool is_in_root = object.model == root_;
+        const std::uint64_t id = object.model->xml.whole(object.element, "id");
         for (const pugi::xml_node component : child_named(object.element, "components")) {
             if (!is_named(component, "component")) continue;
-            const Scene::Child child = child_for(*object.model, component);
+            const std::uint64_t part = object.model->xml.whole(component, "objectid");
+            const PartRole role = is_in_root ? slicer_.next_role(id, part) : PartRole::solid;
+            if (role == PartRole::helper) continue;
+            Scene::Child child = child_for(*object.model, component);
+            child.is_negative = role == PartRole::negative;
             scene_.nodes[index].children.push_back(child);
         }
         const pugi::xml_node mesh = child_named(object.element, "mesh");
         if (child_named(mesh, "beamlattice")) source_.warn_of_points_and_lines();
+        if (is_in_root && mesh && !slicer_.ranges_of(id).empty()) {
+            return add_volumes(index, load_mesh(object, mesh), slicer_.ranges_of(id));
+        }
         scene_.nodes[index].shape = scene_.shapes.size();
-        scene_.shapes.push_back({count_children(child_named(mesh, "vertices")),
-                                 count_children(child_named(mesh, "triangles")),
-                                 [this, object, mesh] { return load_mesh(object, mesh); }});
+        scene_.shapes.push_back(
+            {count_children(child_named(mesh, "vertices")),
+             count_children(child_named(mesh, "triangles")),
+             [this, object, mesh] { return with_fill_rule(load_mesh(object, mesh)); }});
+    }
+
+    /// The solid triangles stay with the node, and each negative range becomes a child of it.
+    void add_volumes(std::size_t index, const Mesh& whole, std::span<const TriangleRange> ranges) {
+        const auto add_shape = [&](std::span<const std::uint32_t> triangles) {
+            Mesh part = with_fill_rule(some_triangles(whole, triangles));
+            scene_.shapes.push_back(
+                {part.vertex_count(), part.triangle_count(),
+                 [part = std::move(part)]() mutable { return std::move(part); }});
+            return scene_.shapes.size() - 1;
+        };
+        std::vector<bool> is_taken(whole.triangle_count());
+        for (const auto& [first, count, role] : ranges) {
+            std::vector<std::uint32_t> triangles;
+            for (std::uint64_t triangle = first; triangle < first + count; ++triangle) {
+                if (triangle >= is_taken.size() || is_taken[triangle]) {
+                    source_.fail(fmt::format(
+                        "the slicer's parts of {} overlap, or go past its triangles; {}",
+                        quote(scene_.nodes[index].name), advice_if_wrong));
+                }
+                is_taken[triangle] = true;
+                triangles.push_back(static_cast<std::uint32_t>(triangle));
+            }
+            if (role != PartRole::negative) continue;
+            scene_.nodes[index].children.push_back({scene_.nodes.size(), {}, true});
+            scene_.nodes.push_back({.shape = add_shape(triangles)});
+            objects_.emplace_back();
+        }
+        std::vector<std::uint32_t> solid;
+        for (std::uint32_t triangle = 0; triangle < is_taken.size(); ++triangle) {
+            if (!is_taken[triangle]) solid.push_back(triangle);
+        }
+        scene_.nodes[index].shape = add_shape(solid);
     }
 
     Mesh load_mesh(const Object& object, pugi::xml_node element) {
@@ -168,6 +225,8 @@ private:
     Source& source_;
     Package package_;
     Properties3mf properties_;
+    SlicerParts slicer_;
+    const Model3mf* root_ = nullptr;
     std::map<std::string, Model3mf> models_;
     std::map<pugi::xml_node, std::size_t> nodes_;
     std::vector<Object> objects_;  ///< One for each of the scene's nodes.

@@ -1,0 +1,14 @@
+// Parts of a mesh, with their colours and labels.
+#pragma once
+
+#include <voxelize/mesh.hpp>
+
+namespace voxelize {
+
+/// Appends what each per-triangle array of `from` holds for one triangle, but for its indices.
+void append_attributes(Mesh& to, const Mesh& from, std::size_t triangle);
+
+/// Those triangles, on only the vertices that they use. Materials and names are not copied.
+Mesh some_triangles(const Mesh& mesh, std::span<const std::uint32_t> triangles);
+
+}  // namespace voxelize

@@ -1,0 +1,217 @@
+// COLLADA, FBX and 3DS, which assimp parses.
+#include "read/assimp/assimp.hpp"
+
+#include <fmt/format.h>
+
+#include "read/formats.hpp"
+#include "read/polygons.hpp"
+#include "read/scanner.hpp"
+#include "read/scene.hpp"
+#include "read/textures.hpp"
+
+namespace voxelize::reading {
+namespace {
+
+void require_sound(const Source& source, bool is_sound) {
+    if (is_sound) return;
+    source.fail(
+        fmt::format("an index is out of range, or a coordinate not finite; {}", advice_if_wrong));
+}
+
+std::uint64_t triangles_in(const ImportedMesh& mesh) {
+    std::uint64_t triangles = 0;
+    for (const std::uint32_t corners : mesh.face_sizes) triangles += std::max(corners, 2U) - 2;
+    return triangles;
+}
+
+void add_colors(const Source& source, const ImportedMesh& imported, Mesh& mesh) {
+    Appearance& looks = mesh.appearance;
+    if (!imported.uvs.empty()) {
+        require_sound(source, imported.uvs.size() == 2 * mesh.vertex_count());
+        looks.corner_uvs = at_corners(imported.uvs, 2, mesh.indices);
+        for (std::size_t v = 1; v < looks.corner_uvs.size(); v += 2) {
+            looks.corner_uvs[v] = 1 - looks.corner_uvs[v];
+        }
+    }
+    if (!imported.colors.empty()) {
+        require_sound(source, imported.colors.size() == mesh.positions.size());
+        looks.corner_colors = at_corners(imported.colors, 3, mesh.indices);
+        linear_from_unscaled_srgb(looks.corner_colors);
+    }
+}
+
+Mesh triangles_of(Source& source, const ImportedMesh& imported) {
+    Mesh mesh{.positions = imported.positions};
+    require_sound(source, mesh.positions.size() % 3 == 0 &&
+                              std::ranges::all_of(mesh.positions,
+                                                  [](double x) { return std::isfinite(x); }) &&
+                              std::ranges::all_of(imported.corners, [&](std::uint32_t corner) {
+                                  return corner < mesh.vertex_count();
+                              }));
+    std::vector<Fan> fans;
+    std::span<const std::uint32_t> corners = imported.corners;
+    for (const std::uint32_t count : imported.face_sizes) {
+        require_sound(source, count <= corners.size());
+        if (count >= 3) append_face(mesh, fans, corners.first(count));
+        corners = corners.subspan(count);
+    }
+    if (source.wants_color()) add_colors(source, imported, mesh);
+    triangulate(source, mesh, fans);
+    return mesh;
+}
+
+/// One object's meshes, which differ in their materials.
+Mesh load_shape(Source& source, const ImportedScene& imported,
+                std::span<const std::uint32_t> meshes) {
+    Mesh shape;
+    for (const std::uint32_t index : meshes) {
+        const std::uint32_t material = imported.meshes[index].material;
+        const Mesh mesh = triangles_of(source, imported.meshes[index]);
+        const std::size_t had = shape.triangle_count();
+        for (const std::uint32_t corner : mesh.indices)
+            shape.indices.push_back(corner + shape.vertex_count());
+        shape.positions.insert(shape.positions.end(), mesh.positions.begin(), mesh.positions.end());
+        const auto append = [&](std::vector<float>& to, const std::vector<float>& from,
+                                std::size_t width, float neutral) {
+            if (from.empty()) return;
+            to.resize(width * had, neutral);
+            to.insert(to.end(), from.begin(), from.end());
+        };
+        append(shape.appearance.corner_uvs, mesh.appearance.corner_uvs, 6, no_uv);
+        append(shape.appearance.corner_colors, mesh.appearance.corner_colors, 9, 1);
+
+        const bool is_known = material < imported.materials.size();
+        if (source.wants_color()) {
+            shape.appearance.triangle_materials.resize(
+                shape.triangle_count(), is_known ? static_cast<std::int32_t>(material) : -1);
+        }
+        if (source.labels_by(LabelBy::material)) {
+            shape.parts.triangle_parts.resize(shape.triangle_count(), is_known ? material + 1 : 0);
+        }
+    }
+    complete_arrays(shape);
+    return shape;
+}
+
+Scene scene_of(Source& source, const ImportedScene& imported) {
+    std::vector<std::uint64_t> triangles;
+    for (const ImportedMesh& mesh : imported.meshes) {
+        triangles.push_back(triangles_in(mesh));
+        if (std::ranges::any_of(mesh.face_sizes, [](std::uint32_t size) { return size < 3; })) {
+            source.warn_of_points_and_lines();
+        }
+    }
+    Scene scene;
+    std::map<std::vector<std::uint32_t>, std::size_t> shapes;
+    for (const ImportedObject& object : imported.objects) {
+        const auto [entry, is_new] = shapes.try_emplace(object.meshes, scene.shapes.size());
+        scene.roots.push_back({scene.nodes.size(), object.world});
+        scene.nodes.push_back({.name = object.name, .shape = entry->second});
+        if (!is_new) continue;
+        Scene::Shape& shape = scene.shapes.emplace_back();
+        shape.load = [&] { return load_shape(source, imported, object.meshes); };
+        for (const std::uint32_t mesh : object.meshes) {
+            require_sound(source, mesh < imported.meshes.size());
+            shape.vertices += imported.meshes[mesh].positions.size() / 3;
+            shape.triangles += triangles[mesh];
+        }
+    }
+    return scene;
+}
+
+void load_materials(Source& source, const ImportedScene& imported, Appearance& looks) {
+    TextureLoader textures(source, looks.textures);
+    std::map<std::int32_t, std::int32_t> embedded;
+    std::vector<bool> is_used(imported.materials.size());
+    for (const std::int32_t material : looks.triangle_materials) {
+        if (material >= 0) is_used[material] = true;
+    }
+    const auto wrap = [](std::uint8_t code) {
+        return std::min(static_cast<Wrap>(code), Wrap::clamp);
+    };
+    for (const ImportedMaterial& its : imported.materials) {
+        const bool has_texture = is_used[looks.materials.size()] && !its.texture.empty();
+        Material& material = looks.materials.emplace_back(
+            Material{its.color, -1, wrap(its.wraps[0]), wrap(its.wraps[1])});
+        for (float& part : material.color) part = linear_from_srgb(part);
+        if (!has_texture) continue;
+        if (!is_index(its.embedded, imported.images.size()) ||
+            imported.images[its.embedded].empty()) {
+            material.texture = textures.from_file(source, its.texture);
+            continue;
+        }
+        const auto [entry, is_new] = embedded.try_emplace(its.embedded);
+        if (is_new) entry->second = textures.from_bytes(imported.images[its.embedded], its.texture);
+        material.texture = entry->second;
+    }
+}
+
+MeshFrame frame_of(Source& source, const ImportedScene& imported) {
+    MeshFrame frame{.up = imported.up == Vec3{0, 0, 1} ? UpAxis::z : UpAxis::y};
+    if (frame.up == UpAxis::y && imported.up != Vec3{0, 1, 0}) {
+        source.warn("unusual_up_axis",
+                    "the file's up axis is neither y nor z, so y is taken; turn it with `rotate`");
+    }
+    if (std::isnormal(imported.millimetres_per_unit) && imported.millimetres_per_unit > 0) {
+        frame.millimetres_per_unit = imported.millimetres_per_unit;
+    }
+    return frame;
+}
+
+/// The contents decide, since the name may be wrong or missing.
+std::string_view format_for(const Source& source) { return format_of(source).extension.substr(1); }
+
+/// A binary STL's header may say anything.
+bool is_stl(const Opening& opening) {
+    return opening.extension == ".stl" && is_binary_stl(opening);
+}
+
+}  // namespace
+
+Mesh mesh_of_scene(Source& source, const ImportedScene& imported) {
+    Mesh mesh = flatten(source, scene_of(source, imported));
+    if (source.wants_color()) load_materials(source, imported, mesh.appearance);
+    if (source.labels_by(LabelBy::material)) {
+        mesh.parts.names = {""};
+        for (const ImportedMaterial& material : imported.materials)
+            mesh.parts.names.push_back(material.name);
+    }
+    mesh.frame = frame_of(source, imported);
+    return mesh;
+}
+
+bool is_3ds(const Opening& opening) {
+    using namespace std::string_view_literals;
+    // The main chunk starts with its version or with the editor's chunk.
+    const std::string_view bytes = opening.bytes;
+    return bytes.size() >= 16 && bytes.starts_with("MM") &&
+           (bytes.substr(6, 6) == "\2\0\n\0\0\0"sv ||
+            (bytes.substr(6, 2) == "==" && has_binary_data(bytes.substr(0, 16)))) &&
+           !is_stl(opening);
+}
+
+bool is_binary_fbx(const Opening& opening) {
+    return opening.bytes.starts_with("Kaydara FBX Binary") && !is_stl(opening);
+}
+
+bool is_text_fbx(const Opening& opening) {
+    return trimmed(opening.text).starts_with("; fbx") ||
+           opening.text.find("fbxheaderextension:") != std::string::npos;
+}
+
+bool is_dae(const Opening& opening) {
+    return trimmed(opening.text).starts_with('<') &&
+           opening.text.find("<collada") != std::string::npos;
+}
+
+Mesh read_with_assimp(Source& source) {
+    return mesh_of_scene(source, run_importer(source, format_for(source)));
+}
+
+void assimp_references(Source& source, Paths& found) {
+    for (const std::string& name : run_importer(source, format_for(source)).named_files) {
+        if (auto file = find_side_file(source, name)) found.push_back(std::move(*file));
+    }
+}
+
+}  // namespace voxelize::reading
