@@ -1,4 +1,4 @@
-# Builds voxelize and its C++ tests on any Linux. docs/building.md has the commands.
+# Builds voxelize on any Linux. The scripts fetch it where the system is too old.
 name: voxelize
 channels:
   - conda-forge
@@ -6,8 +6,10 @@ channels:
 dependencies:
   - cmake >=3.22
   - cxx-compiler
+  - gxx 14.* # The newest that nvcc 12.9 takes.
   - ninja
   - pkg-config
+  - python 3.12.*
 
   - assimp
   - cli11

@@ -4,6 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${VOXELIZE_BUILD:-$root/build}")
 venv=$(realpath -m "${VOXELIZE_VENV:-$root/.venv}")
+tools=$(realpath -m "${VOXELIZE_TOOLS:-$root/.tools}")
+python=/usr/bin/python3
 shopt -s nullglob
 
 if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc ]]; then
@@ -17,37 +19,103 @@ fail() {
   exit 1
 }
 
-# install_packages LIST...: installs the missing Debian packages that the files name.
+has_apt() { command -v apt-get >/dev/null; }
+can_be_root() { ((EUID == 0)) || command -v sudo >/dev/null; }
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+is_installed() { [[ $(dpkg-query -Wf '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]; }
+
+# find_missing LIST...: sets `missing` to those of the files' Debian packages that are not installed.
+find_missing() {
+  local package
+  missing=()
+  while read -r package; do
+    is_installed "$package" || missing+=("$package")
+  done < <(awk '{ sub(/#.*/, "") } NF { print $1 }' "$@" | sort -u)
+}
+
+update_package_lists() {
+  [[ -z ${lists_are_fresh:-} ]] || return 0
+  # One unreachable source fails the update, though the others may hold all that is needed.
+  as_root apt-get update -qq >&2 || true
+  lists_are_fresh=yes
+}
+
+# install_packages LIST...: installs what is missing of them, and never removes a package for it.
 install_packages() {
-  local package missing=() as_root=()
-  if ! command -v apt-get >/dev/null; then
+  if ! has_apt; then
     say "there is no apt-get, so nothing is installed; docs/building.md lists what is needed"
     return
   fi
-  while read -r package; do
-    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
-      missing+=("$package")
-  done < <(awk '{ sub(/#.*/, "") } NF { print $1 }' "$@" | sort -u)
+  find_missing "$@"
   ((${#missing[@]})) || return 0
-
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
-    as_root=(sudo)
-  fi
+  can_be_root || fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
   say "installing ${missing[*]}"
-  # One unreachable source fails the update, though the others may hold all that is needed.
-  "${as_root[@]}" apt-get update -qq >&2 || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+  update_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove \
     --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}" >&2
 }
 
 build_packages=("$root"/scripts/packages/build.txt "$root"/{src/*,kernels}/packages.tx[t])
-test_packages=("${build_packages[@]}" "$root"/tests/{.,*}/packages.tx[t])
+test_packages=("$root"/tests/{.,*}/packages.tx[t])
 
-# Makes the virtual environment on the system's Python, whose packages hold OpenVDB's own reader.
+# apt_has PACKAGE VERSION: whether it is that recent as installed, or else as apt would install it.
+apt_has() {
+  local version
+  if is_installed "$1"; then
+    version=$(dpkg-query -Wf '${Version}' "$1")
+  else
+    version=$(LC_ALL=C apt-cache policy "$1" | awk '$1 == "Candidate:" { print $2 }')
+  fi
+  [[ $version == [0-9]* ]] && dpkg --compare-versions "$version" ge "$2"
+}
+
+# Whether the system has a recent compiler and OpenVDB, or apt can add them and the rest.
+system_serves() {
+  if ! has_apt; then
+    printf '%s\n' '#include <openvdb/version.h>' \
+      'static_assert(OPENVDB_LIBRARY_MAJOR_VERSION_NUMBER >= 10 && __GNUC__ >= 12);' |
+      "${CXX:-c++}" -std=c++20 -fsyntax-only -xc++ - 2>/dev/null
+    return
+  fi
+  find_missing "${build_packages[@]}"
+  if ((${#missing[@]})); then
+    can_be_root || return 1
+    update_package_lists
+    apt-get install --simulate --no-remove --no-install-recommends "${missing[@]}" &>/dev/null ||
+      return 1
+  fi
+  apt_has g++ 4:12 && apt_has libopenvdb-dev 10
+}
+
+use_conda_forge() {
+  if has_apt && can_be_root; then install_packages "$root/scripts/packages/fetch.txt"; fi
+  python3 "$root/scripts/fetch_tools.py" conda
+  export CONDA_PREFIX=$tools/conda PATH=$tools/conda/bin:$PATH
+  export CXX=$CONDA_PREFIX/bin/c++ CUDAHOSTCXX=$CONDA_PREFIX/bin/c++
+  python=$CONDA_PREFIX/bin/python3
+}
+
+# install_tools [LIST...]: the compiler and the libraries. From the system, these packages too.
+install_tools() {
+  local from=${VOXELIZE_FROM:-}
+  if [[ -z $from ]]; then
+    if [[ ! -d $tools/conda ]] && system_serves; then from=system; else from=conda-forge; fi
+  fi
+  case $from in
+    system) install_packages "${build_packages[@]}" "$@" ;;
+    conda-forge) use_conda_forge ;;
+    *) fail "VOXELIZE_FROM takes system or conda-forge, not $from" ;;
+  esac
+  # nvcc is fetched with pip.
+  if has_apt && can_be_root && command -v nvidia-smi >/dev/null; then
+    install_packages "$root/scripts/packages/fetch.txt"
+  fi
+}
+
+# Makes the virtual environment on the Python whose packages hold OpenVDB's own reader.
 install_python_packages() {
   local lists=("$root"/tests/{.,*}/requirements.tx[t]) stamp=$venv/voxelize-requirements.txt
-  [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$venv"
+  [[ -x $venv/bin/pip ]] || "$python" -m venv --system-site-packages "$venv"
   awk 1 "${lists[@]}" | cmp -s - "$stamp" && return
   say "installing Python packages in $venv"
   "$venv/bin/pip" install -q "${lists[@]/#/--requirement=}" >&2
@@ -64,7 +132,7 @@ place_bunny() {
 configure() {
   local first=()
   if [[ ! -e $build/CMakeCache.txt ]]; then
-    first=(-G Ninja)
+    first=(-G Ninja -DVOXELIZE_FETCH_CUDA=ON)
     if command -v ccache >/dev/null; then
       first+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache --no-warn-unused-cli)
     fi
@@ -74,18 +142,20 @@ configure() {
 
 # Installs all that the tests need, and configures the build with them and the Python module.
 configure_with_tests() {
-  install_packages "${test_packages[@]}"
+  install_tools "${test_packages[@]}"
   install_python_packages
   place_bunny
   configure -DVOXELIZE_TESTS=ON -DVOXELIZE_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python"
 }
 
-# compile [OPTION...]: one job a core, but no more than one for each 2 GiB of memory.
+# One job a core, but no more than one for each 2 GiB of memory.
+job_count() {
+  echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$(awk -v cores="$(nproc)" '/^MemTotal/ {
+    fit = int($2 / 2e6); print (fit < 1 ? 1 : fit < cores ? fit : cores) }' /proc/meminfo)}"
+}
+
 compile() {
-  local jobs
-  jobs=$(awk -v cores="$(nproc)" '/^MemTotal/ {
-    fit = int($2 / 2e6); print (fit < 1 ? 1 : fit < cores ? fit : cores) }' /proc/meminfo)
   # With relative paths, checkouts in different folders share ccache's results.
   CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} \
-    cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$jobs}" "$@" >&2
+    cmake --build "$build" --parallel "$(job_count)" "$@" >&2
 }

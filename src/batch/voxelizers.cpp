@@ -1,12 +1,17 @@
 #include "batch/voxelizers.hpp"
 
+#include "runtime/device.hpp"
+
 namespace voxelize::batch {
 
 Voxelizers::Loan Voxelizers::borrow(std::optional<std::uint64_t> bytes) {
     start_once();
     if (on_cpu_ && bytes && *bytes <= extra_memory_) return borrow_extra();
     turn_.lock();
-    return {callers_, [this](Voxelizer*) { turn_.unlock(); }};
+    return {callers_, [this](Voxelizer*) {
+                note_device();
+                turn_.unlock();
+            }};
 }
 
 bool Voxelizers::is_on_gpu() {
@@ -24,12 +29,18 @@ void Voxelizers::start_once() {
     if (callers_ != nullptr) return;
     try {
         callers_ = &start_();
-        on_cpu_ = callers_->device() == "cpu";
+        note_device();
     } catch (...) {
         start_failure_ = std::current_exception();
         start_failed_ = true;
         throw;
     }
+}
+
+void Voxelizers::note_device() {
+    // The caller's voxelizer must run once more if it has a warning to give.
+    const Device& device = Device::of(*callers_);
+    on_cpu_ = !device.is_gpu() && device.untold.empty();
 }
 
 Voxelizers::Loan Voxelizers::borrow_extra() {

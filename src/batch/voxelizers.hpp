@@ -31,17 +31,18 @@ public:
 
 private:
     void start_once();
+    void note_device();
     Loan borrow_extra();
 
     const std::function<Voxelizer&()>& start_;
     const std::uint64_t extra_memory_;
     std::exception_ptr start_failure_;  ///< Set once, before `start_failed_`.
     std::atomic<bool> start_failed_ = false;
+    std::atomic<bool> on_cpu_ = false;
     std::mutex turn_;
 
     std::mutex mutex_;  ///< Guards the start, and the lists.
     Voxelizer* callers_ = nullptr;
-    bool on_cpu_ = false;
     std::list<Voxelizer> idle_;
     std::list<Voxelizer> lent_;
 };

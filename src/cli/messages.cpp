@@ -155,8 +155,9 @@ std::string version_lines() {
         fmt::format("voxelize {}\nOpenVDB {}\nCUDA {}\n", version(), openvdb_version(),
                     cuda.version.empty() ? "none" : cuda.version);
     for (const Gpu& gpu : cuda.gpus) {
-        lines += fmt::format("GPU cuda:{} {}, {:.1f} GiB\n", gpu.index, gpu.name,
-                             static_cast<double>(gpu.memory) / (1 << 30));
+        lines += fmt::format("GPU cuda:{} {}, {:.1f} GiB{}{}\n", gpu.index, gpu.name,
+                             static_cast<double>(gpu.memory) / (1 << 30),
+                             gpu.problem.empty() ? "" : ", not usable: ", gpu.problem);
     }
     return cuda.gpus.empty() ? lines + fmt::format("GPU none: {}\n", cuda.problem) : lines;
 }

@@ -14,6 +14,7 @@
 #include "grid/placement.hpp"
 #include "meshing/grid_slabs.hpp"
 #include "meshing/mesher.hpp"
+#include "modes/device_choice.hpp"
 #include "modes/run_mesh.hpp"
 #include "runtime/cpu/for_each.hpp"
 
@@ -177,7 +178,7 @@ void check_mesh_fits(const Grid& grid, double needed, double room, std::string_v
 
 Mesh extract_mesh(Voxelizer& voxelizer, const Grid& grid, const ExtractOptions& options,
                   const std::function<void(const MeshSize&)>& check) {
-    Backend& backend = *BackendAccess::of(voxelizer);
+    Backend& backend = *working_backend(voxelizer);
     MeshLayout layout = layout_of(grid.placement(), grid.mode(), grid.channels(), options);
     Mesh mesh;
     run_meshing(backend, options.progress, [&](const Meter& meter) {

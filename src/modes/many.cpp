@@ -6,6 +6,7 @@
 #include <voxelize/many.hpp>
 
 #include "grid/finish.hpp"
+#include "modes/device_choice.hpp"
 #include "modes/run_placed.hpp"
 #include "modes/together.hpp"
 
@@ -78,11 +79,12 @@ void run_list(const std::shared_ptr<Backend>& backend, std::span<const View> mes
 template <class View>
 std::vector<DeviceGrid> run_list_on_device(Voxelizer& voxelizer, std::span<const View> meshes,
                                            const Options& options, std::optional<Stream> after) {
-    const std::shared_ptr<Backend>& backend = BackendAccess::of_gpu(voxelizer);
+    const std::shared_ptr<Backend>& backend = working_gpu(voxelizer);
     std::vector<DeviceGrid> grids;
     backend->enter([&] {
         if (after) backend->order(*after, backend->queue().stream);
         run_list(backend, meshes, options, true, [&](Results& results) {
+            tell_of_device(voxelizer, results.front()->header.warnings);
             for (auto& result : results) grids.emplace_back(std::move(result));
         });
     });
@@ -94,14 +96,16 @@ std::vector<DeviceGrid> run_list_on_device(Voxelizer& voxelizer, std::span<const
 std::vector<Grid> Voxelizer::run_many(std::span<const MeshView> meshes, const Options& options) {
     std::vector<Grid> grids;
     const auto take = [&](Results& results) {
+        tell_of_device(*this, results.front()->header.warnings);
         const std::size_t first = grids.size();
         grids.resize(first + results.size(), Grid(nullptr));
         tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t index) {
             grids[first + index] = finish_grid(*results[index]);
         });
     };
+    const std::shared_ptr<Backend>& backend = working_backend(*this);
     within_host_memory(
-        [&] { backend_->enter([&] { run_list(backend_, meshes, options, false, take); }); });
+        [&] { backend->enter([&] { run_list(backend, meshes, options, false, take); }); });
     return grids;
 }
 

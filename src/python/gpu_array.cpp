@@ -8,45 +8,37 @@
 #include "python/process_bound.hpp"
 
 #ifdef VOXELIZE_HAS_CUDA
-#include <cuda_runtime_api.h>
+#include "runtime/cuda/check.cuh"
+#include "runtime/cuda/current_gpu.hpp"
 #endif
 
 namespace voxelize::python {
 namespace {
 
 #ifdef VOXELIZE_HAS_CUDA
-/// Makes a CUDA call on `gpu`, and leaves the thread's device and error state as they were.
-template <class Call>
-cudaError_t on_gpu(int gpu, Call call) {
-    int previous = gpu;
-    cudaError_t status = cudaGetDevice(&previous);
-    if (status == cudaSuccess) status = cudaSetDevice(gpu);
-    if (status == cudaSuccess) status = call();
-    if (previous != gpu) cudaSetDevice(previous);
-    if (status != cudaSuccess) cudaGetLastError();
-    return status;
-}
-
 struct Release {
-    int gpu;
+    void* context;
     void operator()(void* data) const {
+        const cuda::CurrentGpu current(context);
         // The consumer may still have work queued that reads it, on any stream.
-        on_gpu(gpu, [&] {
-            cudaDeviceSynchronize();
-            return cudaFree(data);
-        });
+        cudaDeviceSynchronize();
+        cudaFree(data);
+        cudaGetLastError();
     }
 };
 
 std::shared_ptr<void> allocate(int gpu, std::size_t bytes) {
+    void* const context = cuda::context_of(gpu);
+    const cuda::CurrentGpu current(context);
     void* data = nullptr;
-    const cudaError_t status = on_gpu(gpu, [&] { return cudaMalloc(&data, bytes); });
+    const cudaError_t status = cudaMalloc(&data, bytes);
     if (status == cudaErrorMemoryAllocation) {
+        cudaGetLastError();
         throw LimitError("an array of " + format_bytes(bytes) +
                          " does not fit on the GPU; lower the resolution");
     }
-    if (status != cudaSuccess) throw DeviceError(cudaGetErrorString(status));
-    return {data, Release{gpu}};
+    cuda::check(status, "allocating");
+    return {data, Release{context}};
 }
 #else
 std::shared_ptr<void> allocate(int /*gpu*/, std::size_t /*bytes*/) {
@@ -55,6 +47,19 @@ std::shared_ptr<void> allocate(int /*gpu*/, std::size_t /*bytes*/) {
 #endif
 
 }  // namespace
+
+void finish_on_own_stream([[maybe_unused]] int gpu, [[maybe_unused]] const nb::callable& work) {
+#ifdef VOXELIZE_HAS_CUDA
+    const cuda::CurrentGpu current(cuda::context_of(gpu));
+    cudaStream_t stream = nullptr;
+    cuda::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
+    const std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> owner(stream,
+                                                                           cudaStreamDestroy);
+    work(reinterpret_cast<std::uintptr_t>(stream));
+    const nb::gil_scoped_release released;
+    cuda::check(cudaStreamSynchronize(stream), "running kernels");
+#endif
+}
 
 nb::ndarray<nb::array_api> gpu_array(int gpu, const std::vector<std::size_t>& shape,
                                      std::string_view dtype) {

@@ -11,4 +11,7 @@ namespace voxelize::python {
 nb::ndarray<nb::array_api> gpu_array(int gpu, const std::vector<std::size_t>& shape,
                                      std::string_view dtype);
 
+/// Calls `work` with a stream that waits for no other, and returns when that is idle.
+void finish_on_own_stream(int gpu, const nb::callable& work);
+
 }  // namespace voxelize::python

@@ -119,6 +119,7 @@ void bind_grid(nb::module_& module) {
             "download", [](const GpuGrid& grid) { return grid->download(); }, WithoutGil());
     module.def("field_layouts", &field_layouts);
     module.def("gpu_array", &gpu_array);
+    module.def("finish_on_own_stream", &finish_on_own_stream);
     module.def("free_host_memory", &free_host_memory);
     module.def("format_bytes", &format_bytes);
 }

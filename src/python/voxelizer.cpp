@@ -4,6 +4,7 @@
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
 #include "python/process_bound.hpp"
+#include "runtime/device.hpp"
 
 namespace voxelize::python {
 namespace {
@@ -88,6 +89,14 @@ std::vector<std::string> gpu_names() {
     return names;
 }
 
+std::vector<int> usable_gpus() {
+    std::vector<int> indices;
+    for (const Gpu& gpu : cuda_status().gpus) {
+        if (gpu.problem.empty()) indices.push_back(gpu.index);
+    }
+    return indices;
+}
+
 }  // namespace
 
 void bind_voxelizer(nb::module_& module) {
@@ -101,6 +110,8 @@ void bind_voxelizer(nb::module_& module) {
         .def("run_arrays", &run_arrays)
         .def("run_gpu_arrays", &run_gpu_arrays);
     module.def("start_voxelizer", &start_voxelizer, nb::call_guard<nb::gil_scoped_release>());
+    module.def("usable_gpus", &usable_gpus, nb::call_guard<nb::gil_scoped_release>());
+    module.def("has_gpu_failed", [] { return gpu_fault() != nullptr; });
     module.def("gpu_names", &gpu_names, nb::call_guard<nb::gil_scoped_release>());
 }
 

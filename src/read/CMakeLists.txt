@@ -48,6 +48,13 @@ set_target_properties(voxelize_importer PROPERTIES
 set_source_files_properties(assimp/importer_image.cpp PROPERTIES
   COMPILE_DEFINITIONS VOXELIZE_IMPORTER_FILE="${importer}" COMPILE_OPTIONS -fno-lto
   OBJECT_DEPENDS ${importer})
+if(VOXELIZE_PORTABLE_WHEEL)
+  # auditwheel must see it as a file, to bring assimp along.
+  set_target_properties(voxelize_importer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS voxelize_importer DESTINATION voxelize COMPONENT python)
+  set_property(SOURCE assimp/importer_image.cpp APPEND PROPERTY
+    COMPILE_DEFINITIONS VOXELIZE_PORTABLE_WHEEL)
+endif()
 
 voxelize_add_component(read
   SOURCES

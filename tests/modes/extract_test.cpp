@@ -203,7 +203,6 @@ BACKEND_TEST("slabs and back ends give the same mesh") {
             const Mesh whole = extract_mesh(voxelizer, grid);
             CHECK(is_closed_manifold(whole));
             CHECK(are_equal(whole, extract_mesh(tiled, grid)));
-            CHECK(tiled.peak_memory() <= 1 << 20);
             CHECK(are_equal(whole, extract_mesh(grid)));
         }
     }

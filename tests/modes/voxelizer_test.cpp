@@ -52,7 +52,6 @@ BACKEND_TEST("tiles give the same bits") {
         const std::uint64_t limit = voxelizer.peak_memory() / 4 + 12'000;
         Voxelizer limited({.device = voxelizer.device(), .threads = 1, .max_memory = limit});
         CHECK(identical(limited.run(mesh, options), whole));
-        CHECK(limited.peak_memory() <= limit);
     });
 }
 

@@ -1,7 +1,9 @@
 """CUDA arrays in and out. These need a GPU, torch and cupy."""
 
+import ctypes
 import gc
 import pickle
+import threading
 
 import numpy as np
 import pytest
@@ -142,6 +144,35 @@ def test_dlpack_out(from_dlpack):
     assert dense.__dlpack_device__() == (2, 0)
     assert dense.tolist() == BOX_VOXELS.tolist()
     assert rows(coords) == rows(np.argwhere(BOX_VOXELS))
+
+
+@pytest.mark.parametrize("stream", [None, -1, 1, 2, "own"])
+def test_dlpack_data_is_ready_on_the_consumers_stream(stream):
+    # Filling so many voxels takes far longer than starting to read them does.
+    grid = voxelize.voxelize(box((0, 0, 0), (1, 1, 1)), mode="solid", resolution=1280)
+    own = cupy.cuda.Stream(non_blocking=True)
+    reader = {None: cupy.cuda.Stream.null, 1: cupy.cuda.Stream.null, 2: cupy.cuda.Stream.ptds}
+    for _ in range(2):
+        with reader.get(stream, own):
+            dense = cupy.from_dlpack(grid.__dlpack__(stream=own.ptr if stream == "own" else stream))
+            assert dense[-1, -1].get().all()
+        dense.fill(0)
+        del dense
+
+
+def test_the_callers_context_stays_current():
+    driver, context, seen = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), []
+
+    def on_a_new_thread():
+        grid = voxelize.Voxelizer("cuda").run(box(), **BOX_OPTIONS)
+        grid.__dlpack__(stream=-1), grid.numpy(), grid.mesh(), voxelize.gpus()
+        del grid
+        seen.append((driver.cuCtxGetCurrent(ctypes.byref(context)), context.value))
+
+    thread = threading.Thread(target=on_a_new_thread)
+    thread.start()
+    thread.join()
+    assert seen == [(0, None)]
 
 
 def test_channels_and_empty_results():

@@ -1,6 +1,4 @@
 // The CPU back end: host memory, and scans and sorts on oneTBB's threads.
-#include "runtime/backend.hpp"
-
 #include <sys/mman.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_sort.h>
@@ -11,6 +9,7 @@
 #include <vector>
 
 #include "base/host_memory.hpp"
+#include "runtime/device.hpp"
 
 namespace voxelize {
 namespace {
@@ -40,9 +39,9 @@ void exclusive_sum(const u32* items, Total* sums, u32 length, Count count) {
     });
 }
 
-class CpuBackend final : public Backend {
+class CpuBackend final : public Device {
 public:
-    using Backend::Backend;
+    using Device::Device;
 
     void* allocate(u64 bytes) override {
         // The system hands out more than it has, and kills the process when that is used.

@@ -1,8 +1,4 @@
 // The CUDA back end: one stream and one memory pool on one GPU.
-#include "runtime/backend.hpp"
-
-#include <dlfcn.h>
-#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <chrono>
@@ -11,47 +7,16 @@
 
 #include "runtime/cuda/block_cache.hpp"
 #include "runtime/cuda/check.cuh"
+#include "runtime/cuda/current_gpu.hpp"
+#include "runtime/cuda/gpus.hpp"
 #include "runtime/cuda/launch_shape.hpp"
 #include "runtime/cuda/scan.hpp"
 
 namespace voxelize {
 namespace {
 
+using cuda::attribute;
 using cuda::check;
-
-/// Makes a GPU current, and gives the caller's back.
-class CurrentGpu {
-public:
-    explicit CurrentGpu(int gpu) : gpu_(gpu) {
-        check(cudaGetDevice(&previous_), "choosing the GPU");
-        if (previous_ != gpu_) check(cudaSetDevice(gpu_), "choosing the GPU");
-    }
-    CurrentGpu(const CurrentGpu&) = delete;
-    CurrentGpu& operator=(const CurrentGpu&) = delete;
-    ~CurrentGpu() {
-        // Going back to a GPU would start it, which GPU 0 must not be for merely being the default.
-        if (previous_ != gpu_ && (previous_ != 0 || had_context_))
-            static_cast<void>(cudaSetDevice(previous_));
-    }
-
-private:
-    /// Only the driver can tell without starting one.
-    static bool thread_has_context() {
-        using GetCurrent = int (*)(void**);
-        static const auto get_current = [] {
-            void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
-            return driver != nullptr
-                       ? reinterpret_cast<GetCurrent>(dlsym(driver, "cuCtxGetCurrent"))
-                       : nullptr;
-        }();
-        void* context = nullptr;
-        return get_current == nullptr || get_current(&context) != 0 || context != nullptr;
-    }
-
-    int gpu_;
-    int previous_ = 0;
-    bool had_context_ = thread_has_context();
-};
 
 /// Owns one of CUDA's handles. Nothing can be done about an error in letting it go.
 template <class Handle, cudaError_t (*Destroy)(Handle)>
@@ -65,17 +30,13 @@ struct Owned {
     }
 };
 
-int attribute(cudaDeviceAttr which, int gpu) {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, gpu), "asking about the GPU");
-    return value;
-}
-
-class CudaBackend final : public Backend {
+class CudaBackend final : public Device {
 public:
-    CudaBackend(int gpu, const DeviceOptions& options)
-        : Backend(options), gpu_(gpu), cache_(options.max_memory != 0 ? 0 : u64{96} << 20) {
-        const CurrentGpu current(gpu);
+    CudaBackend(int gpu, void* context, const DeviceOptions& options)
+        : Device(options),
+          gpu_(gpu),
+          context_(context),
+          cache_(options.max_memory != 0 ? 0 : u64{96} << 20) {
         check(cudaStreamCreateWithFlags(&stream_.handle, cudaStreamNonBlocking), "starting");
         cudaMemPoolProps properties{};
         properties.allocType = cudaMemAllocationTypePinned;
@@ -104,8 +65,13 @@ public:
 
     void enter(const std::function<void()>& work) override {
         Backend::enter([&] {
-            const CurrentGpu current(gpu_);
-            work();
+            const cuda::CurrentGpu current(context_);
+            try {
+                work();
+            } catch (const DeviceError&) {
+                cuda::look_for_fault(stream_.handle);
+                throw;
+            }
         });
     }
 
@@ -247,6 +213,7 @@ private:
     }
 
     int gpu_;
+    void* context_;
     Owned<cudaStream_t, cudaStreamDestroy> stream_;
     Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
     Owned<void*, cudaFreeHost> pinned_, staging_;
@@ -256,52 +223,15 @@ private:
     bool has_uploaded_ = false;
 };
 
-std::string version_text(int version) {
-    return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
-/// Why there is no GPU, or else nothing and their `count`.
-std::string count_gpus(int& count) {
-    const cudaError_t status = cudaGetDeviceCount(&count);
-    if (status == cudaSuccess && count > 0) return {};
-    static_cast<void>(cudaGetLastError());
-    count = 0;
-    int driver = 0;
-    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
-        return "no NVIDIA driver is installed";
-    if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
-    return fmt::format("the NVIDIA driver is for CUDA {}, and this build needs {}",
-                       version_text(driver), version_text(CUDART_VERSION));
-}
-
 }  // namespace
 
-std::shared_ptr<Backend> make_cuda_backend(int gpu, const DeviceOptions& options) {
-    int count = 0;
-    std::string problem = count_gpus(count);
-    if (problem.empty() && gpu >= count)
-        problem = fmt::format("the last GPU here is cuda:{}", count - 1);
-    if (problem.empty() && 10 * attribute(cudaDevAttrComputeCapabilityMajor, gpu) +
-                                   attribute(cudaDevAttrComputeCapabilityMinor, gpu) <
-                               VOXELIZE_OLDEST_GPU) {
-        problem = fmt::format("this build needs compute capability {:.1f} or later",
-                              VOXELIZE_OLDEST_GPU / 10.0);
-    }
-    if (!problem.empty())
-        throw DeviceError(
-            fmt::format("the GPU cuda:{} is not usable: {}; try `device=cpu`", gpu, problem));
-    return std::make_shared<CudaBackend>(gpu, options);
-}
-
-CudaStatus cuda_status() {
-    int count = 0;
-    CudaStatus status{.version = version_text(CUDART_VERSION), .problem = count_gpus(count)};
-    for (int gpu = 0; gpu < count; ++gpu) {
-        cudaDeviceProp properties{};
-        check(cudaGetDeviceProperties(&properties, gpu), "asking about the GPU");
-        status.gpus.push_back({gpu, properties.name, properties.totalGlobalMem});
-    }
-    return status;
+std::shared_ptr<Device> cuda::start_backend(int gpu, const DeviceOptions& options) {
+    void* const context = context_of(gpu);
+    const CurrentGpu current(context);
+    return {new CudaBackend(gpu, context, options), [context](Device* backend) {
+                const CurrentGpu while_freeing(context);
+                delete backend;
+            }};
 }
 
 }  // namespace voxelize

@@ -4,11 +4,13 @@ Work on a torch or cupy array is queued on that library's current stream, as its
 """
 
 import sys
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._errors import InputError
 from ._options import INT32_MAX
 
@@ -31,6 +33,17 @@ def gpu_of(array: Any) -> int | None:
         return None
     kind, index = array.__dlpack_device__()
     return int(index) if kind in (DLPACK_CUDA, _DLPACK_CUDA_MANAGED) else None
+
+
+def fill_for_consumer(gpu: int, stream: int | None, fill: Callable[[int], object]) -> None:
+    """Has `fill` queue its work so that a DLPack consumer which named `stream` sees it done."""
+    if stream == -1:
+        # The consumer does its own ordering, but cannot know of work that starts only now.
+        _core.finish_on_own_stream(gpu, fill)
+    elif stream is not None and stream < 0:
+        raise ValueError(f"stream takes None, -1 or a CUDA stream, not {stream}")
+    else:
+        fill(stream or LEGACY_STREAM)
 
 
 def _check(name: str, array: Any, kind: str) -> None:

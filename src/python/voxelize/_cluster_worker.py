@@ -34,8 +34,9 @@ class Chunk:
 @functools.lru_cache(maxsize=1)
 def _voxelizer(device: str, threads: int, max_memory: int, number: int | None) -> Voxelizer:
     # A local cluster numbers its workers, which all see every GPU.
-    if device in ("auto", "cuda") and number is not None and (count := len(gpus())) > 1:
-        device = f"cuda:{number % count}"
+    if device in ("auto", "cuda") and number is not None and len(gpus()) > 1:
+        if usable := _core.usable_gpus():
+            device = f"cuda:{usable[number % len(usable)]}"
     return Voxelizer(device, threads, max_memory)
 
 

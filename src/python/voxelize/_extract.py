@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from . import _core, _fork
-from ._arrays import DLPACK_CUDA, LIBRARIES
+from ._arrays import DLPACK_CUDA, LIBRARIES, fill_for_consumer
 from ._errors import OptionError
 
 
@@ -64,7 +64,9 @@ class _GpuRows:
             raise BufferError(f"a mesh's arrays are always copies, on cuda:{self._mesh.gpu}")
         out = _core.gpu_array(self._mesh.gpu, self._shape, self._dtype)
         if all(self._shape):
-            self._mesh.copy(self._dtype, out, max(stream or 0, 0))
+            fill_for_consumer(
+                self._mesh.gpu, stream, lambda on: self._mesh.copy(self._dtype, out, on)
+            )
         return out.__dlpack__(max_version=max_version)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _fork
-from ._arrays import DLPACK_CPU, DLPACK_CUDA, LIBRARIES
+from ._arrays import DLPACK_CPU, DLPACK_CUDA, LIBRARIES, fill_for_consumer
 from ._errors import LimitError, OptionError
 
 OtherLibrary: TypeAlias = Literal["torch", "cupy", "dlpack"]
@@ -96,7 +96,7 @@ class FieldArray:
         _fork.check_not_inherited()
         out = _core.gpu_array(self.gpu, self.shape, self.dtype)
         if all(self.shape):
-            self.fill_on_gpu(out, max(stream or 0, 0))
+            fill_for_consumer(self.gpu, stream, lambda on: self.fill_on_gpu(out, on))
         return out.__dlpack__(max_version=max_version)
 
     def _on_host(self) -> NDArray[Any]:

@@ -60,8 +60,8 @@ class Voxelizer:
 
     @property
     def device(self) -> str:
-        """Either "cpu" or "cuda:N"."""
-        return self._device
+        """Either "cpu" or "cuda:N". It becomes "cpu" once CUDA has failed in this process."""
+        return "cpu" if _core.has_gpu_failed() else self._device
 
     @property
     def peak_memory(self) -> int:
@@ -84,7 +84,7 @@ class Voxelizer:
         return Voxelizer, self._arguments
 
     def __repr__(self) -> str:
-        return f"voxelize.Voxelizer(device={self._device!r})"
+        return f"voxelize.Voxelizer(device={self.device!r})"
 
     def _run(self, source: Source, request: Request) -> Grid:
         if self._device != "cpu":
@@ -134,7 +134,7 @@ class Voxelizer:
             return _core.run_many(*arguments, False)
 
     def _check_is_on(self, gpu: int) -> None:
-        if self._device != f"cuda:{gpu}":
+        if self._device != f"cuda:{gpu}" and not _core.has_gpu_failed():
             raise DeviceError(
                 f"the mesh is on cuda:{gpu}, but the voxelizer on {self._device}; "
                 f"move the arrays, or pass device='cuda:{gpu}'"
@@ -154,7 +154,7 @@ class Voxelizer:
                 self._check_is_on(gpu)
                 return self._core.run_gpu_arrays(vertices, faces, *settings, stream)
             # Host memory takes a result that is too large for the GPU, or for `max_memory`.
-            if self._device != "cpu" and not self._arguments[2]:
+            if self.device != "cpu" and not self._arguments[2]:
                 with contextlib.suppress(LimitError):
                     return from_host(source, True)
             return from_host(source, False)
@@ -221,7 +221,7 @@ def voxelize_many(
 
 
 def gpus() -> list[str]:
-    """The names of the usable GPUs, in the order of "cuda:N". It starts the CUDA driver."""
+    """The names of the GPUs, in the order of "cuda:N". It starts the CUDA driver."""
     if _fork.cuda_is_lost():
         return []
     names = _core.gpu_names()

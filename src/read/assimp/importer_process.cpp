@@ -47,15 +47,24 @@ private:
     int number_;
 };
 
-pid_t spawn(const Source& source, std::array<std::string, 4> arguments, int socket) {
+void write_importer(const Source& source, const Descriptor& program) {
     const std::string_view image = importer_image();
-    const Descriptor program(source, memfd_create("voxelize-importer", MFD_CLOEXEC));
     // The kernel would answer with SIGXFSZ.
     if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && size.rlim_cur < image.size()) {
         fail_to_start(source, EFBIG);
     }
     if (write(program.number(), image.data(), image.size()) != std::ssize(image)) {
         fail_to_start(source, errno);
+    }
+}
+
+pid_t spawn(const Source& source, std::array<std::string, 4> arguments, int socket) {
+    std::string program = packaged_importer();
+    std::optional<Descriptor> in_memory;
+    if (program.empty()) {
+        in_memory.emplace(source, memfd_create("voxelize-importer", MFD_CLOEXEC));
+        write_importer(source, *in_memory);
+        program = fmt::format("/proc/self/fd/{}", in_memory->number());
     }
 
     posix_spawn_file_actions_t files;
@@ -79,8 +88,7 @@ pid_t spawn(const Source& source, std::array<std::string, 4> arguments, int sock
     for (std::size_t i = 0; i < arguments.size(); ++i) words[i] = arguments[i].data();
     pid_t process = 0;
     const int error =
-        posix_spawn(&process, fmt::format("/proc/self/fd/{}", program.number()).c_str(), &files,
-                    &attributes, words.data(), environ);
+        posix_spawn(&process, program.c_str(), &files, &attributes, words.data(), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (error != 0) fail_to_start(source, error);

@@ -15,4 +15,7 @@ ImportedScene decode_scene(Source& source, std::string_view reply);
 /// The bytes of the program.
 std::string_view importer_image();
 
+/// In a portable wheel, the copy of it that finds the wheel's own assimp. Empty otherwise.
+std::filesystem::path packaged_importer();
+
 }  // namespace voxelize::reading
