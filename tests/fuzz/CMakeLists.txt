@@ -10,7 +10,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 function(voxelize_configure_target target)
-  target_include_directories(${target} PRIVATE ${root}/include ${root}/src)
+  target_include_directories(${target} PRIVATE ${root}/include ${root}/src ${root}/kernels)
   target_link_libraries(${target} PRIVATE TBB::tbb fmt::fmt)
 endfunction()
 
@@ -23,10 +23,15 @@ endmacro()
 
 add_subdirectory(${root}/src/read read)
 voxelize_configure_target(voxelize_read)
-target_compile_options(voxelize_read PRIVATE ${sanitizers} -O1 -gline-tables-only)
+file(GLOB cutting ${root}/src/mesh/cut/*.cpp)
+target_sources(voxelize_read PRIVATE ${cutting}
+  ${root}/src/grid/placement.cpp ${root}/src/scan/nifti.cpp ${root}/src/scan/nrrd.cpp
+  ${root}/src/mesh/checks.cpp ${root}/src/mesh/copy.cpp ${root}/src/mesh/mesh.cpp
+  ${root}/src/mesh/subset.cpp)
+target_compile_options(voxelize_read PRIVATE ${sanitizers} -O1 -gline-tables-only -ffunction-sections)
 include(${root}/tests/read/files.cmake)
 
 add_executable(fuzz targets.cpp seeds.cpp)
 voxelize_configure_target(fuzz)
-target_link_options(fuzz PRIVATE ${sanitizers})
+target_link_options(fuzz PRIVATE ${sanitizers} LINKER:--gc-sections)
 target_link_libraries(fuzz PRIVATE voxelize_read sample_files)

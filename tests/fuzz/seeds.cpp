@@ -1,6 +1,7 @@
 #include "seeds.hpp"
 
 #include "files.hpp"
+#include "read/assimp/imported_scene.hpp"
 
 namespace voxelize::test {
 namespace {
@@ -102,6 +103,69 @@ constexpr std::string_view resources = R"(
 <object id="8"><components><component objectid="7" transform="-1 0 0 0 1 0 0 0 1 1 2 3"/>
 <component p:path="/3D/root.model" objectid="7"/></components></object>)";
 
+constexpr std::string_view slicer_notes = R"(<config><object id="1">
+<volume firstid="1" lastid="1"><metadata key="modifier" value="1"/></volume>
+<volume firstid="2" lastid="3"><metadata key="volume_type" value="NegativeVolume"/></volume></object>
+<object id="3"><part id="2" subtype="normal_part"/><part id="2" subtype="negative_part"/>
+<part id="1" subtype="normal_part"/></object></config>)";
+
+constexpr std::string_view nrrd = R"(NRRD0004
+dimension: 4
+sizes: 3 4 5 6
+kinds: vector domain domain space
+space: right-anterior-superior
+space directions: none (1,0,0) (0, 2, 1) (0,0,-3)
+space origin: (1,2,3)
+spacings: nan 1 2 3
+axis mins: nan 0 0 1
+centerings: ??? cell node cell
+data file: a.raw
+)";
+
+std::string slicer_project(const Mesh& mesh) {
+    const std::string objects =
+        R"(<object id="1">)" + mesh_xml_of(mesh) + R"(</object><object id="2">)" +
+        mesh_xml_of(mesh) +
+        R"(</object><object id="3"><components><component objectid="2"/><component objectid="1"/>
+<component objectid="2" transform="1 0 0 0 1 0 0 0 1 .2 .2 0"/></components></object>)";
+    return std::string(slicer_notes) + '\0' + model_xml_of(objects, R"(<item objectid="3"/>)");
+}
+
+std::string imported_scene(const Mesh& mesh) {
+    struct {
+        std::string bytes;
+        void move(const void* from, std::size_t count) {
+            bytes.append(static_cast<const char*>(from), count);
+        }
+        static void expect(std::uint64_t /*count*/, std::size_t /*item_bytes*/) {}
+    } wire;
+    reading::ImportedScene scene;
+    scene.meshes = {{mesh.positions,
+                     std::vector<float>(8, 0.5),
+                     std::vector<float>(12, 1),
+                     {3, 4, 2, 3},
+                     mesh.indices}};
+    scene.materials = {{"paint", {1, 0, 0}, "a.png", 0}};
+    scene.objects = {{"a", {}, {0}}, {"b", scaling(-1), {0, 0}}};
+    scene.images = {quartered_png()};
+    reading::Transfer transfer(wire);
+    transfer(scene);
+    return wire.bytes;
+}
+
+std::vector<std::string> nifti_headers() {
+    std::string first(348, '\0');
+    first.replace(0, 4, bytes_of<std::int32_t>({348}));
+    first.replace(40, 8, bytes_of<std::int16_t>({3, 4, 5, 6}));
+    first.replace(252, 4, bytes_of<std::int16_t>({1, 2}));
+    first.replace(280, 48, bytes_of<float>({1, 0, 0, 1, 0, 1, 0, 2, 0, 0, 1, 3}));
+    first.replace(344, 3, "n+1");
+    std::string second(540, '\0');
+    second.replace(0, 7, bytes_of<std::int32_t>({540}) + "n+2");
+    second.replace(16, 32, bytes_of<std::int64_t>({3, 4, 5, 6}));
+    return {first, second};
+}
+
 std::string rich_gltf(const Mesh& mesh, bool with_data_uri) {
     GltfBuilder data = gltf_data_of(mesh);
     data.floats(std::vector<float>(16, 0), 4);
@@ -124,6 +188,10 @@ std::vector<std::string> seeds_for(std::string_view target) {
     if (target == "polygon")
         return {"ABCDEFGH", bytes_of<char>({0, 8, 0x78, 0x70, 0, 0x22, 0x52, 0x25, 0x22})};
     if (target == "3mf-model") return {model};
+    if (target == "3mf-slicer") return {slicer_project(mesh)};
+    if (target == "assimp-scene") return {imported_scene(mesh)};
+    if (target == "nifti") return nifti_headers();
+    if (target == "nrrd") return {std::string(nrrd)};
     if (target == "gltf-scene") {
         const auto [draco_json, draco_binary] = draco_gltf_of(mesh);
         const auto [meshopt_json, meshopt_binary] = meshopt_gltf_of(mesh);

@@ -10,9 +10,13 @@
 
 #include "base/host_memory.hpp"
 #include "files.hpp"
+#include "mesh/cut/cut.hpp"
+#include "read/assimp/assimp.hpp"
 #include "read/ear_clipper.hpp"
+#include "read/finish.hpp"
 #include "read/formats.hpp"
 #include "read/obj/mtl.hpp"
+#include "scan/headers.hpp"
 #include "seeds.hpp"
 
 namespace voxelize {
@@ -79,6 +83,41 @@ void read_file(const std::string& name, std::string_view bytes) {
     });
 }
 
+/// The slicers' notes, a zero byte, and the model.
+void cut_project(std::string_view bytes) {
+    const std::size_t end = std::min(bytes.find('\0'), bytes.size());
+    const std::string notes(bytes.substr(0, end));
+    const std::string package = test::zip_of(test::package_of(
+        std::string(bytes.substr(std::min(end + 1, bytes.size()))),
+        {{"Metadata/Slic3r_PE_model.config", notes}, {"Metadata/model_settings.config", notes}}));
+    with_each_option("input.3mf", package, [](reading::Source& source) {
+        Mesh mesh = reading::read_contents(source);
+        try {
+            cut_bodies(mesh, {}, {});
+        } catch (const InputError&) {
+            return;
+        }
+        check(mesh, source.options());
+    });
+}
+
+/// What assimp's process sends, which a damaged file may have made anything.
+void receive_scene(reading::Source& source) {
+    Mesh mesh = reading::mesh_of_scene(source, reading::decode_scene(source, source.contents));
+    reading::finish_mesh(source, mesh);
+    check(mesh, source.options());
+}
+
+void read_header(std::string_view bytes) {
+    try {
+        static_cast<void>(scan::is_nifti(bytes) ? scan::nifti_grid(bytes)
+                                                : scan::nrrd_header(bytes).grid);
+    } catch (const Error& error) {
+        require(std::string_view(error.what()).find('\n') == std::string_view::npos,
+                "one-line errors");
+    }
+}
+
 /// Each byte is a corner on a small lattice. Whatever the outline, each of its edges must be that
 /// of one triangle, and every other edge must be run both ways.
 void clip_polygon(std::string_view bytes) {
@@ -126,6 +165,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         clip_polygon(bytes);
     } else if (target == "mtl") {
         with_each_option("input.mtl", bytes, reading::parse_mtl);
+    } else if (target == "3mf-slicer") {
+        cut_project(bytes);
+    } else if (target == "assimp-scene") {
+        with_each_option("input.fbx", bytes, receive_scene);
+    } else if (target == "nifti" || target == "nrrd") {
+        read_header(bytes);
     } else if (target == "gltf-scene") {
         // These two are wrapped here, so that mutations get past the lengths and checksums.
         const std::size_t end = std::min(bytes.find('\0'), size);
