@@ -71,7 +71,9 @@ def test_old_systems_take_conda_forge(
         "apt-cache", f'[ $2 = g++ ] && echo "Candidate: {compiler}" || echo "Candidate: {openvdb}"'
     )
     pretend("apt-get", f'echo "$@" >>{tmp_path}/calls; exit {apt_status}')
-    script = "source scripts/common.sh; use_conda_forge() { echo conda-forge; exit; }; install_tools; echo system"
+    script = """source scripts/common.sh
+        use_conda_forge() { echo conda-forge; exit; }
+        install_tools && echo system"""
     environment = {**os.environ, "VOXELIZE_TOOLS": str(tmp_path / "tools")}
     printed = subprocess.check_output(
         ["bash", "-euc", script], cwd=project_folder, env=environment, text=True
