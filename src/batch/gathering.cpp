@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "grid/finish.hpp"
+#include "modes/device_choice.hpp"
 #include "modes/run_placed.hpp"
 #include "modes/together.hpp"
 
@@ -46,7 +47,7 @@ void Gathering::run_waiting(std::unique_lock<std::mutex>& lock) {
     is_running_ = true;
     lock.unlock();
     const Voxelizers::Loan voxelizer = voxelizers_.borrow(std::nullopt);
-    const std::shared_ptr<Backend> backend = BackendAccess::of(*voxelizer);
+    const std::shared_ptr<Backend> backend = working_backend(*voxelizer);
 
     lock.lock();
     std::vector<std::optional<u64>> bytes;
@@ -77,6 +78,7 @@ void Gathering::run_waiting(std::unique_lock<std::mutex>& lock) {
 
     lock.lock();
     for (std::size_t index = 0; index < group.size(); ++index) {
+        if (results[index]) tell_of_device(*voxelizer, results[index]->header.warnings);
         group[index]->result = std::move(results[index]);
         group[index]->device = voxelizer->device();
         group[index]->seconds = seconds;

@@ -38,10 +38,11 @@ void run_numbered(std::size_t number, const std::function<void()>& run) {
     }
 }
 
-/// Hands `take` the results of each group in turn.
+/// Hands `take` the results of each group in turn, from mesh `start` on.
 template <class View>
 void run_list(const std::shared_ptr<Backend>& backend, std::span<const View> meshes,
-              const Options& options, bool on_device, const std::function<void(Results&)>& take) {
+              std::size_t start, const Options& options, bool on_device,
+              const std::function<void(Results&)>& take) {
     check_options(options);
     std::vector<std::optional<u64>> bytes;
     for (const View& mesh : meshes) bytes.push_back(bytes_if_small(triangles_of(mesh), options));
@@ -49,8 +50,8 @@ void run_list(const std::shared_ptr<Backend>& backend, std::span<const View> mes
     Options quiet = options;
     quiet.progress = {};
     u64 peak = 0;
-    meter.report(0);
-    for (std::size_t first = 0, count = 0; first < meshes.size(); first += count) {
+    if (start == 0) meter.report(0);
+    for (std::size_t first = start, count = 0; first < meshes.size(); first += count) {
         count = group_size(*backend, std::span(bytes).subspan(first));
         Results results = run_together(backend, std::span(bytes).subspan(first, count), on_device,
                                        [&](std::size_t index, ChunkedGrid& result) {
@@ -83,7 +84,7 @@ std::vector<DeviceGrid> run_list_on_device(Voxelizer& voxelizer, std::span<const
     std::vector<DeviceGrid> grids;
     backend->enter([&] {
         if (after) backend->order(*after, backend->queue().stream);
-        run_list(backend, meshes, options, true, [&](Results& results) {
+        run_list(backend, meshes, 0, options, true, [&](Results& results) {
             tell_of_device(voxelizer, results.front()->header.warnings);
             for (auto& result : results) grids.emplace_back(std::move(result));
         });
@@ -103,9 +104,19 @@ std::vector<Grid> Voxelizer::run_many(std::span<const MeshView> meshes, const Op
             grids[first + index] = finish_grid(*results[index]);
         });
     };
-    const std::shared_ptr<Backend>& backend = working_backend(*this);
-    within_host_memory(
-        [&] { backend->enter([&] { run_list(backend, meshes, options, false, take); }); });
+    const auto run_the_rest = [&] {
+        const std::shared_ptr<Backend>& backend = working_backend(*this);
+        within_host_memory([&] {
+            backend->enter([&] { run_list(backend, meshes, grids.size(), options, false, take); });
+        });
+    };
+    try {
+        run_the_rest();
+    } catch (const DeviceError&) {
+        // Meshes share launches, so a fault is no one mesh's, and the CPU takes all that are left.
+        if (!is_stranded(*this)) throw;
+        run_the_rest();
+    }
     return grids;
 }
 

@@ -138,6 +138,8 @@ WRAP_WORK(cudaMemsetAsync, (void* to, int value, Size size, cudaStream_t on), (t
 WRAP_WORK(cudaMemcpyAsync,
           (void* to, const void* from, Size size, cudaMemcpyKind kind, cudaStream_t on),
           (to, from, size, kind, on), cudaSuccess)
+WRAP_WORK(cudaPointerGetAttributes, (cudaPointerAttributes * to, const void* memory), (to, memory),
+          cudaSuccess)
 WRAP_WORK(cudaStreamQuery, (cudaStream_t stream), (stream), cudaSuccess)
 WRAP_WORK(cudaStreamSynchronize, (cudaStream_t stream), (stream), cudaSuccess)
 

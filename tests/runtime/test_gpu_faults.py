@@ -58,14 +58,17 @@ def warnings_of(reports, code):
     return [w["message"] for report in reports for w in report["warnings"] if w["code"] == code]
 
 
-def check_only_one_failed(reports):
-    (failed,) = [report for report in reports if report["status"] != "ok"]
-    assert "illegal memory access" in failed["error"]
-    others = [report for report in reports if report is not failed]
-    assert len(others) == 5
-    for report in others:
-        assert report["voxels"] == int(report["input"][-5]) ** 3
+def check_at_most_one_failed(reports):
+    """None does if the fault came in launches that several shared."""
+    failed = [report for report in reports if report["status"] != "ok"]
+    assert len(reports) == 6 and len(failed) <= 1
+    for report in reports:
+        if report in failed:
+            assert "illegal memory access" in report["error"]
+        else:
+            assert report["voxels"] == int(report["input"][-5]) ** 3
     assert len(warnings_of(reports, "gpu_failed")) == 1
+    return len(failed)
 
 
 def test_auto_says_why_it_passed_over_each_card(faulty):
@@ -100,11 +103,11 @@ def test_version_marks_cards(faulty):
     assert ["not usable" in line for line in lines[-3:]] == [True, False, True]
 
 
-@pytest.mark.parametrize("device", ["auto", "cuda"])
-def test_a_batch_goes_on(faulty, fault, device):
-    done = run(faulty / "voxelize", "in", "-o", "out", "--device", device, *SOLID, **fault)
-    check_only_one_failed(reports_of(done))
-    assert done.returncode == 1
+@pytest.mark.parametrize(("device", "threads"), [("auto", "1"), ("auto", "4"), ("cuda", "4")])
+def test_a_batch_goes_on(faulty, fault, device, threads):
+    arguments = ["in", "-o", "out", "--device", device, "--threads", threads, *SOLID]
+    done = run(faulty / "voxelize", *arguments, **fault)
+    assert done.returncode == check_at_most_one_failed(reports_of(done))
 
 
 AFTER_A_FAULT = """
@@ -125,9 +128,24 @@ def test_python_goes_on(package, fault):
     assert done.returncode == 0, done.stderr
 
 
+A_LIST = """
+import pytest, sys, voxelize
+meshes = [f"in/{side}.obj" for side in range(1, 7)]
+with pytest.warns(voxelize.VoxelizeWarning, match="goes on with the CPU"):
+    grids = voxelize.voxelize_many(meshes, mode="solid", voxel_size=1, max_memory=sys.argv[1])
+assert [grid.voxel_count for grid in grids] == [side**3 for side in range(1, 7)]
+"""
+
+
+@pytest.mark.parametrize("max_memory", ["", "4G"], ids=["kept on the GPU", "downloaded"])
+def test_a_list_goes_on(package, fault, max_memory):
+    done = run(sys.executable, "-c", A_LIST, max_memory, PYTHONPATH=package, **fault)
+    assert done.returncode == 0, done.stderr
+
+
 def test_a_dask_worker_goes_on(package, fault):
     pytest.importorskip("distributed")
     code = "from voxelize._cluster_command import main; main()"
     arguments = ["in", "-o", "out", "--device", "cuda", "--workers", "1", *SOLID]
     done = run(sys.executable, "-c", code, *arguments, PYTHONPATH=package, **fault)
-    check_only_one_failed(reports_of(done))
+    check_at_most_one_failed(reports_of(done))

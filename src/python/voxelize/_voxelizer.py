@@ -129,8 +129,13 @@ class Voxelizer:
                 self._check_is_on(listed.gpu)
                 return _core.run_many_on_gpu(*arguments, listed.stream)
             if self.device != "cpu" and not self._arguments[2]:
-                with contextlib.suppress(LimitError):
+                try:
                     return _core.run_many(*arguments, True)
+                except LimitError:
+                    pass
+                except DeviceError:
+                    if not _core.has_gpu_failed():
+                        raise
             return _core.run_many(*arguments, False)
 
     def _check_is_on(self, gpu: int) -> None:
