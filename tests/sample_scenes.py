@@ -176,7 +176,11 @@ def three_ds_of(triangles, texture=None):
     red = chunk(0xA020, chunk(0x0011, b"\xff\0\0"))
     material = chunk(0xAFFF, chunk(0xA000, b"paint\0"), red, mapped)
     editor = chunk(0x3D3D, material, mesh(b"left", 0), mesh(b"right", 10))
-    return chunk(0x4D4D, chunk(0x0002, struct.pack("<I", 3)), editor)
+    nodes = (
+        chunk(0xB002, chunk(0xB010, name + b"\0", struct.pack("<HHh", 0, 0, -1)))
+        for name in (b"left", b"right")
+    )
+    return chunk(0x4D4D, chunk(0x0002, struct.pack("<I", 3)), editor, chunk(0xB000, *nodes))
 
 
 WRITERS = {"dae": dae_of, "fbx": fbx_of, "3ds": three_ds_of}

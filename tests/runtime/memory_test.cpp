@@ -64,7 +64,7 @@ struct Peaks {
 Peaks peaks_of(const std::string& device, const Mesh& mesh, Mode mode, std::uint64_t limit) {
     Voxelizer voxelizer({.device = device, .max_memory = limit});
     const std::uint64_t before = host().most = host().held;
-    const Grid grid = voxelizer.run(mesh, {.mode = mode, .resolution = 768});
+    const Grid grid = voxelizer.run(mesh, {.resolution = 768, .mode = mode});
     std::uint64_t measured = host().most - before;
 #ifdef VOXELIZE_HAS_CUDA
     if (device != "cpu") {
@@ -84,7 +84,6 @@ BACKEND_TEST("the allocator gives out what peak_memory says, and no more than ma
     const double limit = whole.reported / 2;
     const Peaks tiled =
         peaks_of(voxelizer.device(), mesh, Mode::solid, static_cast<std::uint64_t>(limit));
-    MESSAGE(whole.measured, " ", whole.reported, " ", tiled.measured, " ", tiled.reported);
     CHECK(tiled.measured <= 1.1 * limit);
 }
 

@@ -50,7 +50,7 @@ public:
           rays_(std::ranges::all_of(surface.shells, &Shell::is_closed) ? 1 : 3) {}
 
     /// The solid's surface, on `surface.vertices`, which grow.
-    std::vector<Patch> patches() {
+    std::vector<FacePart> patches() {
         const auto faces = static_cast<std::uint32_t>(surface_.faces.size());
         std::vector<bool> is_touched(faces);
         for (std::uint32_t face = 0; face < faces; ++face)
@@ -118,7 +118,7 @@ private:
         for (const Polygon& piece : splitter.pieces()) {
             const Fate fate = fate_of(face, centre_of(piece), splitter.is_covered());
             if (fate == Fate::dropped) continue;
-            Patch patch{{}, face, true};
+            FacePart patch{{}, face, true};
             for (const Vec3& point : piece) {
                 const auto own = std::ranges::find(
                     surface_.faces[face], point,
@@ -131,7 +131,7 @@ private:
         }
     }
 
-    void add(Patch patch, Fate fate) {
+    void add(FacePart patch, Fate fate) {
         if (fate == Fate::turned) std::reverse(patch.corners.begin() + 1, patch.corners.end());
         if (fate != Fate::dropped) patches_.push_back(std::move(patch));
     }
@@ -189,7 +189,7 @@ private:
     double tolerance_;
     BoxTree tree_;
     std::size_t rays_;
-    std::vector<Patch> patches_;
+    std::vector<FacePart> patches_;
 };
 
 /// Gives the last triangle's corners the mixtures that `weights` say of their present values.
@@ -206,14 +206,14 @@ void mix_corners(std::vector<float>& values, std::size_t width,
 
 /// A negative part's faces look like the body's first corner.
 void append_patches(const Mesh& from, const CutBody& body, const Surface& surface,
-                    const std::vector<Patch>& patches, Mesh& to) {
+                    const std::vector<FacePart>& patches, Mesh& to) {
     const auto first = static_cast<std::uint32_t>(to.vertex_count());
     for (const Vec3& vertex : surface.vertices)
         to.positions.insert(to.positions.end(), vertex.begin(), vertex.end());
     const auto position = [&](std::size_t i) {
         return Vec3{to.positions[3 * i], to.positions[3 * i + 1], to.positions[3 * i + 2]};
     };
-    for (const Patch& patch : patches) {
+    for (const FacePart& patch : patches) {
         const bool is_own = patch.face < body.triangle_count;
         const Points whole = surface.points_of(patch.face);
         const auto add = [&](const Corners& corners) {
@@ -240,9 +240,9 @@ void append_patches(const Mesh& from, const CutBody& body, const Surface& surfac
     }
 }
 
-bool loses_a_shell(const Surface& surface, const std::vector<Patch>& patches) {
+bool loses_a_shell(const Surface& surface, const std::vector<FacePart>& patches) {
     std::vector<bool> is_seen(surface.shells.size());
-    for (const Patch& patch : patches) is_seen[surface.shell_of_face[patch.face]] = true;
+    for (const FacePart& patch : patches) is_seen[surface.shell_of_face[patch.face]] = true;
     for (std::size_t shell = 0; shell < is_seen.size(); ++shell) {
         if (!is_seen[shell] && surface.shells[shell].owner == 0 &&
             surface.shells[shell].winding < 0)
@@ -285,7 +285,7 @@ void cut_bodies(Mesh& mesh, const Options& options, const Meter& meter) {
             return shell.owner == 0 && shell.winding > 0;
         };
         if (std::ranges::all_of(surface.shells, is_plain)) continue;
-        const std::vector<Patch> patches = Cutter(surface, meter).patches();
+        const std::vector<FacePart> patches = Cutter(surface, meter).patches();
         has_lost_a_shell |= body.negative_parts.empty() && loses_a_shell(surface, patches);
         keep_up_to(body.first_triangle);
         append_patches(mesh, body, surface, patches, cut);

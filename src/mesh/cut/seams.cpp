@@ -43,9 +43,9 @@ private:
     BoxTree tree_;
 };
 
-void weld(const std::vector<Vec3>& vertices, std::vector<Patch>& patches, double reach) {
+void weld(const std::vector<Vec3>& vertices, std::vector<FacePart>& patches, double reach) {
     std::vector<std::uint32_t> on_seams;
-    for (const Patch& patch : patches) {
+    for (const FacePart& patch : patches) {
         if (patch.is_on_a_seam)
             on_seams.insert(on_seams.end(), patch.corners.begin(), patch.corners.end());
     }
@@ -55,17 +55,17 @@ void weld(const std::vector<Vec3>& vertices, std::vector<Patch>& patches, double
         finder.along(vertices[vertex], vertices[vertex],
                      [&](std::uint32_t near) { same.join(vertex, near); });
     }
-    for (Patch& patch : patches) {
+    for (FacePart& patch : patches) {
         std::vector<std::uint32_t>& corners = patch.corners;
         for (std::uint32_t& corner : corners) corner = same.of(corner);
         corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
         if (corners.front() == corners.back()) corners.pop_back();
     }
-    std::erase_if(patches, [](const Patch& patch) { return patch.corners.size() < 3; });
+    std::erase_if(patches, [](const FacePart& patch) { return patch.corners.size() < 3; });
 }
 
 /// Sorted. They are the edges that an odd number of patches have.
-std::vector<std::uint64_t> open_edges(const std::vector<Patch>& patches) {
+std::vector<std::uint64_t> open_edges(const std::vector<FacePart>& patches) {
     std::vector<std::uint64_t> edges;
     for (const auto& [corners, face, is_on_a_seam] : patches) {
         for (std::size_t i = 0; i < corners.size(); ++i) {
@@ -86,7 +86,7 @@ std::vector<std::uint64_t> open_edges(const std::vector<Patch>& patches) {
 
 }  // namespace
 
-void close_seams(const std::vector<Vec3>& vertices, std::vector<Patch>& patches, double reach) {
+void close_seams(const std::vector<Vec3>& vertices, std::vector<FacePart>& patches, double reach) {
     weld(vertices, patches, reach);
     const std::vector<std::uint64_t> open = open_edges(patches);
     if (open.empty()) return;
@@ -96,7 +96,7 @@ void close_seams(const std::vector<Vec3>& vertices, std::vector<Patch>& patches,
                     {static_cast<std::uint32_t>(edge >> 32), static_cast<std::uint32_t>(edge)});
     }
     const VertexFinder finder(vertices, std::move(ends), reach);
-    for (Patch& patch : patches) {
+    for (FacePart& patch : patches) {
         std::vector<std::uint32_t> corners;
         for (std::size_t i = 0; i < patch.corners.size(); ++i) {
             const std::uint32_t a = patch.corners[i];

@@ -5,7 +5,7 @@
 
 namespace voxelize::cutting {
 
-struct Patch {
+struct FacePart {
     std::vector<std::uint32_t> corners;
     std::uint32_t face;  ///< The one that it is part of.
     bool is_on_a_seam;
@@ -13,6 +13,6 @@ struct Patch {
 
 /// Makes one vertex of those on a seam that are within `reach` of each other. Then each edge that
 /// has no partner takes in the vertices that lie on it.
-void close_seams(const std::vector<Vec3>& vertices, std::vector<Patch>& patches, double reach);
+void close_seams(const std::vector<Vec3>& vertices, std::vector<FacePart>& patches, double reach);
 
 }  // namespace voxelize::cutting
