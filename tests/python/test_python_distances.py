@@ -53,6 +53,19 @@ def test_unions_of_boxes_and_balls(seed):
     assert np.all(np.sort(to_parts, axis=0)[1] < 0.25 + 0.5 * np.sqrt(exact[rough]))
 
 
+@pytest.mark.parametrize("inside", ["auto", "hidden"])
+def test_public_meshes_give_level_sets(shared_folder, inside):
+    meshes = shared_folder / "meshes"
+    for file in [meshes / "beetle.obj", *(meshes / "dirty").glob("*.[gos][lbt][bjl]")]:
+        options = {"resolution": 40, "pad": 2, "inside": inside}
+        grid = voxelize.voxelize(file, mode="sdf", band="full", **options)
+        found = grid.dense() / grid.voxel_size[0]
+        steps = [np.abs(np.diff(found, axis=axis)).max() for axis in range(3)]
+        assert max(steps) <= 1.5, file.name
+        solid = voxelize.voxelize(file, mode="solid", **options).dense()
+        assert np.array_equal(found < 0, solid), file.name
+
+
 def test_keywords():
     def count(low, high, **options):
         grid = {"bounds": (0, 0, 0, 16, 16, 16), "resolution": 16, "mode": "solid"}

@@ -1,6 +1,7 @@
 // VDB files and `to_openvdb`, as OpenVDB itself sees them.
 #include <doctest/doctest.h>
 #include <openvdb/tools/Diagnostics.h>
+#include <openvdb/tools/LevelSetFilter.h>
 #include <openvdb/tools/VolumeToMesh.h>
 
 #include <voxelize/openvdb.hpp>
@@ -123,6 +124,27 @@ Mesh mesh_of(const openvdb::FloatGrid& level_set) {
     return mesh;
 }
 
+/// OpenVDB grows our level set by a voxel, and must arrive where a larger offset of ours does.
+void check_level_set_tools(const Mesh& mesh) {
+    const auto level_set = [&](double offset) {
+        Options placed{.mode = Mode::sdf, .offset = Length::voxels(offset)};
+        placed.placement = place_grid(mesh_bounds(mesh), {.resolution = 96, .pad = 8});
+        return openvdb::gridPtrCast<openvdb::FloatGrid>(
+            to_openvdb(Voxelizer({.device = "cpu"}).run(mesh, placed))[0]);
+    };
+    const auto plain = level_set(0);
+    CHECK(openvdb::tools::checkLevelSet(*plain, 8) == std::string());
+    CHECK(is_closed(mesh_of(*plain)));
+
+    // A sheet has no negative side for OpenVDB to grow, so it starts from a slab.
+    const auto grown = level_set(1.5);
+    openvdb::tools::LevelSetFilter<openvdb::FloatGrid>(*grown).offset(
+        static_cast<float>(-grown->voxelSize().x()));
+    const Mesh found = mesh_of(*grown);
+    CHECK(is_closed(found));
+    CHECK(volume_of(found) == doctest::Approx(volume_of(mesh_of(*level_set(2.5)))).epsilon(0.03).scale(0));
+}
+
 }  // namespace
 
 TEST_CASE("every mode and channel reaches OpenVDB, from either writer and from to_openvdb") {
@@ -218,4 +240,19 @@ TEST_CASE("the bunny's level set is sound, and gives the bunny back" *
     const Mesh mesh = mesh_of(level_set);
     CHECK(is_closed(mesh));
     CHECK(std::abs(volume_of(mesh) / volume_of(bunny) - 1) < 0.005);
+}
+
+TEST_CASE("OpenVDB offsets and meshes the level set of parts that overlap, one with a hole") {
+    Mesh open = box(0, 4);
+    open.indices.resize(30);
+    check_level_set_tools(joined(open, octahedron({4, 4, 1}, 3)));
+}
+
+TEST_CASE("OpenVDB offsets and meshes the level sets of dirty meshes" *
+          doctest::skip(!exists(shared_path("meshes/dirty")))) {
+    for (const char* name : {"dungeon.obj", "house.glb", "panda-link6.obj", "ribs.stl",
+                             "terrain.obj", "tree.glb", "xarm-base.stl"}) {
+        INFO(std::string(name));
+        check_level_set_tools(read_mesh(shared_path("meshes/dirty") / name));
+    }
 }
