@@ -42,7 +42,7 @@ Boundary::Boundary(Backend& backend, const SnappedMesh& mesh)
 void Boundary::trim(SolidSurvey& survey, const FaceRules& rules) {
     if (survey.keys.size() == 0) return;
     std::vector<Buffer<Triangle>> added;
-    added.push_back(find_closures(backend_, survey));
+    if (!rules.is_exact) added.push_back(find_closures(backend_, survey));
     added.push_back(cut_buried_faces(
         {survey.solid(), classify_cells(backend_, survey, !rules.is_exact)}, rules));
     survey.edges = {};
@@ -65,21 +65,23 @@ Buffer<Triangle> Boundary::cut_buried_faces(const CellMap& cells, const FaceRule
 
     const auto findings = Buffer<u32>::zeroed(backend_, triangles);
     const auto places = outside_budget<u32>(backend_, count);
-    const auto suspects = outside_budget<u32>(backend_, count);
-    const auto length = Buffer<u64>::zeroed(backend_, 1);
-    run_step(backend_, count,
-             FindSuspects{patches,
-                          cells,
-                          findings.data(),
-                          places.data(),
-                          {suspects.data(), count, length.data()}});
-    const auto squares = outside_budget<u16>(backend_, length.read() * brick_columns);
-    if (squares.size() == 0) return {};
+    const auto suspects = outside_budget<Suspect>(backend_, count);
+    const SuspectCounts found_in_cells = run_for_total(
+        backend_, count,
+        FindSuspects{patches, cells, findings.data(), places.data(), suspects.data(), nullptr});
+    if (found_in_cells.suspects == 0) return {};
 
-    run_in_turns(
-        backend_, squares.size(),
-        FindBuriedSquares{
-            patches, {cells, own_tree(), rules}, suspects.data(), findings.data(), squares.data()});
+    const auto squares = outside_budget<u16>(backend_, found_in_cells.suspects * brick_columns);
+    const auto doubtful = outside_budget<SuspectColumn>(backend_, found_in_cells.doubtful);
+    run_step(backend_, squares.size(),
+             ListDoubtfulColumns{suspects.data(), squares.data(), doubtful.data()});
+    run_in_turns(backend_, doubtful.size(),
+                 FindBuriedSquares{patches,
+                                   {cells, own_tree(), rules},
+                                   suspects.data(),
+                                   doubtful.data(),
+                                   findings.data(),
+                                   squares.data()});
     Buffer<std::int8_t> kept(backend_, triangles);
     const KeepWholeTriangles keep{findings.data(), kept.data(), nullptr};
     const KeepWholeTriangles::Tally found = run_for_total(backend_, triangles, keep);

@@ -8,31 +8,27 @@
 
 namespace voxelize {
 
+/// Snapping parts faces that lay in one plane by up to this many units.
+inline constexpr double touching_units = 3;
+
+VX_HOST_DEVICE bool are_parallel(Real3 a, Real3 b) {
+    return dot(a, b) * dot(a, b) >= 0.998 * dot(a, a) * dot(b, b);
+}
+
 struct CellMap {
     SolidMap solid;
     CellMasks masks;
 
     [[nodiscard]] VX_HOST_DEVICE CellKind kind(Point cell) const {
-        const BrickHandle brick = solid.find(cell >> 3);
+        return kind(solid.find(cell >> 3), cell);
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE CellKind kind(BrickHandle brick, Point cell) const {
         if (!is_listed(brick)) return CellKind::exposed;
         const auto has = [&](const u64* bits) {
             return is_set(bits + u64{brick} * brick_words, bit_in_brick(cell));
         };
         return static_cast<CellKind>((has(masks.deep) ? 2 : 0) + (has(masks.doubtful) ? 1 : 0));
-    }
-
-    [[nodiscard]] VX_HOST_DEVICE bool are_all_exposed(const Range& cells) const {
-        u64 found = 0;
-        for_each_point({cells.low >> 3, cells.high >> 3}, [&](Point brick) {
-            const BrickHandle own = solid.find(brick);
-            if (!is_listed(own)) return;
-            for (u32 x = 0; x < brick_words; ++x) {
-                const u64 word = u64{own} * brick_words + x;
-                const u64 others = masks.deep[word] | masks.doubtful[word];
-                if (others != 0) found |= others & word_in_range(brick * 8, x, cells);
-            }
-        });
-        return found == 0;
     }
 };
 
@@ -102,8 +98,6 @@ private:
 
     VX_HOST_DEVICE void count_crossings(const Patch& patch, const Samples& samples, u32 asked,
                                         Windings* windings) const {
-        // Snapping parts faces that lay in one plane by up to this many units.
-        constexpr double touching = 3;
         Range lines{patch.snapped(samples.points[lowest_bit(asked)]), {}};
         lines.high = lines.low;
         for (u32 left = asked; left != 0; left &= left - 1) {
@@ -115,16 +109,14 @@ private:
         lines = {lines.low * across - ends, lines.high * across + ends};
         const Real3 own_normal = with_last_axis(patch.triangle.normal().as<double>(), patch.axis);
 
-        const auto is_met = [&](const Range& box) { return !(box & lines).empty(); };
+        const auto is_met = [&](const Range& box, u32) { return !(box & lines).empty(); };
         search_wanted(tree, any_effort, is_met, [&](u32 position) {
             const Triangle other = tree.leaves[position].triangle;
             const u32 number = tree.leaves[position].number;
             const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);
             const Real3 normal = with_last_axis(other.normal().as<double>(), patch.axis);
             if (weight == 0 || normal.z == 0) return true;
-            const double aligned = dot(normal, own_normal);
-            const bool is_parallel =
-                aligned * aligned >= 0.998 * dot(normal, normal) * dot(own_normal, own_normal);
+            const bool is_parallel = are_parallel(normal, own_normal);
             const i32 step = normal.z > 0 ? -weight : weight;
             for (u32 left = asked; left != 0; left &= left - 1) {
                 const Real3 point = samples.points[lowest_bit(left)];
@@ -137,7 +129,7 @@ private:
                 Windings& line = windings[lowest_bit(left)];
                 const double height = dot(normal, a) / normal.z;
                 line.total += step;
-                if (is_parallel && magnitude(height) <= touching) {
+                if (is_parallel && magnitude(height) <= touching_units) {
                     line.level += step;
                 } else if (height < 0) {
                     line.below += step;

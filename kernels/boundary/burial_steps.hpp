@@ -1,68 +1,29 @@
 // Finding the buried parts of faces to a quarter of a voxel, and cutting out the rest.
 #pragma once
 
-#include "boundary/burial.hpp"
+#include "boundary/suspect_steps.hpp"
 
 namespace voxelize {
 
 /// A column of a patch has this many squares a side, each with one bit.
 inline constexpr i32 squares_per_side = 4;
 inline constexpr i32 square_units = voxel_units / squares_per_side;
-inline constexpr u32 no_suspect = 0xFFFF'FFFF;
 
-/// What has been found of a triangle.
-struct Findings {
-    static constexpr u32 exposed = 1, buried = 2;
-    /// Not so for a triangle with no area, which a line cannot be asked about.
-    static constexpr u32 proven = 4;
-
-    VX_HOST_DEVICE static void add(u32* findings, u32 found) {
-        if ((glance(findings) & found) != found) atomic_or(findings, found);
-    }
-    VX_HOST_DEVICE static bool is_cut(u32 found) { return found == (exposed | buried | proven); }
-    VX_HOST_DEVICE static bool is_whole(u32 found) {
-        return (found & buried) == 0 || found == (exposed | buried);
-    }
-};
-
-/// Over patches: lists those that reach a cell which is not plainly exposed.
-struct FindSuspects {
-    MeshPatches patches;
-    CellMap cells;
-    u32* findings;
-    u32* places;  ///< Of each patch in the list.
-    ListView<u32> suspects;
-
-    VX_HOST_DEVICE void operator()(u64 number) const {
-        const u32 owner = patches.owner(number);
-        const Range reached = patches.patch(number, owner).cells;
-        places[number] = no_suspect;
-        if (reached.empty()) return;
-        if (cells.are_all_exposed(reached))
-            return Findings::add(&findings[owner], Findings::exposed);
-        const u64 place = reserve(suspects.length, 1);
-        suspects.put(place, static_cast<u32>(number));
-        places[number] = static_cast<u32>(place);
-    }
-};
-
-/// Over the 64 columns of each suspect.
+/// Over the doubtful columns.
 struct FindBuriedSquares {
     MeshPatches patches;
     Burial burial;
-    const u32* suspects;
+    const Suspect* suspects;
+    const SuspectColumn* listed;
     u32* findings;
-    u16* squares;  ///< Bit 4x + y.
+    u16* squares;  ///< For each column of each suspect. Bit 4x + y.
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const u32 number = suspects[index / brick_columns];
-        const u32 owner = patches.owner(number);
-        const Patch patch = patches.patch(number, owner);
-        const Point column{static_cast<i32>(index / 8 % 8), static_cast<i32>(index % 8), 0};
-        const Range reached{with_last_axis(patch.cells.low - patch.first_cell, patch.axis),
-                            with_last_axis(patch.cells.high - patch.first_cell, patch.axis)};
-        squares[index] = 0;
-        if (!reached.contains(Point{column.x, column.y, reached.low.z})) return;
+    VX_HOST_DEVICE void operator()(u64 place) const {
+        const SuspectColumn own = listed[place];
+        const u64 index = u64{own.suspect} * brick_columns + own.column;
+        const u32 owner = suspects[own.suspect].owner;
+        const Patch patch = patches.patch(suspects[own.suspect].patch, owner);
+        const Point column = Vector<u32>{own.column / 8, own.column % 8, 0}.as<i32>();
         const Real3 corner = (column * voxel_units).as<double>();
         const Polygon part = patch.outline().within(corner.x, corner.y, voxel_units, voxel_units);
         if (part.size() == 0) return;

@@ -1,5 +1,6 @@
 // The kernels that find the boundary of a solid.
 #include "boundary/burial_steps.hpp"
+#include "boundary/exposure_steps.hpp"
 #include "runtime/cuda/launch.cuh"
 #include "runtime/turns.hpp"
 
@@ -8,6 +9,11 @@ namespace voxelize {
 template <>
 inline constexpr int cuda::blocks_at_once<InTurns<FindBuriedSquares>> = 1;
 
+VX_KERNEL(FindFacedVoxels);
+VX_PUBLISHING_KERNEL(CountFacedVoxels);
+VX_KERNEL(FindNearestFaces);
+VX_PUBLISHING_KERNEL(CountBuriedFronts);
+VX_PUBLISHING_KERNEL(CountDeepCorners);
 VX_KERNEL(MarkCrossings);
 VX_KERNEL(FindLowerBricks);
 VX_KERNEL(FindInnerCrossings);
@@ -15,7 +21,8 @@ VX_KERNEL(ClassifyCells);
 VX_KERNEL(CountClosures);
 VX_KERNEL(ListClosures);
 VX_KERNEL(CountPatches);
-VX_KERNEL(FindSuspects);
+VX_PUBLISHING_KERNEL(FindSuspects);
+VX_KERNEL(ListDoubtfulColumns);
 VX_PUBLISHING_KERNEL(InTurns<FindBuriedSquares>);
 VX_KERNEL(CountPieces);
 VX_KERNEL(ListPieces);

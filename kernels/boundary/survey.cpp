@@ -17,7 +17,7 @@ Range voxels_to_survey(Point dims, const Range& mesh, double margin) {
 }
 
 SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const Meter& meter,
-                         const std::function<Chunk(const BinnedTile&)>& solid) {
+                         bool with_edges, const std::function<Chunk(const BinnedTile&)>& solid) {
     SolidSurvey survey{voxels};
     // A crossing counts at the next centre along each axis.
     plan.needs = plan.needs | TileNeeds{.reach = {brick_units / 2 + 1 + half_voxel, 0},
@@ -34,8 +34,11 @@ SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, c
         if (tile.bricks.count == 0) return;
         Chunk chunk = solid(tile);
         SolidSurvey part;
-        for (Buffer<u64>& mask : part.edges) mask = Buffer<u64>::zeroed(backend, chunk.set.size());
-        run_step(backend, tile.work.count, MarkCrossings{tile.work, part.edge_masks()});
+        if (with_edges) {
+            for (Buffer<u64>& mask : part.edges)
+                mask = Buffer<u64>::zeroed(backend, chunk.set.size());
+            run_step(backend, tile.work.count, MarkCrossings{tile.work, part.edge_masks()});
+        }
         keep(tile.keys, keys);
         keep(chunk.set, set);
         keep(chunk.runs, runs);

@@ -28,8 +28,8 @@ struct SolidSurvey {
     }
 };
 
-/// `plan` is for a grid of `voxels`, and for `solid`.
+/// `plan` is for a grid of `voxels`, and for `solid`. Only trimming needs the edges.
 SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const Meter& meter,
-                         const std::function<Chunk(const BinnedTile&)>& solid);
+                         bool with_edges, const std::function<Chunk(const BinnedTile&)>& solid);
 
 }  // namespace voxelize

@@ -23,10 +23,12 @@ struct LevelBand {
         float low, high;  ///< Of the signed distance in the box.
     };
 
-    /// Of the box that extends `half_side` units each way.
-    [[nodiscard]] VX_HOST_DEVICE Survey survey(Point centre, i32 half_side) const {
+    /// Of the box that extends `half_side` units each way. A hasty one has looser bounds.
+    [[nodiscard]] VX_HOST_DEVICE Survey survey(Point centre, i32 half_side, bool is_hasty) const {
         const float radius = search.radius_of(half_side);
-        const RoughNearest nearest = find_roughly(search, centre, search.limit + radius + 1);
+        const RoughNearest nearest =
+            find_roughly(search, centre, search.limit + radius + 1, is_hasty ? radius / 4 : 0,
+                         is_hasty ? radius + (level.is_plain() ? band : 0) : 0);
         const float near = nearest.low - radius;
         const float far = nearest.high + radius;
         if (near <= 0) return {nearest, -far, far};
@@ -37,7 +39,7 @@ struct LevelBand {
     /// For refining. Runs start from a brick, so the lowest ones matter wherever they are inside.
     VX_HOST_DEVICE bool operator()(Point centre, i32 half_side) const {
         if (band == HUGE_VALF) return true;
-        const Survey box = survey(centre, half_side);
+        const Survey box = survey(centre, half_side, true);
         return level.is_near(box.low, box.high, band + 0.5F) ||
                (centre.z == half_side && solid.count != 0 && box.low <= level.offset);
     }
@@ -73,7 +75,7 @@ struct GatherCandidates {
         own.count = 0;
         own.distance = HUGE_VALF;
         if (!(lower(first, bricks.dims - 1) == first)) return;
-        const LevelBand::Survey box = band.survey(centre, half_side);
+        const LevelBand::Survey box = band.survey(centre, half_side, false);
         own.distance = box.nearest.high;
         if (!band.level.is_near(box.low, box.high, band.band)) return;
         own.positions[0] = box.nearest.position;
@@ -105,7 +107,9 @@ private:
             own.positions[count++] = position;
             return true;
         };
-        const auto is_reached = [&](const Range& box) { return corners.reaches(box); };
+        const auto is_reached = [&](const Range& box, u32 link) {
+            return corners.reaches(box, link);
+        };
         return search_wanted(band.search.tree, 4 * search_effort, is_reached, consider)
                    ? count
                    : Candidates::too_many;

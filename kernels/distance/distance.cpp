@@ -5,15 +5,23 @@
 #include "bricks/refine.hpp"
 #include "distance/list_steps.hpp"
 #include "distance/sign_steps.hpp"
+#include "distance/tiny_steps.hpp"
 #include "distance/tree_steps.hpp"
 #include "runtime/turns.hpp"
 
 namespace voxelize {
 namespace {
 
-/// Past these, a brick's list of triangles costs more than searching a tree.
+/// Past this, a brick's list of triangles costs more than searching a tree.
 constexpr double widest_listed_band = 6;
-constexpr double most_crowding_for_lists = 3;
+
+/// From this on, enough triangles are tiny to be worth measuring apart.
+constexpr double least_crowding_for_tiny = 0.5;
+constexpr u32 tiny_extent = 3 * voxel_units;
+
+constexpr u64 bytes_per_frame =
+    sizeof(DistanceFrame) + sizeof(ListEntry) + brick_voxels * sizeof(float) / stretch_frames;
+constexpr u64 most_frames_of_tile = u64{1} << 22;
 
 /// Past this, a cell has more candidates than it can list.
 constexpr double most_crowding_for_candidates = 6;
@@ -29,7 +37,6 @@ Buffer<u16> runs_above(const BinnedTile& tile, const Buffer<u64>& inside) {
     return runs;
 }
 
-template <class Measure>
 void measure_octets(Backend& backend, const Octets& octets, const Buffer<Candidates>& cells,
                     const SnappedMesh& mesh) {
     const Buffer<u32> listed(backend, octets.bricks.count * octets_per_brick);
@@ -37,14 +44,14 @@ void measure_octets(Backend& backend, const Octets& octets, const Buffer<Candida
     const auto length = Buffer<u64>::zeroed(backend, 1);
     run_in_turns(
         backend, listed.size(),
-        MeasureOctets<Measure>{octets, cells.data(), {listed.data(), listed.size(), length.data()}});
+        MeasureOctets{octets, cells.data(), {listed.data(), listed.size(), length.data()}});
     const u64 count = length.read();
     if (count == 0) return;
     const auto ranks = Buffer<u64>::zeroed(backend, 8 * count);
     const HardOctets hard{listed.data(), count, ranks.data()};
     const u64 shares = (octets.search.tree.count + leaves_per_share - 1) / leaves_per_share;
-    run_in_turns(backend, count * shares, SearchShares<Measure>{octets, hard});
-    run_step(backend, ranks.size(), FinishHardOctets<Measure>{octets, hard, mesh});
+    run_in_turns(backend, count * shares, SearchShares{octets, hard});
+    run_step(backend, ranks.size(), FinishHardOctets{octets, hard, mesh});
 }
 
 }  // namespace
@@ -55,9 +62,8 @@ bool BandShape::is_narrow() const {
 
 double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape& shape) {
     const double middle = magnitude(shape.level.offset);
-    const SampleBand step{{tree, shape.scale, middle + shape.width},
-                          shape.dims,
-                          static_cast<float>(middle - shape.width),
+    const OwnedSearch search(backend, tree, shape.scale, middle + shape.width);
+    const SampleBand step{search.view(), shape.dims, static_cast<float>(middle - shape.width),
                           nullptr};
     return static_cast<double>(run_for_total(backend, SampleBand::samples, step)) /
            SampleBand::samples;
@@ -73,8 +79,8 @@ Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const Ba
       has_floor_(has_floor),
       crowding_(boundary.mesh().own_count() / std::pow(largest(shape.dims), 2)),
       background_(shape.width != full_band ? rounded_up(shape.width * shape.unit) : 0) {
-    if (shape.is_narrow() && crowding_ <= most_crowding_for_lists) return;
-    search_.emplace(boundary.tree(), shape.scale, shape.reach() + 0.02);
+    if (shape.is_narrow()) return;
+    search_.emplace(backend, boundary.tree(), shape.scale, shape.reach() + 0.02);
 }
 
 TileNeeds Band::needs() const {
@@ -83,17 +89,17 @@ TileNeeds Band::needs() const {
         .scratch_per_brick = brick_voxels * sizeof(float),
         .likely_set = shape_.width > widest_listed_band ? brick_voxels : brick_voxels / 2};
     if (search_) {
-        needs.scratch_per_brick += cells_per_brick * sizeof(Candidates) + octets_per_brick * sizeof(u32);
+        needs.scratch_per_brick +=
+            cells_per_brick * sizeof(Candidates) + octets_per_brick * sizeof(u32);
         needs.markers.emplace_back([this](const BrickMap& map) {
             mark_by_refining(backend_, map,
-                             LevelBand{*search_, solid_, shape_.level,
+                             LevelBand{search_->view(), solid_, shape_.level,
                                        static_cast<float>(shape_.width), shape_.dims});
         });
         return needs;
     }
     needs.reach = reach_from_centres(shape_.width + 0.01);
-    needs.bytes_per_contact =
-        sizeof(DistanceFrame) + sizeof(ListEntry) + brick_voxels * sizeof(float) / stretch_frames;
+    if (crowding_ < least_crowding_for_tiny) needs.bytes_per_contact = bytes_per_frame;
     if (!has_floor_) return needs;
     needs.markers.emplace_back([this](const BrickMap& map) {
         run_step(backend_, solid_.count, MarkSolidFloor{solid_, map});
@@ -107,31 +113,53 @@ Buffer<u64> Band::solid_in(const BinnedTile& tile) const {
     return inside;
 }
 
+void Band::measure_from_tiny(const BinnedTile& tile, float* squared) const {
+    const auto band = static_cast<float>(shape_.width);
+    run_step(backend_, tile.bricks.count * brick_voxels,
+             FillSquares{squared, band * band * 1.0001F});
+    // A sample goes first, so that the others find most voxels already lower than they could.
+    for (const u64 stride : {512, 64, 8, 1}) {
+        if (stride != 1 && static_cast<double>(stride) > 4 * crowding_) continue;
+        run_in_turns(
+            backend_, (mesh_.count() + stride - 1) / stride,
+            LowerFromTiny{
+                {tile.work, kept_, tiny_extent}, stride, band, reinterpret_cast<u32*>(squared)});
+    }
+}
+
 void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* active) const {
     const u64 bricks = tile.bricks.count;
-    const u64 most = tile.contact_count;
+    const bool has_tiny = crowding_ >= least_crowding_for_tiny;
     // Only a single column of bricks can get this far with more contacts than `starts` can count.
-    if (most > UINT32_MAX - stretch_frames) throw OutOfMemory{most * sizeof(DistanceFrame)};
+    if (tile.contact_count > UINT32_MAX - stretch_frames)
+        throw OutOfMemory{tile.contact_count * bytes_per_frame};
     const auto counts = Buffer<u32>::zeroed(backend_, bricks + 1);
     const Buffer<u32> starts(backend_, bricks + 1);
+    const BandContacts contacts{tile.work, kept_, has_tiny ? tiny_extent : 0};
+    run_step(backend_, tile.work.count, CountFrames{contacts, counts.data()});
+    backend_.scan(counts.data(), starts.data(), static_cast<u32>(starts.size()));
+    const u64 most = has_tiny ? starts.read(bricks) : tile.contact_count;
+    const Point size = tile.bricks.tile.size();
+    if (most > most_frames_of_tile && size.x * size.y > 1)
+        throw OutOfMemory{most * bytes_per_frame};
+
     const Buffer<ListEntry> entries(backend_, most);
     const Buffer<DistanceFrame> frames(backend_, most);
     const Buffer<float> stretches(backend_, most / stretch_frames * brick_voxels);
-    const BandContacts contacts{tile.work, kept_};
     const FrameLists lists{tile.bricks, starts.data(), entries.data(), frames.data(),
                            stretches.data()};
-    run_step(backend_, tile.work.count, CountFrames{contacts, counts.data()});
-    backend_.scan(counts.data(), starts.data(), static_cast<u32>(starts.size()));
-    run_step(backend_, tile.work.count,
+    const auto band = static_cast<float>(shape_.width);
+    if (has_tiny) measure_from_tiny(tile, distances);
+    run_step(backend_, most != 0 ? tile.work.count : 0,
              ListEntries{contacts, starts.data(), counts.data(), entries.data()});
-    run_step(backend_, most, MakeFrames{tile.work.mesh, lists});
+    run_step(backend_, most, MakeFrames{tile.work.mesh, lists, band});
     run_step(backend_, most / stretch_frames * brick_columns, MeasureStretches{lists});
     run_step(backend_, bricks * brick_columns,
-             MeasureFromFrames{lists, static_cast<float>(shape_.width), distances, active});
+             MeasureFromFrames{lists, band, has_tiny, distances, active});
 }
 
 void Band::measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const {
-    const NearestSearch& search = search_.value();  // NOLINT(bugprone-unchecked-optional-access)
+    const NearestSearch& search = search_->view();  // NOLINT(bugprone-unchecked-optional-access)
     const Buffer<Candidates> cells(backend_, tile.bricks.count * cells_per_brick);
     const LevelBand band{search, solid_, shape_.level, static_cast<float>(shape_.width + 0.01),
                          shape_.dims};
@@ -139,8 +167,7 @@ void Band::measure_from_tree(const BinnedTile& tile, const u64* inside, float* v
                  GatherCandidates{band, tile.bricks, crowding_ <= most_crowding_for_candidates,
                                   cells.data()});
     const Octets octets{search, shape_.level, tile.bricks, inside, values};
-    shape_.is_narrow() ? measure_octets<FrameNearest>(backend_, octets, cells, mesh_)
-                       : measure_octets<ExactNearest>(backend_, octets, cells, mesh_);
+    measure_octets(backend_, octets, cells, mesh_);
 }
 
 Chunk Band::distances(const BinnedTile& tile, bool is_signed) {

@@ -3,7 +3,7 @@
 
 #include "boundary/boundary.hpp"
 #include "distance/level.hpp"
-#include "distance/nearest_search.hpp"
+#include "distance/owned_search.hpp"
 
 namespace voxelize {
 
@@ -50,6 +50,7 @@ public:
 
 private:
     [[nodiscard]] Buffer<u64> solid_in(const BinnedTile& tile) const;
+    void measure_from_tiny(const BinnedTile& tile, float* squared) const;
     void measure_from_lists(const BinnedTile& tile, float* distances, u8* active) const;
     void measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const;
 
@@ -61,7 +62,7 @@ private:
     bool has_floor_;
     double crowding_;  ///< Triangles for each voxel of the grid's largest side.
     float background_;
-    std::optional<NearestSearch> search_;
+    std::optional<OwnedSearch> search_;
 };
 
 }  // namespace voxelize

@@ -10,15 +10,32 @@ namespace voxelize {
 /// triangles fill the GPU too.
 inline constexpr u32 stretch_frames = 32;
 
+/// The voxels whose centres may be within `band` voxels of a box.
+VX_HOST_DEVICE Range voxels_near(const Range& box, float band) {
+    const i32 reach = static_cast<i32>(band * voxel_units) + 2;
+    return {(box.low - reach + (half_voxel - 1)) >> 8, (box.high + reach - half_voxel) >> 8};
+}
+
 /// The contacts of the triangles that count, whose box comes within reach of a voxel centre.
 struct BandContacts {
     Contacts work;
     const std::int8_t* kept;  ///< Null if all of the mesh's own triangles are.
+    u32 tiny_extent;          ///< Triangles under it are measured without lists.
+
+    [[nodiscard]] VX_HOST_DEVICE bool counts(u32 number) const {
+        return kept == nullptr || number >= work.mesh.own_count() || kept[number] != 0;
+    }
+    [[nodiscard]] VX_HOST_DEVICE bool is_tiny(const Triangle& triangle) const {
+        return triangle.extent() < tiny_extent && work.rules.is_small(triangle);
+    }
 
     template <class Visit>
     VX_HOST_DEVICE void for_each(u64 index, Visit visit) const {
+        if (tiny_extent != 0 && index >= work.listed_count &&
+            is_tiny(work.mesh.triangle(index - work.listed_count)))
+            return;
         work.for_each(index, [&](u32 number, const Triangle& triangle, Point brick, u32 slot) {
-            if (kept != nullptr && number < work.mesh.own_count() && kept[number] == 0) return;
+            if (!counts(number)) return;
             const Range box = triangle.bounds();
             const Point low = voxel_centre(brick * 8);
             const Float3 gap =
@@ -70,9 +87,10 @@ struct FrameLists {
     VX_HOST_DEVICE void lower_column(u32 begin, u32 end, u64 column, float* squared) const {
         const auto x = static_cast<float>(column >> 3);
         const auto y = static_cast<float>(column & 7);
+        const u32 own = 1U << (column >> 3) | 256U << (column & 7);
         for (u32 i = begin; i < end; ++i) {
             const DistanceFrame frame = frames[i];
-            frame.lower_column(x, y, squared);
+            if ((frame.near & own) == own) frame.lower_column(x, y, squared);
         }
     }
 };
@@ -81,12 +99,23 @@ struct FrameLists {
 struct MakeFrames {
     SnappedMesh mesh;
     FrameLists lists;
+    float band;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         if (index >= lists.length()) return;
         const ListEntry entry = lists.entries[index];
-        lists.frames[index] =
-            distance_frame(mesh.triangle(entry.triangle), lists.bricks.brick(entry.slot));
+        const Triangle triangle = mesh.triangle(entry.triangle);
+        const Point brick = lists.bricks.brick(entry.slot);
+        const Range near = voxels_near(triangle.bounds(), band);
+        const auto layers = [&](i32 axis) {
+            const auto below = [&](i32 voxel) {
+                return (1U << clamped(voxel - 8 * brick[axis], 0, 8)) - 1;
+            };
+            return (below(near.high[axis] + 1) & ~below(near.low[axis])) << 8 * axis;
+        };
+        DistanceFrame frame = distance_frame(triangle, brick);
+        frame.near = layers(0) | layers(1) | layers(2);
+        lists.frames[index] = frame;
     }
 };
 
@@ -114,6 +143,7 @@ struct MeasureStretches {
 struct MeasureFromFrames {
     FrameLists lists;
     float band;
+    bool has_squares;  ///< Whether `distances` holds those of the tiny triangles, squared.
     float* distances;
     u8* active;
 
@@ -122,7 +152,8 @@ struct MeasureFromFrames {
         const u64 column = index % brick_columns;
         float squared[8];
         VX_UNROLL
-        for (float& value : squared) value = HUGE_VALF;
+        for (u32 z = 0; z < 8; ++z)
+            squared[z] = has_squares ? distances[scratch_index(slot, column, z)] : HUGE_VALF;
         for (u32 next = lists.starts[slot], end = lists.starts[slot + 1]; next < end;) {
             const u32 stretch = next / stretch_frames;
             const u32 stop = least(end, (stretch + 1) * stretch_frames);

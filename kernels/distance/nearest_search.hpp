@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bricks/lookup.hpp"
-#include "distance/rough_triangle.hpp"
+#include "distance/slab.hpp"
 #include "geometry/tree_search.hpp"
 
 namespace voxelize {
@@ -10,19 +10,14 @@ namespace voxelize {
 /// Distances are in the longest side of a voxel.
 struct NearestSearch {
     DistanceTree tree{};
+    const TriangleShape* shapes = nullptr;  ///< Of the leaves.
+    const NodeSlab* slabs = nullptr;
     Real3 scale{1, 1, 1};  ///< A voxel's sides, in its longest one.
     Float3 per_unit{};
     float limit = HUGE_VALF;  ///< Triangles beyond it need not be found.
 
-    NearestSearch() = default;
-    NearestSearch(const DistanceTree& tree, Real3 scale, double limit)
-        : tree(tree),
-          scale(scale),
-          per_unit((scale / voxel_units).as<float>()),
-          limit(static_cast<float>(limit)) {}
-
     [[nodiscard]] VX_HOST_DEVICE RoughTriangle rough(u32 position, Point from) const {
-        return {tree.leaves[position].triangle, from, per_unit};
+        return {shapes[position], from, per_unit};
     }
 
     /// Half the diagonal of a box that extends `units` each way.
@@ -30,9 +25,23 @@ struct NearestSearch {
         return length(per_unit) * static_cast<float>(units) * 1.0001F;
     }
 
-    [[nodiscard]] VX_HOST_DEVICE float squared_gap(const Range& box, Point point) const {
-        const Float3 gap = between(point, lower(upper(point, box.low), box.high)) * per_unit;
-        return dot(gap, gap);
+    /// A node from a point: the way to its slab, and from there to the corners of its box.
+    struct Seen {
+        Float3 foot, low, high;
+    };
+
+    [[nodiscard]] VX_HOST_DEVICE Seen seen_from(Point point, const Range& box, u32 link) const {
+        const NodeSlab slab = slabs[link < leaf_link ? link : link - leaf_link + (tree.count - 1)];
+        const Float3 low = between(point, box.low) * per_unit;
+        const Float3 foot = slab.foot(low);
+        return {foot, low - foot, between(point, box.high) * per_unit - foot};
+    }
+
+    /// No triangle below the node is nearer.
+    [[nodiscard]] VX_HOST_DEVICE float squared_gap(const Range& box, u32 link, Point point) const {
+        const auto [foot, low, high] = seen_from(point, box, link);
+        return TriangleShape::squared(foot) +
+               TriangleShape::squared(lower(upper(Float3{0, 0, 0}, low), high));
     }
 };
 
@@ -53,24 +62,25 @@ struct Probes {
         return step(probe).template as<float>() * search.per_unit;
     }
 
-    /// The least squared gap between the box and a probe that reaches it, or else infinity.
-    [[nodiscard]] VX_HOST_DEVICE float gap_within_reach(const Range& box) const {
-        const Float3 low = between(centre, box.low) * search.per_unit;
-        const Float3 high = between(centre, box.high) * search.per_unit;
+    /// The least squared gap between a node and a probe that reaches it, or else infinity.
+    [[nodiscard]] VX_HOST_DEVICE float gap_within_reach(const Range& box, u32 link) const {
+        const NearestSearch::Seen seen = search.seen_from(centre, box, link);
         const auto squared_gaps = [&](Float3 point) {
-            const Float3 gap = lower(upper(point, low), high) - point;
-            return gap * gap;
+            const Float3 gap = lower(upper(point, seen.low), seen.high) - point;
+            const Float3 to_slab = seen.foot * (seen.foot - point * 2.0F);
+            return Float3{fmaf(gap.x, gap.x, to_slab.x), fmaf(gap.y, gap.y, to_slab.y),
+                          fmaf(gap.z, gap.z, to_slab.z)};
         };
         const Float3 gaps[2] = {squared_gaps(offset(0)), squared_gaps(offset(count - 1))};
         bool is_reached = false;
         VX_UNROLL
         for (u32 i = 0; i < count; ++i)
             is_reached |= gaps[i / 4].x + gaps[i / 2 % 2].y + gaps[i % 2].z <= squared_reach[i];
-        return is_reached ? sum(lower(gaps[0], gaps[1])) : HUGE_VALF;
+        return is_reached ? greatest(0x1p-100F, sum(lower(gaps[0], gaps[1]))) : HUGE_VALF;
     }
 
-    [[nodiscard]] VX_HOST_DEVICE bool reaches(const Range& box) const {
-        return gap_within_reach(box) != HUGE_VALF;
+    [[nodiscard]] VX_HOST_DEVICE bool reaches(const Range& box, u32 link) const {
+        return gap_within_reach(box, link) != HUGE_VALF;
     }
 
     /// Fills in each probe's squared distance, and gives the bound on their errors.
@@ -82,15 +92,35 @@ struct Probes {
     }
 };
 
-/// For each probe, the triangles that may be its nearest. `Measure::add` measures one exactly.
-template <class Measure, i32 HalfSide>
+/// Measures in double.
+struct ExactNearest {
+    NearestTriangle best{HUGE_VAL, 0, 0};
+
+    VX_HOST_DEVICE void add(const NearestSearch& search, u32 position, Point point) {
+        const TreeLeaf& entry = search.tree.leaves[position];
+        const double squared =
+            TriangleProbe(entry.triangle, search.scale).nearest_to(point).squared_distance;
+        const u64 claim = claim_of(squared, entry.number);
+        if (claim > best.claim) best = {squared, claim, position};
+    }
+
+    /// The nearer, the greater. It is 0 with no triangle.
+    [[nodiscard]] VX_HOST_DEVICE u64 rank() const { return best.claim; }
+
+    [[nodiscard]] VX_HOST_DEVICE float distance() const {
+        return sqrtf(static_cast<float>(best.squared_distance) / (voxel_units * voxel_units));
+    }
+};
+
+/// For each probe, the triangles that may be its nearest.
+template <i32 HalfSide>
 class Shortlist {
 public:
     static constexpr u32 count = Probes<HalfSide>::count;
 
     /// The arrays are indexed at run time, so they are apart from what a GPU keeps in registers.
     struct Notes {
-        Measure nearest[count];
+        ExactNearest nearest[count];
         u32 positions[32];
     };
 
@@ -127,8 +157,8 @@ public:
         };
         return search_nearest_first(
             probes.search.tree, effort,
-            [&](const Range& box) { return probes.gap_within_reach(box); }, furthest,
-            [&](u32 position) { offer(position); });
+            [&](const Range& box, u32 link) { return probes.gap_within_reach(box, link); },
+            furthest, [&](u32 position) { offer(position); });
     }
 
     /// Measures what is listed, in one flat loop so that a warp's threads stay together.
@@ -168,31 +198,11 @@ private:
     float most_slack_ = 0;
 };
 
-/// Measures in double.
-struct ExactNearest {
-    NearestTriangle best{HUGE_VAL, 0, 0};
-
-    VX_HOST_DEVICE void add(const NearestSearch& search, u32 position, Point point) {
-        const TreeLeaf& entry = search.tree.leaves[position];
-        const double squared =
-            TriangleProbe(entry.triangle, search.scale).nearest_to(point).squared_distance;
-        const u64 claim = claim_of(squared, entry.number);
-        if (claim > best.claim) best = {squared, claim, position};
-    }
-
-    /// The nearer, the greater. It is 0 with no triangle.
-    [[nodiscard]] VX_HOST_DEVICE u64 rank() const { return best.claim; }
-
-    [[nodiscard]] VX_HOST_DEVICE float distance() const {
-        return sqrtf(static_cast<float>(best.squared_distance) / (voxel_units * voxel_units));
-    }
-};
-
 /// It may find none beyond the search's limit. `guess` is the position of a near triangle.
 VX_HOST_DEVICE ExactNearest find_nearest(const NearestSearch& search, Point point,
                                          u32 guess = no_link) {
-    Shortlist<ExactNearest, 0>::Notes notes;
-    Shortlist<ExactNearest, 0> list(search, point, notes);
+    Shortlist<0>::Notes notes;
+    Shortlist<0> list(search, point, notes);
     if (guess != no_link) list.offer(guess);
     list.search(any_effort);
     list.finish();
@@ -209,11 +219,19 @@ struct RoughNearest {
 /// many nodes. That keeps every launch short.
 inline constexpr u32 search_effort = 1024;
 
-VX_HOST_DEVICE RoughNearest find_roughly(const NearestSearch& search, Point point, float limit) {
-    RoughNearest found{limit, limit, no_link};
+/// The bounds may be `tolerance` apart, and any triangle within `enough` ends the search.
+VX_HOST_DEVICE RoughNearest find_roughly(const NearestSearch& search, Point point, float limit,
+                                         float tolerance = 0, float enough = 0) {
+    RoughNearest found{limit, limit + tolerance, no_link};
+    const auto reach = [&] {
+        return found.high > greatest(enough, tolerance) ? found.high - tolerance : 0;
+    };
     const bool is_complete = search_nearest_first(
-        search.tree, search_effort, [&](const Range& box) { return search.squared_gap(box, point); },
-        [&] { return found.high * found.high; },
+        search.tree, search_effort,
+        [&](const Range& box, u32 link) {
+            return greatest(0x1p-100F, search.squared_gap(box, link, point));
+        },
+        [&] { return reach() * reach(); },
         [&](u32 position) {
             const RoughTriangle triangle = search.rough(position, point);
             const float distance = sqrtf(triangle.frame.squared_at({0, 0, 0}));
@@ -221,7 +239,7 @@ VX_HOST_DEVICE RoughNearest find_roughly(const NearestSearch& search, Point poin
             if (distance + triangle.slack >= found.high) return;
             found = {found.low, distance + triangle.slack, position};
         });
-    if (!is_complete) found.low = 0;
+    found.low = is_complete ? least(found.low, reach()) : 0;
     return found;
 }
 

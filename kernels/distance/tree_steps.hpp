@@ -8,22 +8,6 @@ namespace voxelize {
 
 inline constexpr u32 octets_per_brick = 8 * cells_per_brick;
 
-/// Measures as a brick's list does, to the bit.
-struct FrameNearest {
-    float squared = HUGE_VALF;
-
-    VX_HOST_DEVICE void add(const NearestSearch& search, u32 position, Point point) {
-        const Point voxel = point >> 8;
-        const Float3 within = (voxel - (voxel >> 3) * 8).as<float>();
-        const DistanceFrame frame =
-            distance_frame(search.tree.leaves[position].triangle, voxel >> 3);
-        squared = least(squared, frame.squared_at(within));
-    }
-
-    [[nodiscard]] VX_HOST_DEVICE u64 rank() const { return ~bits_as<u32>(squared); }
-    [[nodiscard]] VX_HOST_DEVICE float distance() const { return sqrtf(squared); }
-};
-
 /// The octets of a tile, and where their signed values go.
 struct Octets {
     NearestSearch search;
@@ -58,10 +42,6 @@ struct Octets {
             level.value(distance, gradient, search.per_unit * static_cast<float>(voxel_units));
     }
 
-    VX_HOST_DEVICE void put(u64 octet, Point voxel, const FrameNearest& found) const {
-        put(octet, voxel, found.distance(), nullptr);
-    }
-
     VX_HOST_DEVICE void put(u64 octet, Point voxel, const ExactNearest& found) const {
         put(octet, voxel, found.distance(),
             found.rank() != 0 ? &search.tree.leaves[found.best.position].triangle : nullptr);
@@ -84,7 +64,6 @@ private:
 };
 
 /// Over octets. One that takes too much effort is listed as hard, with its reaches as its values.
-template <class Measure>
 struct MeasureOctets {
     Octets octets;
     const Candidates* cells;
@@ -100,8 +79,8 @@ struct MeasureOctets {
                 octets.put(octet, first + corner_of(i), cell.distance, nullptr);
             return;
         }
-        typename Shortlist<Measure, half_voxel>::Notes notes;
-        Shortlist<Measure, half_voxel> list(octets.search, octets.centre(octet), notes);
+        Shortlist<half_voxel>::Notes notes;
+        Shortlist<half_voxel> list(octets.search, octets.centre(octet), notes);
         const bool searches = count == Candidates::too_many;
         const u32 listed = !searches ? count : cell.positions[0] != no_link ? 1 : 0;
         VX_NO_UNROLL
@@ -128,7 +107,6 @@ struct HardOctets {
 };
 
 /// Over the hard octets, once for each share of the tree.
-template <class Measure>
 struct SearchShares {
     Octets octets;
     HardOctets hard;
@@ -137,15 +115,15 @@ struct SearchShares {
         const u64 place = index % hard.count;
         const u64 octet = hard.listed[place];
         const Point first = octets.first_voxel(octet);
-        typename Shortlist<Measure, half_voxel>::Notes notes;
-        Shortlist<Measure, half_voxel> list(octets.search, octets.centre(octet), notes);
+        Shortlist<half_voxel>::Notes notes;
+        Shortlist<half_voxel> list(octets.search, octets.centre(octet), notes);
         VX_UNROLL
         for (u32 i = 0; i < 8; ++i)
             list.probes.squared_reach[i] = octets.value(octet, first + corner_of(i));
         const auto begin = static_cast<u32>(index / hard.count * leaves_per_share);
         search_among(
             octets.search.tree, begin, begin + leaves_per_share,
-            [&](const Range& box) { return list.probes.reaches(box); },
+            [&](const Range& box, u32 link) { return list.probes.reaches(box, link); },
             [&](u32 position) { list.offer(position); });
         list.finish();
         VX_NO_UNROLL
@@ -158,7 +136,6 @@ struct SearchShares {
 };
 
 /// Over the voxels of the hard octets.
-template <class Measure>
 struct FinishHardOctets {
     Octets octets;
     HardOctets hard;
@@ -169,15 +146,11 @@ struct FinishHardOctets {
         const Point voxel = octets.first_voxel(octet) + corner_of(index % 8);
         const u64 rank = hard.ranks[index];
         if (rank == 0) return octets.put(octet, voxel, HUGE_VALF, nullptr);
-        if constexpr (std::is_same_v<Measure, FrameNearest>) {
-            octets.put(octet, voxel, FrameNearest{bits_as<float>(static_cast<u32>(~rank))});
-        } else {
-            const Triangle triangle = mesh.triangle(claimant(rank));
-            const NearestPoint nearest =
-                TriangleProbe(triangle, octets.search.scale).nearest_to(voxel_centre(voxel));
-            octets.put(octet, voxel, ExactNearest{{nearest.squared_distance, rank, 0}}.distance(),
-                       &triangle);
-        }
+        const Triangle triangle = mesh.triangle(claimant(rank));
+        const NearestPoint nearest =
+            TriangleProbe(triangle, octets.search.scale).nearest_to(voxel_centre(voxel));
+        octets.put(octet, voxel, ExactNearest{{nearest.squared_distance, rank, 0}}.distance(),
+                   &triangle);
     }
 };
 

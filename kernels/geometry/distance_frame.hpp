@@ -22,6 +22,7 @@ struct alignas(16) DistanceFrame {
     float height;
     float base_inward, base_start, base_end;  ///< The longest edge.
     Edge sides[2];
+    u32 near = ~0U;  ///< A byte for each axis: the layers of voxels that are worth measuring.
 
     [[nodiscard]] VX_HOST_DEVICE float squared_at(Float3 voxel) const {
         const auto [x, y, z] = voxel;
@@ -46,8 +47,17 @@ struct alignas(16) DistanceFrame {
 
     /// Lowers each of a column's eight squared distances to this triangle's.
     VX_HOST_DEVICE void lower_column(float x, float y, float* squared) const {
-        for (i32 z = 0; z < 8; ++z)
-            squared[z] = least(squared[z], squared_at({x, y, static_cast<float>(z)}));
+#ifdef __CUDA_ARCH__
+        constexpr i32 together = 2;
+#else
+        constexpr i32 together = 8;  // They fill a vector.
+#endif
+        VX_UNROLL
+        for (i32 first = 0; first < 8; first += together) {
+            if ((near >> (16 + first) & ((1U << together) - 1)) == 0) continue;
+            for (i32 z = first; z < first + together; ++z)
+                squared[z] = least(squared[z], squared_at({x, y, static_cast<float>(z)}));
+        }
     }
 };
 

@@ -8,9 +8,9 @@ namespace voxelize {
 
 inline constexpr u32 any_effort = ~0U;
 
-/// Calls `visit(position)` for the leaves whose boxes are within `reach()` by `distance(box)`, the
-/// nearer child first. The reach may shrink on the way. It gives up, and returns false, once it has
-/// opened `effort` nodes.
+/// Calls `visit(position)` for the leaves whose boxes are within `reach()` by `distance(box,
+/// link)`, the nearer child first. The reach may shrink on the way. It gives up, and returns false,
+/// once it has opened `effort` nodes.
 template <class Distance, class Reach, class Visit>
 VX_HOST_DEVICE bool search_nearest_first(const DistanceTree& tree, u32 effort, Distance distance,
                                          Reach reach, Visit visit) {
@@ -27,8 +27,8 @@ VX_HOST_DEVICE bool search_nearest_first(const DistanceTree& tree, u32 effort, D
         const BoxNode node = tree.at(link);
         next = node.next;
         const bool is_leaf = link >= leaf_link;
-        return Pending{is_leaf ? link - leaf_link : node.down, bits_as<u32>(distance(node.box)),
-                       is_leaf};
+        return Pending{is_leaf ? link - leaf_link : node.down,
+                       bits_as<u32>(distance(node.box, link)), is_leaf};
     };
     Pending pending[max_tree_depth];
     u32 waiting = 0;
@@ -54,8 +54,8 @@ VX_HOST_DEVICE bool search_nearest_first(const DistanceTree& tree, u32 effort, D
     }
 }
 
-/// Calls `visit(position)` for the leaves whose boxes are wanted. It gives up, and returns false,
-/// when that does or once it has looked at `effort` boxes.
+/// Calls `visit(position)` for the leaves that `wants(box, link)` leads to. It gives up, and
+/// returns false, when that does or once it has looked at `effort` boxes.
 template <class Wants, class Visit>
 VX_HOST_DEVICE bool search_wanted(const DistanceTree& tree, u32 effort, Wants wants, Visit visit) {
     for (u32 link = tree.root();;) {
@@ -63,7 +63,7 @@ VX_HOST_DEVICE bool search_wanted(const DistanceTree& tree, u32 effort, Wants wa
         while (link != no_link && found == no_link) {
             if (effort-- == 0) return false;
             const BoxNode node = tree.at(link);
-            const bool is_wanted = wants(node.box);
+            const bool is_wanted = wants(node.box, link);
             if (is_wanted && link >= leaf_link) found = link - leaf_link;
             link = is_wanted && link < leaf_link ? node.down : node.next;
         }
@@ -82,7 +82,7 @@ VX_HOST_DEVICE void search_among(const DistanceTree& tree, u32 begin, u32 end, W
         u32 found = no_link;
         while (link != no_link && found == no_link) {
             const BoxNode node = tree.at(link);
-            const bool is_wanted = wants(node.box);
+            const bool is_wanted = wants(node.box, link);
             if (is_wanted && link < leaf_link) {
                 link = number(node.down) >= begin ? node.down : tree.at(node.down).next;
                 continue;

@@ -5,6 +5,7 @@
 #include <voxelize/error.hpp>
 
 #include "base/host_memory.hpp"
+#include "boundary/exposure.hpp"
 #include "distance/distance.hpp"
 #include "grid/placement.hpp"
 #include "inside/inside.hpp"
@@ -101,6 +102,23 @@ struct WholeSolid {
     bool has_floor = false;
 };
 
+/// The solid of a closed mesh, if the quick test finds none of it buried.
+std::optional<SolidSurvey> survey_if_exposed(const Run& run, const SnappedMesh& mesh,
+                                             const Interior& interior, const Range& voxels,
+                                             const Meter& meter) {
+    bool is_exposed = true;
+    SolidSurvey survey =
+        survey_solid(run.backend, run.plan(solid_needs(run.backend, interior)), voxels, meter,
+                     false, [&](const BinnedTile& tile) {
+                         Buffer<u64> overlaps;
+                         Chunk chunk = solid(tile, interior.layers, &overlaps);
+                         is_exposed = is_exposed && looks_exposed(tile, chunk.set, overlaps);
+                         return chunk;
+                     });
+    if (!is_exposed || !looks_exposed(run.backend, mesh, survey.solid())) return std::nullopt;
+    return survey;
+}
+
 /// Finds the solid as far as distances depend on it, and trims the boundary to it.
 WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     Backend& backend = run.backend;
@@ -112,31 +130,37 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     const Range& voxels = wider.voxels;
     const Interior interior = interior_of(run);
     const Meter meter = std::exchange(run.meter, run.meter.slice(0.2, 1)).slice(0, 0.2);
-    WholeSolid whole{survey_solid(backend, run.plan(solid_needs(backend, interior)), voxels, meter,
-                                  [&](const BinnedTile& tile) { return solid(tile, interior); })};
-    if (interior.layers.all.empty()) return whole;
     const InsideRule rule = interior.layers.rule;
-    // Only then do the faces that a line crosses give the solid, and so what lies between centres.
-    const bool is_exact = !rule.is_signed() && !interior.is_open;
+    const FaceRules rules{rule.weights(interior.facing), rule.is_parity(), rule.is_signed(),
+                          !rule.is_signed() && !interior.is_open};
+    const bool has_floor = !rules.is_exact || !grid.contains(voxels);
+    const bool is_plain = rules.is_exact && !rules.by_parity && rules.weights.own == nullptr;
+    if (is_plain) {
+        if (auto survey = survey_if_exposed(run, boundary.mesh(), interior, voxels, meter))
+            return {std::move(*survey), has_floor};
+    }
+    SolidSurvey survey =
+        survey_solid(backend, run.plan(solid_needs(backend, interior)), voxels,
+                     is_plain ? meter.slice(1, 1) : meter, true,
+                     [&](const BinnedTile& tile) { return solid(tile, interior); });
+    if (interior.layers.all.empty()) return {std::move(survey)};
     backend.meter = meter.slice(1, 1);
-    boundary.trim(whole.survey,
-                  {rule.weights(interior.facing), rule.is_parity(), rule.is_signed(), is_exact});
-    whole.has_floor = !is_exact || !grid.contains(voxels);
-    return whole;
+    boundary.trim(survey, rules);
+    return {std::move(survey), has_floor};
 }
 
 /// Channels come from the mesh's own triangles within `reach` voxels.
 void cover_band(Run& run, Boundary& boundary, const Band& band, const BandShape& shape,
                 const TileNeeds& needs, const Stage& stage) {
-    std::optional<NearestSearch> search;
+    std::optional<OwnedSearch> search;
     if (band.uses_lists()) {
         boundary.release_trees();
         run.snapped = boundary.mesh();
     } else if (run.options.channels.any()) {
-        search.emplace(boundary.own_tree(), shape.scale,
+        search.emplace(run.backend, boundary.own_tree(), shape.scale,
                        is_distance(run.options.mode) ? HUGE_VAL : shape.width);
     }
-    run.cover(needs, stage, search ? &*search : nullptr);
+    run.cover(needs, stage, search ? &search->view() : nullptr);
 }
 
 void make_distances(Run& run, bool is_signed) {

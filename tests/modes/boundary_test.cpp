@@ -113,6 +113,29 @@ BACKEND_TEST("a face just under the surface is buried, and the walls of a slit a
     CHECK(voxelizer.run(joined(apart, box(1, 15)), options).at({7, 8, 8}).value == -6.5F);
 }
 
+BACKEND_TEST("a buried part counts for nothing though it holds no centre") {
+    const Options options = sdf_options({16, 16, 16});
+    const Grid plain = voxelizer.run(box(2, 14), options);
+    for (const Mesh& part :
+         {box(7.6, 7.9), box({4, 4, 2.6}, {12, 12, 2.8}), box({13.1, 4, 4}, {13.3, 12, 12}),
+          box({6, 7.4, 7.4}, {6.2, 7.6, 7.6})}) {
+        INFO(part.positions[0]);
+        CHECK(largest_difference(voxelizer.run(joined(box(2, 14), part), options), plain) < 0.01);
+    }
+}
+
+BACKEND_TEST("a wide band agrees with distances to every triangle of a fine mesh") {
+    const Mesh mesh = RandomMeshes(2).blob({9, 11, 10}, 7, 3);
+    Options options = sdf_options({20, 20, 90});
+    options.mode = Mode::udf;
+    const Grid grid = voxelizer.run(mesh, options);
+    for_each_voxel({7, 7, 30}, [&](const Index3& at) {
+        const Index3 voxel{3 * at[0], 3 * at[1], 3 * at[2]};
+        const double wanted = reference::distance(mesh, reference::centre(voxel));
+        REQUIRE(std::abs(grid.at(voxel).value - wanted) < 0.005);
+    });
+}
+
 BACKEND_TEST("udf measures to buried faces too") {
     Options options = sdf_options({16, 16, 16});
     options.mode = Mode::udf;
