@@ -41,7 +41,7 @@ def test_unions_of_boxes_and_balls(seed):
     parts = [p.rotate(random.uniform(0, 90, 3)).translate(random.uniform(8, 16, 3)) for p in parts]
     corners = np.concatenate([triangles_of(part) for part in parts]).reshape(-1, 3)
     faces = np.arange(len(corners)).reshape(-1, 3)
-    found = voxelize.voxelize((corners, faces), mode="sdf", band="full", **GRID).dense().ravel()
+    found = voxelize.voxelize((corners, faces), mode="sdf", band="full", **GRID).numpy().ravel()
 
     centres = np.indices((SIDE,) * 3).reshape(3, -1).T + 0.5
     exact, points = nearest(trimesh, triangles_of(sum(parts[1:], parts[0])), centres)
@@ -59,10 +59,10 @@ def test_public_meshes_give_level_sets(shared_folder, inside):
     for file in [meshes / "beetle.obj", *(meshes / "dirty").glob("*.[gos][lbt][bjl]")]:
         options = {"resolution": 40, "pad": 2, "inside": inside}
         grid = voxelize.voxelize(file, mode="sdf", band="full", **options)
-        found = grid.dense() / grid.voxel_size[0]
+        found = grid.numpy() / grid.voxel_size[0]
         steps = [np.abs(np.diff(found, axis=axis)).max() for axis in range(3)]
         assert max(steps) <= 1.5, file.name
-        solid = voxelize.voxelize(file, mode="solid", **options).dense()
+        solid = voxelize.voxelize(file, mode="solid", **options).numpy()
         assert np.array_equal(found < 0, solid), file.name
 
 
