@@ -69,24 +69,32 @@ private:
 
 struct WindingField {
     Tree<WindingNode> tree{};
-    bool is_signed = false;  ///< Whether a negative winding number is outside, however large.
-    bool is_strict = false;  ///< Whether voxels next to a crack must be right too.
+    bool is_signed = false;   ///< Whether a negative winding number is outside, however large.
+    bool is_strict = false;   ///< Whether voxels next to a crack must be right too.
+    bool is_partial = false;  ///< Whether whole numbers are still to be added to it.
 
     /// How far inside a winding number is, or outside if negative.
     [[nodiscard]] VX_HOST_DEVICE float depth(float winding) const {
         return (is_signed ? winding : magnitude(winding)) - 0.5F;
     }
 
+    /// How far its own value is from one at which the inside may end.
+    [[nodiscard]] VX_HOST_DEVICE float margin(float value) const {
+        return is_strict && !is_partial ? magnitude(depth(value))
+                                        : 0.5F - magnitude(value - rintf(value));
+    }
+
     [[nodiscard]] VX_HOST_DEVICE float roughly_at(Point point) const {
-        return estimate(point, 4).winding;
+        return estimate(point, roughest).winding;
     }
 
     /// The nearer it is to a half, the more exact it is.
     [[nodiscard]] VX_HOST_DEVICE float at(Point point) const {
-        for (i32 ratio = 2;; ratio *= 2) {
-            const Estimate found = estimate(point, static_cast<float>(ratio * ratio));
-            if (found.error * (is_strict ? 0.25F : 0.125F) < magnitude(depth(found.winding)) ||
-                ratio == (is_strict ? 16 : 8))
+        float tolerance = is_strict ? roughest / 16 : roughest;
+        for (i32 passes_left = is_strict ? 2 : 1;; --passes_left, tolerance /= 60) {
+            const Estimate found = estimate(point, tolerance);
+            if (passes_left == 0 ||
+                found.error * (is_strict ? 0.25F : 0.125F) < margin(found.winding))
                 return found.winding;
         }
     }
@@ -106,6 +114,8 @@ struct WindingField {
     }
 
 private:
+    static constexpr float roughest = 3;
+
     struct Estimate {
         float winding;
         float error;  ///< The sum of the sizes that the series' next terms could have.
@@ -122,8 +132,8 @@ private:
         return fmaf(a.x, b.x, fmaf(a.y, b.y, a.z * b.z));
     }
 
-    /// A node is far where its squared distance is `far` times its squared radius.
-    [[nodiscard]] VX_HOST_DEVICE Estimate estimate(Point point, float far) const {
+    /// A node is far where its error is within the tolerance, so a sliver soon is.
+    [[nodiscard]] VX_HOST_DEVICE Estimate estimate(Point point, float tolerance) const {
         float near = 0;
         float series = 0;
         float error = 0;
@@ -131,10 +141,12 @@ private:
             [&](const WindingNode& node) {
                 const Float3 offset = between(point, node.centre);
                 const float squared = fused_dot(offset, offset);
-                const float squared_radius = node.radius * node.radius;
-                if (squared <= far * squared_radius) return true;
-                const float inverse = inverse_root(squared);
+                const float inverse = inverse_root(squared + 1);
                 const float falloff = inverse * inverse;
+                const float size = node.radius * inverse;
+                const float flaw = node.area * falloff * (size * size);
+                const float clearance = 1 - size;
+                if (clearance < 0.1F || flaw > tolerance * (clearance * clearance)) return true;
                 const Float3 to = offset * inverse;
                 const float quadratic =
                     fused_dot(node.diagonal, to * to) +
@@ -142,7 +154,7 @@ private:
                 series = fmaf(fmaf(fmaf(-3.0F, quadratic, sum(node.diagonal)), inverse,
                                    fused_dot(node.area_vector, to)),
                               falloff, series);
-                error = fmaf(node.area * falloff, squared_radius * falloff, error);
+                error += flaw;
                 return false;
             },
             [&](const TreeLeaf& leaf) {

@@ -78,10 +78,13 @@ struct PickCells {
             low = least(low, own[i]);
             high = greatest(high, own[i]);
         }
-        const float depth = cells.field.depth((low + high) / 2);
+        const WindingField& field = cells.field;
+        const float middle = (low + high) / 2;
         const float bend = cells.level == 0 ? bend_within(rim, cell) : 0;
-        const bool is_floor = depth >= 0 && cell.z == cells.map.tile.low.z >> cells.level;
-        if (!is_floor && magnitude(depth) > 1.5F * (high - low) + bend) return;
+        const bool is_floor =
+            (field.is_partial ? magnitude(middle) >= 0.5F : field.depth(middle) >= 0) &&
+            cell.z == cells.map.tile.low.z >> cells.level;
+        if (!is_floor && field.margin(middle) > 1.5F * (high - low) + bend) return;
         cells.level == 0 ? cells.map.mark(cells.map.place_of(cell)) : cells.kept.append(cell);
     }
 };

@@ -23,7 +23,7 @@ Coverage::Coverage(Backend& backend, const Interior& interior)
             "origin; use larger voxels");
     }
     finer_.emplace(finer_mesh_->mesh, layers.dims * scale_, layers.rule);
-    interior.is_open ? finer_->add_open(backend, interior.facing)
+    interior.is_open ? finer_->add_open(backend, interior.facing, interior.area * scale_ * scale_)
                      : finer_->add_closed(interior.facing);
 }
 

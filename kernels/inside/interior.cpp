@@ -16,7 +16,7 @@ void plan_layers(Backend& backend, const Placement& grid, Interior& interior) {
     interior.area = static_cast<double>(sums.area) / (voxel_units * voxel_units);
     interior.is_open = (rule.is_parity() ? sums.parity : sums.balance) != 0;
     if (!interior.is_open) return layers.add_closed(interior.facing);
-    if (rule.kind == Inside::below) return layers.add_open(backend, interior.facing);
+    if (rule.kind == Inside::below) return layers.add_open(backend, interior.facing, interior.area);
 
     const CountOffPlane off_plane{layers.mesh.source, per_voxel(grid),
                                   static_cast<u32>(sums.biggest), nullptr};
@@ -27,7 +27,7 @@ void plan_layers(Backend& backend, const Placement& grid, Interior& interior) {
                                      "`inside=below` fills what lies under it"});
         return;
     }
-    layers.add_open(backend, interior.facing);
+    layers.add_open(backend, interior.facing, interior.area);
     interior.warnings.push_back(
         {"open_mesh",
          fmt::format("the mesh is open along {} edges, so its inside is estimated {}; close the "

@@ -6,29 +6,49 @@ void Layers::add_closed(const Facing& facing) {
     all.push_back({rule.weights(facing), {.is_signed = rule.is_signed()}});
 }
 
-void Layers::add_open(Backend& backend, const Facing& facing) {
+void Layers::take(Closure closure) {
+    closure_ = std::move(closure);
+    mesh.added = closure_.triangles.data();
+    mesh.added_count = static_cast<u32>(closure_.triangles.size());
+}
+
+void Layers::add_open(Backend& backend, const Facing& facing, double area) {
     const EdgeTerms terms{mesh, rule.weights(facing), rule.is_parity()};
     const Buffer<Triangle> rim = find_rim(backend, terms);
     open_edges = rim.size();
     if (rule.is_parity() || rule.kind == Inside::below) {
-        closure_ = rule.is_parity() ? close_for_parity(backend, rim, dims)
-                                    : close_from_below(backend, rim, terms, rule.up);
-        mesh.added = closure_.triangles.data();
-        mesh.added_count = static_cast<u32>(closure_.triangles.size());
+        take(rule.is_parity() ? close_for_parity(backend, rim, dims)
+                              : close_from_below(backend, rim, terms, rule.up));
         add_closed(facing);
         all.back().weights.added = closure_.weights.data();
         return;
     }
     if (facing.closed_weights.size() != 0)
         all.push_back({{facing.closed_weights.data(), nullptr, 0}, {.is_signed = true}});
-    const bool is_strict = rule.kind == Inside::winding;
-    if (is_strict) {
+    Layer layer{
+        .field = {.is_signed = rule.is_signed(), .is_strict = rule.kind == Inside::winding}};
+    // Caps are worth having only if they are less to sum than the mesh.
+    if (auto caps = rim.size() < facing.counted ? span_rim(backend, rim, 2 * area) : std::nullopt) {
+        take(std::move(caps->closure));
+        cap_weights_ = std::move(caps->weights);
+        const SnappedMesh alone{{}, nullptr, mesh.added, mesh.added_count};
+        winding_tree_ =
+            build_tree<WindingNode>(backend, {alone, cap_weights_.data()}, caps->counted);
+        layer.weights = {terms.weights.own, closure_.weights.data(), 1};
+        layer.field.is_partial = true;
+        layer.field_weights = {nullptr, cap_weights_.data(), 0};
+    } else {
+        winding_tree_ =
+            build_tree<WindingNode>(backend, {mesh, facing.weights.data()}, facing.counted);
+        layer.field_weights = terms.weights;
+    }
+    layer.field.tree = winding_tree_.view();
+    if (layer.field.is_strict && !layer.is_closed()) {
         const SnappedMesh edges{{}, nullptr, rim.data(), static_cast<u32>(rim.size())};
         rim_tree_ = build_tree<RimNode>(backend, {edges, nullptr}, rim.size());
+        layer.rim = rim_tree_.view();
     }
-    winding_tree_ = build_tree<WindingNode>(backend, {mesh, facing.weights.data()}, facing.counted);
-    all.push_back(
-        {terms.weights, {winding_tree_.view(), rule.is_signed(), is_strict}, rim_tree_.view()});
+    all.push_back(layer);
 }
 
 }  // namespace voxelize

@@ -23,10 +23,14 @@ struct InsideRule {
 };
 
 /// One way of counting the triangles. A voxel is inside if it is in any.
+///
+/// Its winding number has a whole part, from the crossings of triangles that close, and the rest
+/// from the field of some that do not.
 struct Layer {
-    Weights weights{};
-    WindingField field{};  ///< Its tree is empty if they close.
-    Tree<RimNode> rim{};   ///< Empty unless the field is strict.
+    Weights weights{};     ///< Of those that close.
+    WindingField field{};  ///< Its tree is empty if all do.
+    Weights field_weights{};
+    Tree<RimNode> rim{};  ///< Empty unless the field is strict.
 
     [[nodiscard]] bool is_closed() const { return field.tree.count == 0; }
 };
@@ -37,7 +41,8 @@ struct Layers {
         : mesh(mesh), dims(dims), rule(rule) {}
 
     void add_closed(const Facing& facing);
-    void add_open(Backend& backend, const Facing& facing);
+    /// The `area` of the faces that count is in voxel faces.
+    void add_open(Backend& backend, const Facing& facing, double area);
 
     SnappedMesh mesh;  ///< With the triangles that close it.
     Point dims;
@@ -46,7 +51,10 @@ struct Layers {
     u64 open_edges = 0;
 
 private:
+    void take(Closure closure);
+
     Closure closure_;
+    Buffer<std::int8_t> cap_weights_;
     OwnedTree<WindingNode> winding_tree_;
     OwnedTree<RimNode> rim_tree_;
 };

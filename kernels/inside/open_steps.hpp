@@ -1,17 +1,39 @@
 // The inside of an open mesh, in its bricks.
 //
-// The winding number jumps by exact crossings, and is smooth between them. So it is summed at a
-// brick's corners alone, and carried along lines of centres to its edges, faces and middle in turn.
-// A voxel whose lines leave it in doubt, as by a crack or near a half, gets a sum of its own.
+// The field jumps by exact crossings, and is smooth between them. So it is summed at a brick's
+// corners alone, and carried along lines of centres to samples on its edges, faces and middle in
+// turn. A sample whose lines leave it in doubt, as by a crack or near a half, gets a sum of its
+// own.
 #pragma once
 
 #include "geometry/winding_tree.hpp"
+#include "inside/brick_samples.hpp"
 #include "inside/steps.hpp"
 
 namespace voxelize {
 
-/// A line is a word whose byte i holds the jump from centre i - 1 to centre i, with its sign.
-inline constexpr u32 lines_per_brick = 3 * brick_columns;
+/// Over the columns of bricks: turns the steps of crossings into their sums.
+struct SumWholeParts {
+    BrickList bricks;
+    u32* steps;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        u32 total = 0;
+        climb(bricks, index / brick_columns, [&](u64 slot) {
+            VX_UNROLL
+            for (u32 z = 0; z < 8; ++z) {
+                u32& step = steps[scratch_index(slot, index % brick_columns, z)];
+                step = total += step;
+            }
+        });
+    }
+};
+
+VX_HOST_DEVICE float whole_at(const u32* wholes, u64 column, i32 z) {
+    if (wholes == nullptr) return 0;
+    return static_cast<float>(static_cast<i32>(wholes[scratch_index(
+        column / brick_columns, column % brick_columns, static_cast<u64>(z))]));
+}
 
 /// Over contacts, three times.
 struct AddLineJumps {
@@ -33,23 +55,26 @@ struct AddLineJumps {
 };
 
 /// Over the eight corners of each brick, and then over bricks for the gaps above them.
+template <i32 Side>
 struct SumCorners {
+    using Samples = BrickSamples<Side>;
+
     BrickList bricks;
     WindingField field;
-    float* windings;
+    const u32* wholes;  ///< Null unless the field is partial.
+    float* samples;
     u16* runs;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const bool is_gap = index >= 8 * bricks.count;
         const u64 slot = is_gap ? index - 8 * bricks.count : index / 8;
         if (is_gap && bricks.gap(slot) == 0) return;
-        const Point within =
-            is_gap ? Point{4, 4, 12}
-                   : Vector<u64>{index >> 2 & 1, index >> 1 & 1, index & 1}.as<i32>() * 7;
-        const float winding = field.at(voxel_centre(bricks.brick(slot) * 8 + within));
+        const Point corner = Vector<u64>{index >> 2 & 1, index >> 1 & 1, index & 1}.as<i32>();
+        const Point within = is_gap ? Point{4, 4, 12} : corner * 7;
+        const float value = field.at(voxel_centre(bricks.brick(slot) * 8 + within));
         if (!is_gap) {
-            windings[slot * brick_voxels + bit_in_brick(within)] = winding;
-        } else if (field.depth(winding) >= 0) {
+            samples[slot * Samples::count + Samples::place_of(corner * (Side - 1))] = value;
+        } else if (field.depth(value + whole_at(wholes, slot * brick_columns, 7)) >= 0) {
             runs[slot] = static_cast<u16>(bricks.gap(slot));
         }
     }
@@ -66,29 +91,32 @@ struct BoundBends {
     }
 };
 
-/// Over the voxels of each brick that lie between known ones on `Lines` axes.
-template <u32 Lines>
+/// Over the samples of each brick that lie between known ones on `Lines` axes.
+template <i32 Side, u32 Lines>
 struct CarryWindings {
-    static constexpr u32 per_brick = Lines == 1 ? 72 : 216;
+    using Samples = BrickSamples<Side>;
+    static constexpr i32 inner = Side - 2;
+    static constexpr u32 per_brick = Lines == 1   ? 12 * inner
+                                     : Lines == 2 ? 6 * inner * inner
+                                                  : inner * inner * inner;
 
     WindingField field;
     const u64* lines;
     const float* bends;  ///< Null unless the field is strict.
-    float* windings;
+    float* samples;
     ListView<u32> doubtful;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u64 slot = index / per_brick;
-        const Point voxel = voxel_at(static_cast<i32>(index % per_brick));
-        const auto place = static_cast<u32>(slot * brick_voxels + bit_in_brick(voxel));
+        const Point sample = sample_at(static_cast<i32>(index % per_brick));
         Estimates found;
         VX_UNROLL
         for (i32 axis = 0; axis < 3; ++axis) {
-            if (voxel[axis] != 0 && voxel[axis] != 7) follow(slot, place, voxel, axis, found);
+            if (sample[axis] != 0 && sample[axis] != Side - 1) follow(slot, sample, axis, found);
         }
-        const float winding = (found.low + found.high) / 2;
-        windings[place] = winding;
-        if (!is_sure(found, magnitude(field.depth(winding)), slot)) doubtful.append(place);
+        const auto place = static_cast<u32>(slot * Samples::count + Samples::place_of(sample));
+        samples[place] = (found.low + found.high) / 2;
+        if (!is_sure(found, field.margin(samples[place]), slot)) doubtful.append(place);
     }
 
 private:
@@ -98,30 +126,30 @@ private:
         float drift = 0;  ///< The most that a line changes by, but for its jumps.
     };
 
-    VX_HOST_DEVICE static Point voxel_at(i32 i) {
+    VX_HOST_DEVICE static Point sample_at(i32 i) {
+        const i32 first = i % inner + 1;
+        const i32 rest = i / inner;
+        constexpr i32 last = Side - 1;
         if constexpr (Lines == 1)
-            return from_last_axis(Point{i / 12 % 2 * 7, i / 6 % 2 * 7, i % 6 + 1}, i / 24);
+            return from_last_axis(Point{rest / 2 % 2 * last, rest % 2 * last, first}, rest / 4);
         if constexpr (Lines == 2)
-            return from_last_axis(Point{i / 6 % 6 + 1, i % 6 + 1, i / 36 % 2 * 7}, i / 72);
-        return Point{i / 36, i / 6 % 6, i % 6} + 1;
+            return from_last_axis(Point{rest % inner + 1, first, rest / inner % 2 * last},
+                                  rest / (2 * inner));
+        return {rest / inner + 1, rest % inner + 1, first};
     }
 
-    VX_HOST_DEVICE void follow(u64 slot, u32 place, Point voxel, i32 axis, Estimates& found) const {
-        const Point turned = with_last_axis(voxel, axis);
-        const u64 line =
-            lines[slot * lines_per_brick + static_cast<u32>(axis * 64 + turned.x * 8 + turned.y)];
-        const u64 sums = line * every_column + 128 * every_column;
-        const auto jumps_up_to = [&](i32 at) {
-            return static_cast<float>(static_cast<i32>(sums >> 8 * at & 255) - 128);
-        };
-        const u32 stride = 64U >> 3 * axis;
-        const float* start = windings + (place - static_cast<u32>(turned.z) * stride);
-        const float drift = start[7 * stride] - *start - jumps_up_to(7);
+    VX_HOST_DEVICE void follow(u64 slot, Point sample, i32 axis, Estimates& found) const {
+        const Point voxel = Samples::voxel_of(sample);
+        const JumpLine jumps(lines + slot * lines_per_brick, voxel, axis);
+        const Point step = from_last_axis(Point{0, 0, 1}, axis);
+        const float* start =
+            samples + slot * Samples::count + Samples::place_of(sample - step * sample[axis]);
+        const float drift = start[Samples::place_of(step * (Side - 1))] - *start - jumps.up_to(7);
         // A line that misses a whole jump went through a crack, and says nothing.
         if (magnitude(drift) > 0.75F && magnitude(drift - rintf(drift)) < 0.25F && !field.is_strict)
             return;
-        const float estimate =
-            *start + jumps_up_to(turned.z) + drift * (static_cast<float>(turned.z) * (1.0F / 7));
+        const float estimate = *start + jumps.up_to(voxel[axis]) +
+                               drift * (static_cast<float>(voxel[axis]) * (1.0F / 7));
         found = {found.count + 1, least(found.low, estimate), greatest(found.high, estimate),
                  greatest(found.drift, magnitude(drift))};
     }
@@ -135,44 +163,105 @@ private:
             margin > found.drift + 2 * spread + (Lines == 1 ? 0.05F : 0))
             return true;
         // Where all is this smooth, the half is found to within a voxel.
-        return Lines > 1 && found.drift < 0.05F && spread < 0.002F + found.drift / 8;
+        return Lines > 1 && found.drift < 0.25F && spread < 0.002F + found.drift / 16;
     }
 };
 
-/// Over a list of voxels.
+/// Over a list of samples.
+template <i32 Side>
 struct SumDoubtful {
+    using Samples = BrickSamples<Side>;
+
     BrickList bricks;
     WindingField field;
     ListView<u32> doubtful;
-    float* windings;
+    float* samples;
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *doubtful.length; }
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u32 place = doubtful.items[index];
-        windings[place] = field.at(
-            voxel_centre(voxel_in_brick(bricks.brick(place / brick_voxels), place % brick_voxels)));
+        const Point within = Samples::voxel_of(Samples::sample_at(place % Samples::count));
+        samples[place] = field.at(voxel_centre(bricks.brick(place / Samples::count) * 8 + within));
     }
 };
 
 /// Over the columns of bricks: adds to what `inside` holds.
+template <i32 Side>
 struct MaskWindings {
-    struct alignas(16) Column {
-        float windings[8];
-    };
+    using Samples = BrickSamples<Side>;
 
     BrickList bricks;
     WindingField field;
-    const float* windings;
+    const u64* lines;
+    const float* samples;
+    const u32* wholes;  ///< Null unless the field is partial.
     u8* inside;
+    ListView<u64> cracked;  ///< A column's index above a bit for each voxel that is left.
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const Column column = reinterpret_cast<const Column*>(windings)[index];
-        u32 bits = 0;
+        const u64 slot = index / brick_columns;
+        const Point bottom = Vector<u64>{index / 8 % 8, index % 8, 0}.as<i32>();
+        float known[Side];
         VX_UNROLL
-        for (u32 z = 0; z < 8; ++z) bits |= field.depth(column.windings[z]) >= 0 ? 1U << z : 0;
-        inside[index] = static_cast<u8>(
-            inside[index] | (bits & column_within(bricks.column_bottom(index), bricks.dims)));
+        for (i32 z = 0; z < Side; ++z) known[z] = in_layer(slot, bottom.x, bottom.y, z);
+        const JumpLine jumps(lines + slot * lines_per_brick, bottom, 2);
+        u32 bits = 0;
+        u32 left = 0;
+        VX_UNROLL
+        for (i32 z = 0; z < 8; ++z) {
+            const float winding = along(jumps, z, [&](i32 sample) { return known[sample]; }) +
+                                  whole_at(wholes, index, z);
+            bits |= field.depth(winding) >= 0 ? 1U << z : 0;
+            left |= std::isnan(winding) ? 1U << z : 0;
+        }
+        const u32 within = column_within(bricks.column_bottom(index), bricks.dims);
+        left &= within & ~u32{inside[index]};
+        inside[index] = static_cast<u8>(inside[index] | (bits & within));
+        if (left != 0) cracked.append(index << 8 | left);
+    }
+
+private:
+    template <class Sampled>
+    VX_HOST_DEVICE static float along(const JumpLine& jumps, i32 centre, Sampled sampled) {
+        if constexpr (Side == 8) return sampled(centre);
+        const i32 low = centre < 2 ? 0 : centre < 5 ? 1 : 2;
+        return jumps.between(Samples::centre_of(low), sampled(low), Samples::centre_of(low + 1),
+                             sampled(low + 1), centre);
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE float in_layer(u64 slot, i32 x, i32 y, i32 layer) const {
+        const u64* own = lines + slot * lines_per_brick;
+        const i32 z = Samples::centre_of(layer);
+        return along(JumpLine(own, {x, y, z}, 1), y, [&](i32 row) {
+            return along(JumpLine(own, {x, Samples::centre_of(row), z}, 0), x, [&](i32 sample) {
+                return samples[slot * Samples::count + Samples::place_of({sample, row, layer})];
+            });
+        });
+    }
+};
+
+/// Over the columns that `MaskWindings` left.
+struct SumCracked {
+    BrickList bricks;
+    WindingField field;
+    const u32* wholes;  ///< Null unless the field is partial.
+    u8* inside;
+    ListView<u64> cracked;
+
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *cracked.length; }
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 column = cracked.items[index] >> 8;
+        u32 bits = inside[column];
+        for (u32 left = cracked.items[index] & 255; left != 0; left &= left - 1) {
+            const i32 z = lowest_bit(left);
+            const float winding =
+                field.roughly_at(voxel_centre(bricks.column_bottom(column) + Point{0, 0, z})) +
+                whole_at(wholes, column, z);
+            bits |= field.depth(winding) >= 0 ? 1U << z : 0;
+        }
+        inside[column] = static_cast<u8>(bits);
     }
 };
 

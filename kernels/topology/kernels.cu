@@ -1,5 +1,6 @@
 // The kernels that find how a mesh's faces join.
 #include "runtime/cuda/launch.cuh"
+#include "topology/cap_steps.hpp"
 #include "topology/clean_steps.hpp"
 #include "topology/patch_steps.hpp"
 #include "topology/rim_steps.hpp"
@@ -16,6 +17,9 @@ VX_KERNEL(BalanceEdges);
 VX_KERNEL(ListRim);
 VX_KERNEL(SweepRim);
 VX_KERNEL(FlattenTriangles);
+VX_KERNEL(KeyRimEnds);
+VX_KERNEL(LinkRim);
+VX_PUBLISHING_KERNEL(SpanRim);
 
 VX_KERNEL(JoinCorners);
 VX_KERNEL(SumByKey<PartTerms>);

@@ -4,6 +4,7 @@
 #include <voxelize/error.hpp>
 
 #include "runtime/run_step.hpp"
+#include "topology/cap_steps.hpp"
 #include "topology/rim_steps.hpp"
 
 namespace voxelize {
@@ -51,7 +52,7 @@ Buffer<Triangle> find_rim(Backend& backend, const EdgeTerms& terms) {
     const Buffer<Edge> uses = list_candidates(backend, terms);
     const u64 count = uses.size();
     Pairs pairs(backend, count);
-    run_step(backend, count, KeyEdges{uses.data(), pairs.arrays()});
+    run_step(backend, count, KeyEdges{terms.mesh, uses.data(), pairs.arrays()});
     pairs.sort(backend);
     const auto counts = Buffer<u32>::zeroed(backend, count + 1);
     const Buffer<u32> starts(backend, count + 1);
@@ -61,6 +62,24 @@ Buffer<Triangle> find_rim(Backend& backend, const EdgeTerms& terms) {
     Buffer<Triangle> rim(backend, starts.read(count));
     run_step(backend, count, ListRim{pairs.view(), uses.data(), starts.data(), rim.data()});
     return rim;
+}
+
+std::optional<Caps> span_rim(Backend& backend, const Buffer<Triangle>& rim, double most_area) {
+    const u64 count = rim.size();
+    Pairs ends(backend, 2 * count);
+    run_step(backend, 2 * count, KeyRimEnds{rim.data(), count, ends.arrays()});
+    ends.sort(backend);
+    const Buffer<RimCorner> corners(backend, count);
+    run_step(backend, count, LinkRim{rim.data(), ends.view(), corners.data()});
+    Caps caps{room_for(backend, count), {backend, count}};
+    const SpanRim::Tally found =
+        run_for_total(backend, count,
+                      SpanRim{rim.data(), corners.data(), caps.closure.triangles.data(),
+                              caps.weights.data(), caps.closure.weights.data(), nullptr});
+    const double area = static_cast<double>(found.area) / (voxel_units * voxel_units);
+    if (found.unfinished != 0 || area > most_area) return std::nullopt;
+    caps.counted = found.triangles;
+    return caps;
 }
 
 Closure close_for_parity(Backend& backend, const Buffer<Triangle>& rim, Point dims) {

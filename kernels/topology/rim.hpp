@@ -1,6 +1,8 @@
 // The open edges of a mesh, and the triangles that close them.
 #pragma once
 
+#include <optional>
+
 #include "runtime/buffer.hpp"
 #include "topology/edge_steps.hpp"
 
@@ -14,6 +16,16 @@ struct Closure {
     Buffer<Triangle> triangles{};
     Buffer<std::int8_t> weights{};
 };
+
+/// Triangles with the same rim as the mesh. Taken away from it, they close it.
+struct Caps {
+    Closure closure{};
+    Buffer<std::int8_t> weights{};  ///< 1, or 0 for one with no area.
+    u64 counted = 0;
+};
+
+/// Nothing if a loop is too long, or if they would cover more than `most_area` voxel faces.
+std::optional<Caps> span_rim(Backend& backend, const Buffer<Triangle>& rim, double most_area);
 
 /// Sweeps the rim out of the grid along each axis. A ray towards minus that axis then crosses the
 /// mesh an odd number of times exactly where mesh and sweep together hold its start.

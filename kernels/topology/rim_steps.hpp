@@ -10,11 +10,14 @@ VX_HOST_DEVICE EdgeUse use_of(const Edge& edge) { return {hash_of(edge.from), ha
 
 /// Over a list of uses.
 struct KeyEdges {
+    SnappedMesh mesh;
     const Edge* uses;
     PairArrays pairs;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        pairs.keys[index] = use_of(uses[index]).key;
+        // From a point of the mesh, so that a crop has its rim in the same order.
+        const Point base = mesh.triangle(0).a;
+        pairs.keys[index] = use_of({uses[index].from - base, uses[index].to - base}).key;
         pairs.values[index] = static_cast<u32>(index);
     }
 };
