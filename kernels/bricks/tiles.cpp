@@ -13,6 +13,9 @@ constexpr u64 max_stacks = u64{1} << 28;
 /// Larger tiles are no faster, so this holds even where memory is plentiful.
 constexpr u64 max_scratch = u64{560} << 20;
 
+/// Markers are slow to start, and start again for each part of a tile that is split.
+constexpr u64 max_scratch_with_markers = u64{2} << 30;
+
 /// The tile is this many times too large.
 struct TooLarge {
     double excess;
@@ -146,7 +149,9 @@ TileMap::Counters BinnedTile::find_contacts(const TilePlan& plan) {
     const u64 scratch = found.bricks * (plan.needs.bytes_per_brick + plan.needs.scratch_per_brick) +
                         contact_count * plan.needs.bytes_per_contact +
                         found.contacts.contacts * sizeof(Contact);
-    const u64 room = least(max_scratch, backend.budget.left() + listed_.bytes());
+    const u64 room = least(
+        plan.needs.markers.empty() || !backend.is_gpu() ? max_scratch : max_scratch_with_markers,
+        backend.budget.left() + listed_.bytes());
     const double excess =
         greatest(static_cast<double>(scratch) / static_cast<double>(room + 1),
                  static_cast<double>(tally.stacks) / static_cast<double>(stack_limit));

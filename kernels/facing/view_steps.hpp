@@ -172,7 +172,7 @@ struct ProbeInside {
     VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
         Random random(index);
         const Point point = (random.shares() * sides).as<i32>();
-        if (field.depth(field.roughly_at(point)) < 0) return;
+        if (field.depth(field.at(point, WindingField::rough).value) < 0) return;
         for (u64 ray = 0; ray < rays_per_point; ++ray)
             tally.merge({1, Ray(point, random.direction()).is_blocked(tree) ? 0U : 1U});
     }

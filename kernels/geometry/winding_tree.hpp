@@ -68,6 +68,14 @@ private:
 };
 
 struct WindingField {
+    /// Tolerances: for a first look, and for finding a half to within a voxel.
+    static constexpr float rough = 3, fine = 0.08F;
+
+    struct Estimate {
+        float value;
+        float error;  ///< More than the series' next terms come to, as a rule.
+    };
+
     Tree<WindingNode> tree{};
     bool is_signed = false;   ///< Whether a negative winding number is outside, however large.
     bool is_strict = false;   ///< Whether voxels next to a crack must be right too.
@@ -84,24 +92,41 @@ struct WindingField {
                                         : 0.5F - magnitude(value - rintf(value));
     }
 
-    [[nodiscard]] VX_HOST_DEVICE float roughly_at(Point point) const {
-        return estimate(point, roughest).winding;
-    }
-
-    /// The nearer it is to a half, the more exact it is.
-    [[nodiscard]] VX_HOST_DEVICE float at(Point point) const {
-        float tolerance = is_strict ? roughest / 16 : roughest;
-        for (i32 passes_left = is_strict ? 2 : 1;; --passes_left, tolerance /= 60) {
-            const Estimate found = estimate(point, tolerance);
-            if (passes_left == 0 ||
-                found.error * (is_strict ? 0.25F : 0.125F) < margin(found.winding))
-                return found.winding;
-        }
+    /// A node is far where its error is within the tolerance, so a sliver soon is.
+    [[nodiscard]] VX_HOST_DEVICE Estimate at(Point point, float tolerance) const {
+        float near = 0;
+        float series = 0;
+        float error = 0;
+        tree.walk_in_batches<24>(
+            [&](const WindingNode& node) {
+                const Float3 offset = between(point, node.centre);
+                const float inverse = inverse_root(fused_dot(offset, offset) + 1);
+                const float falloff = inverse * inverse;
+                const float size = node.radius * inverse;
+                const float flaw = node.area * falloff * (size * size);
+                const float clearance = 1 - size;
+                const Float3 to = offset * inverse;
+                const float quadratic =
+                    fused_dot(node.diagonal, to * to) +
+                    fused_dot(node.off_diagonal, {to.y * to.z, to.z * to.x, to.x * to.y});
+                const float term = fmaf(fmaf(-3.0F, quadratic, sum(node.diagonal)), inverse,
+                                        fused_dot(node.area_vector, to));
+                const bool opens = clearance < (is_strict ? 0.3F : 0.1F) ||
+                                   flaw > tolerance * (clearance * clearance);
+                series = opens ? series : fmaf(term, falloff, series);
+                error += opens ? 0 : flaw;
+                return opens;
+            },
+            [&](const TreeLeaf& leaf) {
+                near += static_cast<float>(leaf.weight) * winding_of(leaf.triangle, point);
+                return false;
+            });
+        return {near + series * (per_turn / 2), error * (per_turn / (is_strict ? 4 : 16))};
     }
 
     /// Whether a triangle comes within `distance` of the point.
     [[nodiscard]] VX_HOST_DEVICE bool comes_near(Point point, float distance) const {
-        return tree.walk(
+        return tree.walk_in_batches<4>(
             [&](const WindingNode& node) {
                 const Float3 offset = between(point, node.centre);
                 return dot(offset, offset) <= (node.radius + distance) * (node.radius + distance);
@@ -114,13 +139,6 @@ struct WindingField {
     }
 
 private:
-    static constexpr float roughest = 3;
-
-    struct Estimate {
-        float winding;
-        float error;  ///< The sum of the sizes that the series' next terms could have.
-    };
-
     /// True to 1e-5, and the same on every processor, which their own quick ones are not.
     VX_HOST_DEVICE static float inverse_root(float squared) {
         float guess = bits_as<float>(0x5F37'5A86 - (bits_as<u32>(squared) >> 1));
@@ -130,38 +148,6 @@ private:
 
     VX_HOST_DEVICE static float fused_dot(Float3 a, Float3 b) {
         return fmaf(a.x, b.x, fmaf(a.y, b.y, a.z * b.z));
-    }
-
-    /// A node is far where its error is within the tolerance, so a sliver soon is.
-    [[nodiscard]] VX_HOST_DEVICE Estimate estimate(Point point, float tolerance) const {
-        float near = 0;
-        float series = 0;
-        float error = 0;
-        tree.walk(
-            [&](const WindingNode& node) {
-                const Float3 offset = between(point, node.centre);
-                const float squared = fused_dot(offset, offset);
-                const float inverse = inverse_root(squared + 1);
-                const float falloff = inverse * inverse;
-                const float size = node.radius * inverse;
-                const float flaw = node.area * falloff * (size * size);
-                const float clearance = 1 - size;
-                if (clearance < 0.1F || flaw > tolerance * (clearance * clearance)) return true;
-                const Float3 to = offset * inverse;
-                const float quadratic =
-                    fused_dot(node.diagonal, to * to) +
-                    fused_dot(node.off_diagonal, {to.y * to.z, to.z * to.x, to.x * to.y});
-                series = fmaf(fmaf(fmaf(-3.0F, quadratic, sum(node.diagonal)), inverse,
-                                   fused_dot(node.area_vector, to)),
-                              falloff, series);
-                error += flaw;
-                return false;
-            },
-            [&](const TreeLeaf& leaf) {
-                near += static_cast<float>(leaf.weight) * winding_of(leaf.triangle, point);
-                return false;
-            });
-        return {near + series * (per_turn / 2), error * (per_turn / 2)};
     }
 };
 

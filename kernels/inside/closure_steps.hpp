@@ -16,7 +16,7 @@ struct CellLevel {
     i32 level;
     ListView<Point> kept;   ///< To be halved again.
     ListView<Point> clear;  ///< Of triangles, and so to be sampled.
-    float* samples;
+    WindingField::Estimate* samples;
 
     [[nodiscard]] VX_HOST_DEVICE i32 half_side() const { return brick_units / 2 << level; }
     [[nodiscard]] VX_HOST_DEVICE Point centre_of(Point cell) const {
@@ -58,7 +58,8 @@ struct SampleCells {
                           : sample < 6 ? from_last_axis(Point{0, 0, 1}, sample - 3)
                                        : Point{1, 1, 1} * (sample == 6 ? 1 : -1);
         const Point centre = cells.centre_of(cells.clear.items[index / samples_per_cell]);
-        cells.samples[index] = cells.field.at(centre + way * (cells.half_side() - half_voxel));
+        cells.samples[index] =
+            cells.field.at(centre + way * (cells.half_side() - half_voxel), WindingField::rough);
     }
 };
 
@@ -71,12 +72,14 @@ struct PickCells {
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const Point cell = cells.clear.items[index];
-        const float* own = cells.samples + index * samples_per_cell;
-        float low = own[0];
-        float high = own[0];
+        const WindingField::Estimate* own = cells.samples + index * samples_per_cell;
+        float low = own[0].value;
+        float high = low;
+        float error = own[0].error;
         for (u32 i = 1; i < samples_per_cell; ++i) {
-            low = least(low, own[i]);
-            high = greatest(high, own[i]);
+            low = least(low, own[i].value);
+            high = greatest(high, own[i].value);
+            error = greatest(error, own[i].error);
         }
         const WindingField& field = cells.field;
         const float middle = (low + high) / 2;
@@ -84,7 +87,7 @@ struct PickCells {
         const bool is_floor =
             (field.is_partial ? magnitude(middle) >= 0.5F : field.depth(middle) >= 0) &&
             cell.z == cells.map.tile.low.z >> cells.level;
-        if (!is_floor && field.margin(middle) > 1.5F * (high - low) + bend) return;
+        if (!is_floor && field.margin(middle) > 1.5F * (high - low) + bend + error) return;
         cells.level == 0 ? cells.map.mark(cells.map.place_of(cell)) : cells.kept.append(cell);
     }
 };

@@ -1,6 +1,12 @@
 #include "inside/layers.hpp"
 
 namespace voxelize {
+namespace {
+
+/// In voxels. The sums that a field needs go by the length of its rim.
+constexpr u64 longest_fine_rim = 4096;
+
+}  // namespace
 
 void Layers::add_closed(const Facing& facing) {
     all.push_back({rule.weights(facing), {.is_signed = rule.is_signed()}});
@@ -42,6 +48,7 @@ void Layers::add_open(Backend& backend, const Facing& facing, double area) {
             build_tree<WindingNode>(backend, {mesh, facing.weights.data()}, facing.counted);
         layer.field_weights = terms.weights;
     }
+    layer.is_fine = layer.field.is_strict || rim_length(backend, rim) <= longest_fine_rim;
     layer.field.tree = winding_tree_.view();
     if (layer.field.is_strict && !layer.is_closed()) {
         const SnappedMesh edges{{}, nullptr, rim.data(), static_cast<u32>(rim.size())};

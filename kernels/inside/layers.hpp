@@ -30,7 +30,8 @@ struct Layer {
     Weights weights{};     ///< Of those that close.
     WindingField field{};  ///< Its tree is empty if all do.
     Weights field_weights{};
-    Tree<RimNode> rim{};  ///< Empty unless the field is strict.
+    Tree<RimNode> rim{};   ///< Empty unless the field is strict.
+    bool is_fine = false;  ///< Whether the field is found at every centre, and not at one in eight.
 
     [[nodiscard]] bool is_closed() const { return field.tree.count == 0; }
 };

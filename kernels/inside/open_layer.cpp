@@ -6,11 +6,15 @@
 namespace voxelize {
 namespace {
 
+/// Each sum lists what it leaves in doubt for the next, so that no thread waits for another's.
+constexpr std::array strict_tolerances{1.0F, 0.02F, 0.0001F};
+constexpr std::array usual_tolerances{WindingField::fine};
+
 template <i32 Side>
 constexpr u32 max_doubtful = CarryWindings<Side, 2>::per_brick;
 
 template <i32 Side>
-constexpr u64 sample_bytes = (BrickSamples<Side>::count + 1 + max_doubtful<Side>)*sizeof(float);
+constexpr u64 sample_bytes = (BrickSamples<Side>::count + 1 + 2 * max_doubtful<Side>)*sizeof(float);
 
 void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Point dims) {
     // By the grid and not the tile, so that every tile judges the same cells.
@@ -24,7 +28,7 @@ void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Po
     for (u64 count = 8 * top.size(); level-- > 0 && count > 0;) {
         Buffer<Point> kept(backend, level > 0 ? count : 0);
         const Buffer<Point> clear(backend, count);
-        const Buffer<float> samples(backend, count * samples_per_cell);
+        const Buffer<WindingField::Estimate> samples(backend, count * samples_per_cell);
         const auto lengths = Buffer<u64>::zeroed(backend, 2);
         const CellLevel cells{layer.field,
                               map,
@@ -48,37 +52,56 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
     const auto lines = Buffer<u64>::zeroed(backend, bricks.count * lines_per_brick);
     const Buffer<float> samples(backend, bricks.count * BrickSamples<Side>::count);
     const Buffer<float> bends(backend, field.is_strict ? bricks.count : 0);
-    const Buffer<u32> doubtful(backend, bricks.count * max_doubtful<Side>);
-    const auto lengths = Buffer<u64>::zeroed(backend, 4);
+    const u64 room = bricks.count * max_doubtful<Side>;
+    const Buffer<u32> doubtful(backend, field.is_strict ? 2 * room : room);
+    const auto lengths = Buffer<u64>::zeroed(backend, 4 * strict_tolerances.size() + 1);
+    u64 lists = 0;
+    const auto new_list = [&] {
+        const u64 half = field.is_strict ? lists % 2 : 0;
+        return ListView<u32>{doubtful.data() + half * room, room, lengths.data() + lists++};
+    };
+    const auto settle = [&](ListView<u32> list) {
+        const auto tolerances = field.is_strict ? std::span<const float>(strict_tolerances)
+                                                : std::span<const float>(usual_tolerances);
+        for (const float tolerance : tolerances) {
+            const ListView<u32> next =
+                tolerance != tolerances.back() ? new_list() : ListView<u32>{};
+            run_step(backend, 0,
+                     SumDoubtful<Side>{bricks, field, tolerance, list, samples.data(), next});
+            list = next;
+        }
+    };
     run_step(backend, 3 * tile.work.count,
              AddLineJumps{tile.work, layer.field_weights, lines.data()});
     run_step(backend, bends.size(), BoundBends{bricks, layer.rim, bends.data()});
+    const ListView<u32> corners = new_list();
     run_step(backend, 9 * bricks.count,
-             SumCorners<Side>{bricks, field, wholes, samples.data(), solid.runs.data()});
+             SumCorners<Side>{bricks, field, wholes, samples.data(), solid.runs.data(), corners});
+    settle(corners);
 
     const auto carry = [&]<u32 Lines>() {
         using Carry = CarryWindings<Side, Lines>;
-        const ListView<u32> list{doubtful.data(), doubtful.size(), lengths.data() + Lines - 1};
+        const ListView<u32> list = new_list();
         run_step(backend, bricks.count * Carry::per_brick,
                  Carry{field, lines.data(), bends.data(), samples.data(), list});
-        run_step(backend, 0, SumDoubtful<Side>{bricks, field, list, samples.data()});
+        settle(list);
     };
     carry.template operator()<1>();
     carry.template operator()<2>();
     carry.template operator()<3>();
-    const Buffer<u64> columns(backend, field.is_strict ? 0 : bricks.count * brick_columns);
-    const ListView<u64> cracked{columns.data(), columns.size(), lengths.data() + 3};
+    const Buffer<u64> columns(backend, Side == 8 ? 0 : bricks.count * brick_columns);
+    const ListView<u64> cracked{columns.data(), columns.size(), lengths.data() + lists};
     u8* const inside = columns_of(solid.set);
     run_step(
         backend, bricks.count * brick_columns,
         MaskWindings<Side>{bricks, field, lines.data(), samples.data(), wholes, inside, cracked});
-    if (!field.is_strict) run_step(backend, 0, SumCracked{bricks, field, wholes, inside, cracked});
+    if (Side != 8) run_step(backend, 0, SumCracked{bricks, field, wholes, inside, cracked});
 }
 
 }  // namespace
 
 TileNeeds open_layer_needs(Backend& backend, const Layer& layer, Point dims) {
-    return {.scratch_per_brick = (layer.field.is_strict ? sample_bytes<8> : sample_bytes<4>)+(
+    return {.scratch_per_brick = (layer.is_fine ? sample_bytes<8> : sample_bytes<4>)+(
                                      layer.field.is_partial ? brick_voxels * sizeof(u32) : 0) +
                                  (lines_per_brick + brick_columns) * sizeof(u64),
             .markers = {[&backend, layer, dims](const BrickMap& map) {
@@ -96,8 +119,8 @@ void add_open_layer(const BinnedTile& tile, const Layer& layer, Chunk& solid) {
         run_step(backend, tile.bricks.count * brick_columns,
                  SumWholeParts{tile.bricks, wholes.data()});
     }
-    layer.field.is_strict ? add_from_samples<8>(tile, layer, wholes.data(), solid)
-                          : add_from_samples<4>(tile, layer, wholes.data(), solid);
+    layer.is_fine ? add_from_samples<8>(tile, layer, wholes.data(), solid)
+                  : add_from_samples<4>(tile, layer, wholes.data(), solid);
 }
 
 }  // namespace voxelize

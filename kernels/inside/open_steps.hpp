@@ -64,6 +64,7 @@ struct SumCorners {
     const u32* wholes;  ///< Null unless the field is partial.
     float* samples;
     u16* runs;
+    ListView<u32> doubtful;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const bool is_gap = index >= 8 * bricks.count;
@@ -71,9 +72,12 @@ struct SumCorners {
         if (is_gap && bricks.gap(slot) == 0) return;
         const Point corner = Vector<u64>{index >> 2 & 1, index >> 1 & 1, index & 1}.as<i32>();
         const Point within = is_gap ? Point{4, 4, 12} : corner * 7;
-        const float value = field.at(voxel_centre(bricks.brick(slot) * 8 + within));
+        const auto [value, error] =
+            field.at(voxel_centre(bricks.brick(slot) * 8 + within), WindingField::rough);
         if (!is_gap) {
-            samples[slot * Samples::count + Samples::place_of(corner * (Side - 1))] = value;
+            const u64 place = slot * Samples::count + Samples::place_of(corner * (Side - 1));
+            samples[place] = value;
+            if (error >= field.margin(value)) doubtful.append(static_cast<u32>(place));
         } else if (field.depth(value + whole_at(wholes, slot * brick_columns, 7)) >= 0) {
             runs[slot] = static_cast<u16>(bricks.gap(slot));
         }
@@ -174,15 +178,21 @@ struct SumDoubtful {
 
     BrickList bricks;
     WindingField field;
+    float tolerance;
     ListView<u32> doubtful;
     float* samples;
+    ListView<u32> still_doubtful;  ///< With no capacity if this sum is the last.
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *doubtful.length; }
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u32 place = doubtful.items[index];
         const Point within = Samples::voxel_of(Samples::sample_at(place % Samples::count));
-        samples[place] = field.at(voxel_centre(bricks.brick(place / Samples::count) * 8 + within));
+        const auto [value, error] =
+            field.at(voxel_centre(bricks.brick(place / Samples::count) * 8 + within), tolerance);
+        samples[place] = value;
+        if (still_doubtful.capacity != 0 && error >= field.margin(value))
+            still_doubtful.append(place);
     }
 };
 
@@ -257,7 +267,10 @@ struct SumCracked {
         for (u32 left = cracked.items[index] & 255; left != 0; left &= left - 1) {
             const i32 z = lowest_bit(left);
             const float winding =
-                field.roughly_at(voxel_centre(bricks.column_bottom(column) + Point{0, 0, z})) +
+                field
+                    .at(voxel_centre(bricks.column_bottom(column) + Point{0, 0, z}),
+                        WindingField::rough)
+                    .value +
                 whole_at(wholes, column, z);
             bits |= field.depth(winding) >= 0 ? 1U << z : 0;
         }

@@ -9,21 +9,25 @@ std::optional<CleanMesh> as_clean_mesh(Backend& backend, const SnappedMesh& mesh
     const u64 vertices = mesh.source.vertex_count;
     const u64 triangles = mesh.own_count();
     const u64 slots = 4 * triangles + 8;
-    constexpr u64 words_per_part = sizeof(PartSums) / sizeof(u32);
-    // One array, since clearing three would take three launches.
-    const auto words = Buffer<u32>::zeroed(backend, (words_per_part + 1) * vertices + slots);
-    auto* const sums = reinterpret_cast<PartSums*>(words.data());
-    const Forest parts{words.data() + words_per_part * vertices};
+    // One array, since clearing two would take two launches.
+    const auto words = Buffer<u32>::zeroed(backend, vertices + slots);
+    const Forest parts{words.data()};
     auto* const total = static_cast<CleanTally*>(backend.totals());
-
     run_step(backend, triangles,
-             JoinCorners{mesh.source, parts, parts.drops + vertices, slots,
+             JoinCorners{mesh, parts, parts.drops + vertices, slots,
                          (4 * triangles << 24) / vertices, total});
-    run_step(backend, triangles, SumByKey<PartTerms>{{mesh, parts, total}, sums});
-    CleanTally found{};
-    run_step(backend, vertices, CountParts{parts, sums, total}, read_back(found, total));
-    if (found.flaws != 0 || found.balance != 0) return std::nullopt;
-    return CleanMesh{found.parts, static_cast<double>(found.area) / (voxel_units * voxel_units)};
+    CleanTally whole{};
+    run_step(backend, vertices, CountRoots{parts, total}, read_back(whole, total));
+    if (whole.flaws != 0 || whole.balance != 0 || static_cast<i64>(whole.volume) <= 0)
+        return std::nullopt;
+    const double area = static_cast<double>(whole.area) / (voxel_units * voxel_units);
+    if (whole.parts == 1) return CleanMesh{1, area};
+
+    const auto sums = Buffer<PartSums>::zeroed(backend, vertices);
+    run_step(backend, triangles, SumByKey<PartTerms>{{mesh, parts}, sums.data()});
+    const CleanTally each =
+        run_for_total(backend, vertices, CountParts{parts, sums.data(), nullptr});
+    return each.flaws == 0 ? std::optional(CleanMesh{each.parts, area}) : std::nullopt;
 }
 
 }  // namespace voxelize

@@ -12,13 +12,15 @@ struct CleanTally {
     u64 flaws;
     u64 balance;
     u64 parts;
-    u64 area;  ///< In 1/65,536 of a voxel's face.
+    u64 area;    ///< In 1/65,536 of a voxel's face.
+    u64 volume;  ///< With a sign.
 
     VX_HOST_DEVICE void merge(const CleanTally& other) {
         flaws += other.flaws;
         balance += other.balance;
         parts += other.parts;
         area += other.area;
+        volume += other.volume;
     }
 
     VX_HOST_DEVICE void commit_to(CleanTally* total) const {
@@ -26,6 +28,19 @@ struct CleanTally {
         if (balance != 0) atomic_add(&total->balance, balance);
         if (parts != 0) atomic_add(&total->parts, parts);
         if (area != 0) atomic_add(&total->area, area);
+        if (volume != 0) atomic_add(&total->volume, volume);
+    }
+};
+
+struct PartSums {
+    i64 volume;  ///< In 1/24,576 of a voxel.
+    u64 area;
+
+    VX_HOST_DEVICE static PartSums of(const Triangle& triangle) {
+        const Vector<i64> normal = triangle.normal<i32, i64>();
+        const i64 heights = i64{triangle.a.z} + triangle.b.z + triangle.c.z;
+        return {static_cast<i64>((i128{normal.z} * heights + 2048) >> 12),
+                static_cast<u64>(length(normal.as<float>()) / 2) + 1};
     }
 };
 
@@ -34,7 +49,7 @@ struct CleanTally {
 struct JoinCorners {
     using Tally = CleanTally;
 
-    SourceMesh mesh;
+    SnappedMesh mesh;
     Forest parts;
     u32* table;      ///< Of short fingerprints, so it may see a flaw in vain.
     u64 table_size;  ///< More than twice the triangles.
@@ -42,9 +57,16 @@ struct JoinCorners {
     Tally* total;
 
     VX_HOST_DEVICE void operator()(u64 triangle, Tally& tally) const {
-        const u32 a = mesh.vertex_of(triangle, 0);
-        const u32 b = mesh.vertex_of(triangle, 1);
-        const u32 c = mesh.vertex_of(triangle, 2);
+        const u32 a = mesh.source.vertex_of(triangle, 0);
+        const u32 b = mesh.source.vertex_of(triangle, 1);
+        const u32 c = mesh.source.vertex_of(triangle, 2);
+        const Triangle own{mesh.vertices[a].point, mesh.vertices[b].point, mesh.vertices[c].point};
+        const Range box = own.bounds();
+        // Further out, a volume might not fit.
+        if (greatest(largest(box.high), largest(box.low * -1)) > 1 << 23) ++tally.flaws;
+        const PartSums sums = PartSums::of(own);
+        tally.volume += static_cast<u64>(sums.volume);
+        tally.area += sums.area;
         if (a == b || b == c || c == a) return;
         tally.balance += term(a, b) + term(b, c) + term(c, a);
         // One or two of the three go up.
@@ -80,9 +102,18 @@ private:
     }
 };
 
-struct PartSums {
-    i64 volume;  ///< In 1/24,576 of a voxel.
-    u64 area;
+/// Over vertices. One that no triangle uses counts as a part too.
+struct CountRoots {
+    using Tally = CleanTally;
+
+    Forest parts;
+    Tally* total;
+
+    VX_HOST_DEVICE void operator()(u64 vertex, Tally& tally) const {
+        tally.parts += parts.drops[vertex] == 0 ? 1 : 0;
+    }
+
+    VX_HOST_DEVICE void commit(const Tally& tally) const { tally.commit_to(total); }
 };
 
 struct PartTerms {
@@ -90,21 +121,9 @@ struct PartTerms {
 
     SnappedMesh mesh;
     Forest parts;
-    CleanTally* total;
 
     VX_HOST_DEVICE Keyed<Sums> operator()(u64 index) const {
-        Fault unused{};
-        const Triangle triangle = mesh.own_triangle(index, unused);
-        const Range box = triangle.bounds();
-        // Further out, a volume might not fit.
-        if (greatest(largest(box.high), largest(box.low * -1)) > 1 << 23 &&
-            atomic_load(&total->flaws) == 0)
-            atomic_add(&total->flaws, u64{1});
-        const Vector<i64> normal = triangle.normal<i32, i64>();
-        const i64 heights = i64{triangle.a.z} + triangle.b.z + triangle.c.z;
-        return {parts.root_of(mesh.source.vertex_of(index, 0)),
-                {static_cast<i64>((i128{normal.z} * heights + 2048) >> 12),
-                 static_cast<u64>(length(normal.as<float>()) / 2) + 1}};
+        return {parts.root_of(mesh.source.vertex_of(index, 0)), PartSums::of(mesh.triangle(index))};
     }
 };
 
@@ -119,7 +138,6 @@ struct CountParts {
     VX_HOST_DEVICE void operator()(u64 vertex, Tally& tally) const {
         if (parts.drops[vertex] != 0 || sums[vertex].area == 0) return;
         ++tally.parts;
-        tally.area += sums[vertex].area;
         if (sums[vertex].volume <= 0) ++tally.flaws;
     }
 

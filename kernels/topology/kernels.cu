@@ -15,6 +15,7 @@ VX_KERNEL(ListOpenEdges);
 VX_KERNEL(KeyEdges);
 VX_KERNEL(BalanceEdges);
 VX_KERNEL(ListRim);
+VX_PUBLISHING_KERNEL(MeasureRim);
 VX_KERNEL(SweepRim);
 VX_KERNEL(FlattenTriangles);
 VX_KERNEL(KeyRimEnds);
@@ -22,6 +23,7 @@ VX_KERNEL(LinkRim);
 VX_PUBLISHING_KERNEL(SpanRim);
 
 VX_KERNEL(JoinCorners);
+VX_PUBLISHING_KERNEL(CountRoots);
 VX_KERNEL(SumByKey<PartTerms>);
 VX_PUBLISHING_KERNEL(CountParts);
 

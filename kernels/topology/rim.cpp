@@ -64,6 +64,10 @@ Buffer<Triangle> find_rim(Backend& backend, const EdgeTerms& terms) {
     return rim;
 }
 
+u64 rim_length(Backend& backend, const Buffer<Triangle>& rim) {
+    return run_for_total(backend, rim.size(), MeasureRim{rim.data(), nullptr}) / voxel_units;
+}
+
 std::optional<Caps> span_rim(Backend& backend, const Buffer<Triangle>& rim, double most_area) {
     const u64 count = rim.size();
     Pairs ends(backend, 2 * count);

@@ -11,6 +11,9 @@ namespace voxelize {
 /// Each edge as often as its uses fail to cancel, as a triangle whose last two corners are one.
 Buffer<Triangle> find_rim(Backend& backend, const EdgeTerms& terms);
 
+/// In voxels.
+u64 rim_length(Backend& backend, const Buffer<Triangle>& rim);
+
 /// Triangles that count together with the mesh's own.
 struct Closure {
     Buffer<Triangle> triangles{};

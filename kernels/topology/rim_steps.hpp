@@ -55,6 +55,21 @@ struct ListRim {
     }
 };
 
+/// Over the rim: its length in units.
+struct MeasureRim {
+    using Tally = Sum;
+
+    const Triangle* rim;
+    u64* total;
+
+    VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
+        tally.total +=
+            static_cast<u64>(length(difference<i64>(rim[index].b, rim[index].a).as<float>()));
+    }
+
+    VX_HOST_DEVICE void commit(const Tally& tally) const { atomic_add(total, tally.total); }
+};
+
 /// Moves points along an axis to a plane, unless they are past it already.
 struct Sweep {
     i32 axis;

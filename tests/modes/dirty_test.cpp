@@ -247,6 +247,28 @@ BACKEND_TEST("away from cracks and closures, auto is the winding number") {
     CHECK(overlap(grid, strict) > 0.999);
 }
 
+BACKEND_TEST("a long rim hardly moves the inside, and keeps its bits in a crop") {
+    // Some 7,000 voxels of open edges: holes, and then cracks alone.
+    const Mesh whole = ball({64, 64, 64}, 58, 24);
+    for (const Mesh& mesh : {some_of(whole, 0.85, 5), apart(whole, 0.1, 5)}) {
+        const Grid grid = voxelizer.run(mesh, on_grid(128, Inside::automatic));
+        const Grid strict = voxelizer.run(mesh, on_grid(128, Inside::winding));
+        CHECK(overlap(grid, strict) > 0.997);
+        std::size_t astray = 0;
+        for_each_voxel({128, 128, 128}, [&](const Index3& at) {
+            const double radius = std::hypot(at[0] - 63.5, at[1] - 63.5, at[2] - 63.5);
+            if (std::abs(radius - 58) > 5) astray += grid.at(at).set != (radius < 58) ? 1 : 0;
+        });
+        CHECK(astray == 0);
+        Options options = on_grid(32, Inside::automatic);
+        options.placement->origin = {16, 24, 16};
+        const Grid crop = voxelizer.run(mesh, options);
+        for_each_voxel({32, 32, 32}, [&](const Index3& at) {
+            REQUIRE(crop.at(at).set == grid.at({at[0] + 16, at[1] + 24, at[2] + 16}).set);
+        });
+    }
+}
+
 BACKEND_TEST("a dirty mesh has the same bits in tiles, in a crop and on one thread") {
     const Mesh mesh = scene();
     Voxelizer alone({.device = "cpu", .threads = 1, .max_memory = 3 << 20});

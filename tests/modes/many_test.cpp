@@ -32,8 +32,10 @@ BACKEND_TEST("a list has the bits of each mesh alone, in every mode") {
     for (const ModeRow& row : mode_table) {
         CAPTURE(row.name);
         check_as_alone(voxelizer, meshes, {.resolution = 27, .mode = row.mode});
+        Channels channels = every_channel();
+        channels.count = !row.has_volume && !has_values(row.mode);
         check_as_alone(voxelizer, meshes,
-                       {.resolution = 20, .mode = row.mode, .channels = every_channel()});
+                       {.resolution = 20, .mode = row.mode, .channels = channels});
     }
     for (const Inside inside : {Inside::hidden, Inside::below, Inside::winding, Inside::parity})
         check_as_alone(voxelizer, meshes, {.resolution = 30, .mode = Mode::sdf, .inside = inside});
