@@ -109,6 +109,7 @@ TEST_CASE("a mesh is read from memory, with its side files") {
     const Mesh mesh =
         read_mesh(bytes("mtllib a.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"), options);
     CHECK(mesh.triangle_count() == 1);
-    CHECK(mesh.appearance.materials.at(0).color[0] == doctest::Approx(1));
-    CHECK(mesh.appearance.materials.at(0).color[1] == 0);
+    const Appearance& looks = mesh.appearance;
+    CHECK(looks.materials.at(looks.triangle_materials.at(0)).color[0] == doctest::Approx(1));
+    CHECK(looks.materials.at(looks.triangle_materials.at(0)).color[1] == 0);
 }

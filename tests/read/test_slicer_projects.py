@@ -85,6 +85,17 @@ def test_it_follows_mirrors_moves_and_pickles(slicer):
     assert voxelize.voxelize(mesh, mode="solid", scale=(1, -2, 1), voxel_size=1).voxel_count == 3072
 
 
+@pytest.mark.filterwarnings("ignore::voxelize.VoxelizeWarning")
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("side", [2, 14])
+def test_a_bore_through_a_box_that_lacks_a_side(axis, side):
+    walls = CUBE[(CUBE[..., axis] != side).any(axis=1)]
+    voxels = grid_of(orca([(walls, "normal_part"), (BORE, "negative_part")])).numpy()
+    expected = grid_of(orca(BORED)).numpy()
+    # Next to the hole, the inside is an estimate.
+    assert np.array_equal(voxels[4:12, 4:12, 4:12], expected[4:12, 4:12, 4:12])
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_random_boxes_on_a_lattice(seed):
     """Their faces are often flush. A turn, which is then undone, makes that inexact."""

@@ -1,6 +1,6 @@
 // Each face is split where other shells pass through it. A piece stays if the solid is on one side
-// of it only. Rays say which shells hold a point, by parity, so the faces' directions do not
-// matter.
+// of it only. A ray says which closed shells hold a point, by parity, so the faces' directions do
+// not matter. Many rays vote on an open one.
 #include "mesh/cut/cut.hpp"
 
 #include <algorithm>
@@ -22,10 +22,18 @@ namespace {
 /// apart.
 constexpr double relative_tolerance = 1e-6;
 
-/// No model is likely to have an edge in line with these.
-constexpr std::array<Vec3, 3> ray_directions{{{0.5319427, 0.3170583, 0.7851706},
-                                              {-0.6930271, 0.5772157, -0.4342945},
-                                              {0.2718282, -0.8660914, -0.4142136}}};
+/// Spread over the sphere. No model is likely to have an edge in line with one.
+std::vector<Vec3> ray_directions() {
+    std::vector<Vec3> directions;
+    for (int i = 0; i < 27; ++i) {
+        if (i == 13) continue;
+        const std::array<int, 3> steps{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
+        directions.push_back(sum(sum(scaled(Vec3{0.5319427, 0.3170583, 0.7851706}, steps[0]),
+                                     scaled(Vec3{-0.7930271, 0.5172157, 0.3242945}, steps[1])),
+                                 scaled(Vec3{-0.3018282, -0.7960914, 0.5242136}, steps[2])));
+    }
+    return directions;
+}
 
 /// The weights of the corners at which the ray's line meets the triangle's plane, and how far on.
 std::pair<Vec3, double> meeting(const Points& triangle, const Vec3& from, const Vec3& along) {
@@ -47,7 +55,9 @@ public:
           meter_(meter),
           tolerance_(tolerance_of(surface)),
           tree_(face_boxes()),
-          rays_(std::ranges::all_of(surface.shells, &Shell::is_closed) ? 1 : 3) {}
+          rays_(ray_directions()) {
+        if (std::ranges::all_of(surface.shells, &Shell::is_closed)) rays_.resize(1);
+    }
 
     /// The solid's surface, on `surface.vertices`, which grow.
     std::vector<FacePart> patches() {
@@ -58,6 +68,8 @@ public:
         // One ray decides for all the faces between the same seams.
         Groups regions(faces);
         for (const auto& [a, b] : surface_.neighbours) {
+            // A negative part may enter an open body through a hole, where there is no seam.
+            if (rays_.size() > 1 && surface_.shells[surface_.shell_of_face[a]].owner != 0) continue;
             if (!is_touched[a] && !is_touched[b] && has_area(a) && has_area(b)) regions.join(a, b);
         }
         std::vector<Fate> fates(faces);
@@ -136,25 +148,33 @@ private:
         if (fate != Fate::dropped) patches_.push_back(std::move(patch));
     }
 
-    /// The shells but `own` that hold the point. Where some are open, the rays vote.
+    /// For each shell but `own`, the faces that the ray leaves by, less those that it enters by.
+    [[nodiscard]] std::map<std::uint32_t, int> crossings(const Vec3& point, const Vec3& along,
+                                                         std::uint32_t own) const {
+        std::map<std::uint32_t, int> counts;
+        tree_.search([&](const Bounds& box) { return meets_ray(box, point, along, HUGE_VAL); },
+                     [&](std::uint32_t face) {
+                         if (surface_.shell_of_face[face] == own) return;
+                         const Points points = surface_.points_of(face);
+                         const auto [weights, distance] = meeting(points, point, along);
+                         if (distance <= 0 || std::ranges::min(weights) < 0) return;
+                         counts[surface_.shell_of_face[face]] +=
+                             dot(unit_normal(points), along) > 0 ? 1 : -1;
+                     });
+        return counts;
+    }
+
+    /// The shells but `own` that hold the point.
     [[nodiscard]] std::set<std::uint32_t> shells_around(const Vec3& point,
                                                         std::uint32_t own) const {
-        std::map<std::uint32_t, std::array<bool, 3>> parities;
-        for (std::size_t ray = 0; ray < rays_; ++ray) {
-            const Vec3& along = ray_directions[ray];
-            tree_.search([&](const Bounds& box) { return meets_ray(box, point, along, HUGE_VAL); },
-                         [&](std::uint32_t face) {
-                             if (surface_.shell_of_face[face] == own) return;
-                             const auto [weights, distance] =
-                                 meeting(surface_.points_of(face), point, along);
-                             if (distance > 0 && std::ranges::min(weights) >= 0)
-                                 parities[surface_.shell_of_face[face]][ray] ^= true;
-                         });
+        std::map<std::uint32_t, std::size_t> votes;
+        for (const Vec3& along : rays_) {
+            for (const auto& [shell, count] : crossings(point, along, own))
+                votes[shell] += surface_.shells[shell].is_closed ? count % 2 != 0 : count != 0;
         }
         std::set<std::uint32_t> shells;
-        for (const auto& [shell, odd] : parities) {
-            if (2 * static_cast<std::size_t>(std::ranges::count(odd, true)) > rays_)
-                shells.insert(shell);
+        for (const auto& [shell, ayes] : votes) {
+            if (2 * ayes > rays_.size()) shells.insert(shell);
         }
         return shells;
     }
@@ -188,7 +208,7 @@ private:
     const Meter& meter_;
     double tolerance_;
     BoxTree tree_;
-    std::size_t rays_;
+    std::vector<Vec3> rays_;
     std::vector<FacePart> patches_;
 };
 
