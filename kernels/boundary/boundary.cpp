@@ -40,11 +40,11 @@ Boundary::Boundary(Backend& backend, const SnappedMesh& mesh)
     : backend_(backend), mesh_{mesh.source, mesh.vertices, nullptr, 0} {}
 
 void Boundary::trim(SolidSurvey& survey, const FaceRules& rules) {
-    if (survey.keys.size() == 0) return;
     std::vector<Buffer<Triangle>> added;
     if (!rules.is_exact) added.push_back(find_closures(backend_, survey));
     added.push_back(cut_buried_faces(
-        {survey.solid(), classify_cells(backend_, survey, !rules.is_exact)}, rules));
+        {survey.solid(), classify_cells(backend_, survey, !rules.is_exact), survey.doubts.data()},
+        rules));
     survey.edges = {};
     std::erase_if(added, [](const Buffer<Triangle>& part) { return part.size() == 0; });
     added_ = concatenated(backend_, std::move(added));
@@ -75,13 +75,15 @@ Buffer<Triangle> Boundary::cut_buried_faces(const CellMap& cells, const FaceRule
     const auto doubtful = outside_budget<SuspectColumn>(backend_, found_in_cells.doubtful);
     run_step(backend_, squares.size(),
              ListDoubtfulColumns{suspects.data(), squares.data(), doubtful.data()});
-    run_in_turns(backend_, doubtful.size(),
-                 FindBuriedSquares{patches,
-                                   {cells, own_tree(), rules},
-                                   suspects.data(),
-                                   doubtful.data(),
-                                   findings.data(),
-                                   squares.data()});
+    if (doubtful.size() != 0) {
+        const SuspectColumns columns{
+            patches, {cells, own_tree(), rules}, suspects.data(), findings.data(), squares.data()};
+        const auto mixed = outside_budget<SuspectColumn>(backend_, doubtful.size());
+        const auto length = Buffer<u64>::zeroed(backend_, 1);
+        const ListView<SuspectColumn> list{mixed.data(), mixed.size(), length.data()};
+        run_in_turns(backend_, doubtful.size(), FindBuriedSquares{columns, doubtful.data(), list});
+        run_in_turns(backend_, 0, LookCloser{columns, list});
+    }
     Buffer<std::int8_t> kept(backend_, triangles);
     const KeepWholeTriangles keep{findings.data(), kept.data(), nullptr};
     const KeepWholeTriangles::Tally found = run_for_total(backend_, triangles, keep);

@@ -18,6 +18,17 @@ VX_HOST_DEVICE bool are_parallel(Real3 a, Real3 b) {
 struct CellMap {
     SolidMap solid;
     CellMasks masks;
+    const u32* doubts;  ///< As the survey's.
+
+    [[nodiscard]] VX_HOST_DEVICE bool is_in_doubt(const Range& cells) const {
+        if (doubts == nullptr) return true;
+        bool found = false;
+        for_each_point({cells.low >> 3, cells.high >> 3}, [&](Point brick) {
+            const BrickHandle own = solid.find(brick);
+            found |= is_listed(own) && doubts[own] != 0;
+        });
+        return found;
+    }
 
     [[nodiscard]] VX_HOST_DEVICE CellKind kind(Point cell) const {
         return kind(solid.find(cell >> 3), cell);
@@ -43,7 +54,7 @@ struct FaceRules {
 
 /// Points on one patch, in its frame.
 struct Samples {
-    static constexpr u32 capacity = 16;
+    static constexpr u32 capacity = Polygon::most_corners;
     Real3 points[capacity];
     u32 present = 0;  ///< One bit for each.
 

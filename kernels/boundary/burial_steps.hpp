@@ -9,53 +9,89 @@ namespace voxelize {
 inline constexpr i32 squares_per_side = 4;
 inline constexpr i32 square_units = voxel_units / squares_per_side;
 
-/// Over the doubtful columns.
-struct FindBuriedSquares {
+struct SuspectColumns {
     MeshPatches patches;
     Burial burial;
     const Suspect* suspects;
-    const SuspectColumn* listed;
     u32* findings;
     u16* squares;  ///< For each column of each suspect. Bit 4x + y.
 
-    VX_HOST_DEVICE void operator()(u64 place) const {
-        const SuspectColumn own = listed[place];
-        const u64 index = u64{own.suspect} * brick_columns + own.column;
-        const u32 owner = suspects[own.suspect].owner;
-        const Patch patch = patches.patch(suspects[own.suspect].patch, owner);
-        const Point column = Vector<u32>{own.column / 8, own.column % 8, 0}.as<i32>();
-        const Real3 corner = (column * voxel_units).as<double>();
-        const Polygon part = patch.outline().within(corner.x, corner.y, voxel_units, voxel_units);
-        if (part.size() == 0) return;
+    /// What a column holds of its triangle.
+    struct Part {
+        Patch patch;
+        Real3 corner;
+        Polygon outline;
+    };
 
-        // Points near its corners tell whether the column needs a closer look.
-        Samples samples;
-        const Real3 middle = part.inner_point();
-        for (u32 i = 0; i < part.size(); ++i) samples.put(i, part[i] + (middle - part[i]) * 0.125);
-        u32 buried = 0;
-        VX_NO_UNROLL
-        for (const bool is_closer : {false, true}) {
-            buried = burial.buried(patch, samples);
-            if (is_closer || buried == 0 || buried == samples.present) break;
-            sample_squares(part, corner, samples);
-        }
-        squares[index] = buried == samples.present ? 0xFFFF : static_cast<u16>(buried);
-        const bool has_area = !(patch.triangle.normal() == Vector<i64>{0, 0, 0});
-        Findings::add(&findings[owner],
-                      (buried != samples.present ? Findings::exposed : 0) |
-                          (buried != 0 ? Findings::buried | (has_area ? Findings::proven : 0) : 0));
+    [[nodiscard]] VX_HOST_DEVICE Part part(SuspectColumn own) const {
+        const Patch patch = patches.patch(suspects[own.suspect].patch, suspects[own.suspect].owner);
+        const Real3 corner =
+            Vector<u32>{own.column / 8, own.column % 8, 0}.as<double>() * voxel_units;
+        return {patch, corner,
+                patch.outline().within(corner.x, corner.y, voxel_units, voxel_units)};
     }
 
-private:
-    VX_HOST_DEVICE static void sample_squares(const Polygon& part, Real3 corner, Samples& samples) {
-        samples.present = 0;
+    [[nodiscard]] VX_HOST_DEVICE u16& squares_of(SuspectColumn own) const {
+        return squares[u64{own.suspect} * brick_columns + own.column];
+    }
+
+    VX_HOST_DEVICE void note(SuspectColumn own, const Patch& patch, u32 buried, u32 present) const {
+        const bool has_area = !(patch.triangle.normal() == Vector<i64>{0, 0, 0});
+        Findings::add(&findings[suspects[own.suspect].owner],
+                      (buried != present ? Findings::exposed : 0) |
+                          (buried != 0 ? Findings::buried | (has_area ? Findings::proven : 0) : 0));
+    }
+};
+
+/// Over the doubtful columns. Points near its corners tell whether one needs a closer look.
+struct FindBuriedSquares {
+    SuspectColumns columns;
+    const SuspectColumn* listed;
+    ListView<SuspectColumn> mixed;
+
+    VX_HOST_DEVICE void operator()(u64 place) const {
+        const SuspectColumn own = listed[place];
+        const SuspectColumns::Part part = columns.part(own);
+        const Polygon& outline = part.outline;
+        if (outline.size() == 0) return;
+        Samples samples;
+        const Real3 middle = outline.inner_point();
+        for (u32 i = 0; i < outline.size(); ++i)
+            samples.put(i, outline[i] + (middle - outline[i]) * 0.125);
+        const u32 buried = columns.burial.buried(part.patch, samples);
+        if (buried != 0 && buried != samples.present)
+            return mixed.put(atomic_add(mixed.length, u64{1}), own);
+        if (buried != 0) columns.squares_of(own) = 0xFFFF;
+        columns.note(own, part.patch, buried, samples.present);
+    }
+};
+
+/// Over the halves of the columns that are partly buried. Each has a byte of the squares.
+struct LookCloser {
+    SuspectColumns columns;
+    ListView<SuspectColumn> mixed;
+
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return 2 * *mixed.length; }
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const SuspectColumn own = mixed.items[index / 2];
+        const SuspectColumns::Part part = columns.part(own);
+        Samples samples;
         VX_NO_UNROLL
-        for (i32 i = 0; i < squares_per_side * squares_per_side; ++i) {
-            const Point at = Point{i / squares_per_side, i % squares_per_side, 0} * square_units;
-            const Polygon square =
-                part.within(corner.x + at.x, corner.y + at.y, square_units, square_units);
-            if (square.size() != 0) samples.put(static_cast<u32>(i), square.inner_point());
+        for (u32 i = 0; i < 8; ++i) {
+            const u64 square = index % 2 * 8 + i;
+            const Real3 at =
+                part.corner +
+                Vector<u64>{square / squares_per_side, square % squares_per_side, 0}.as<double>() *
+                    square_units;
+            const Polygon piece = part.outline.within(at.x, at.y, square_units, square_units);
+            if (piece.size() != 0) samples.put(i, piece.inner_point());
         }
+        if (samples.present == 0) return;
+        const u32 buried = columns.burial.buried(part.patch, samples);
+        reinterpret_cast<u8*>(&columns.squares_of(own))[index % 2] =
+            buried == samples.present ? 0xFF : static_cast<u8>(buried);
+        columns.note(own, part.patch, buried, samples.present);
     }
 };
 

@@ -16,22 +16,41 @@ struct EdgeMasks {
     u64* repeated;         ///< Whether several cross one of the three.
 };
 
-/// Over contacts.
+/// Narrows a triangle's bricks to those that lines through it lead to.
+struct WithLines {
+    VX_HOST_DEVICE Range operator()(const Range& box, const Range& bricks) const {
+        const Range voxels{(box.low - half_voxel - 1) >> 8, ((box.high - half_voxel) >> 8) + 1};
+        const Point size = voxels.size();
+        const bool has_any =
+            (size.x > 2 ? 1 : 0) + (size.y > 2 ? 1 : 0) + (size.z > 2 ? 1 : 0) >= 2;
+        return has_any ? bricks & Range{voxels.low >> 3, voxels.high >> 3}
+                       : Range{{1, 1, 1}, {0, 0, 0}};
+    }
+};
+
+/// Over contacts, whose bricks count from the solid's first.
 struct MarkCrossings {
     Contacts work;
+    SolidMap solid;
+    const u32* doubts;  ///< Zero for the bricks that are passed over. Null if none is.
     EdgeMasks edges;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        work.for_each(index, [&](u32 number, const Triangle& triangle, Point brick, u32 slot) {
-            const Point first = voxel_centre(brick * 8);
-            const Range spanned{first - voxel_units, first + 7 * voxel_units};
-            if (number >= work.mesh.own_count() || (triangle.bounds() & spanned).empty()) return;
-            const u32 extent = triangle.extent();
-            if (extent > MediumWidths::max_extent) return mark_huge(edges, triangle, first, slot);
-            if (holds_for_warp(extent <= 4 * brick_units))
-                return mark<SmallWidths>(edges, triangle, first, slot);
-            mark<MediumWidths>(edges, triangle, first, slot);
-        });
+        work.for_each(
+            index, WithLines{}, [&](u32 number, const Triangle& triangle, Point brick, u32) {
+                const Point first = voxel_centre(brick * 8);
+                const Range spanned{first - voxel_units, first + 7 * voxel_units};
+                if (number >= work.mesh.own_count() || (triangle.bounds() & spanned).empty())
+                    return;
+                const BrickHandle slot = solid.find(brick + (solid.voxels.low >> 3));
+                if (!is_listed(slot) || (doubts != nullptr && doubts[slot] == 0)) return;
+                const u32 extent = triangle.extent();
+                if (extent > MediumWidths::max_extent)
+                    return mark_huge(edges, triangle, first, slot);
+                if (holds_for_warp(extent <= 4 * brick_units))
+                    return mark<SmallWidths>(edges, triangle, first, slot);
+                mark<MediumWidths>(edges, triangle, first, slot);
+            });
     }
 
 private:

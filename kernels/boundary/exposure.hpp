@@ -1,4 +1,4 @@
-// Whether all of a closed mesh is its solid's boundary. Each face must count once, as it faces.
+// Where a closed mesh may have buried faces. Each face must count once, as it faces.
 #pragma once
 
 #include "bricks/chunks.hpp"
@@ -6,10 +6,13 @@
 
 namespace voxelize {
 
-/// By the lines between the tile's centres. `overlaps` marks those that are inside twice over.
-bool looks_exposed(const BinnedTile& tile, const Buffer<u64>& solid, const Buffer<u64>& overlaps);
+/// Not zero for each brick in which the lines between centres show one. `overlaps` marks the
+/// voxels that are inside twice over.
+Buffer<u32> find_doubts(const BinnedTile& tile, const Buffer<u64>& solid,
+                        const Buffer<u64>& overlaps);
 
-/// By the triangles' corners, once the whole solid is known.
-bool looks_exposed(Backend& backend, const SnappedMesh& mesh, const SolidMap& solid);
+/// Adds the bricks of buried slivers, and then all that are beside a doubt. Gives their range.
+Range complete_doubts(Backend& backend, const SnappedMesh& mesh, const SolidMap& solid,
+                      Buffer<u32>& doubts);
 
 }  // namespace voxelize

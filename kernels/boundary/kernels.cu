@@ -8,12 +8,15 @@ namespace voxelize {
 
 template <>
 inline constexpr int cuda::blocks_at_once<InTurns<FindBuriedSquares>> = 1;
+template <>
+inline constexpr int cuda::blocks_at_once<InTurns<LookCloser>> = 1;
 
 VX_KERNEL(FindFacedVoxels);
-VX_PUBLISHING_KERNEL(CountFacedVoxels);
+VX_KERNEL(CountFacedVoxels);
 VX_KERNEL(FindNearestFaces);
-VX_PUBLISHING_KERNEL(CountBuriedFronts);
-VX_PUBLISHING_KERNEL(CountDeepCorners);
+VX_KERNEL(DoubtBuriedFronts);
+VX_KERNEL(DoubtDeepSlivers);
+VX_PUBLISHING_KERNEL(SpreadDoubts);
 VX_KERNEL(MarkCrossings);
 VX_KERNEL(FindLowerBricks);
 VX_KERNEL(FindInnerCrossings);
@@ -24,6 +27,7 @@ VX_KERNEL(CountPatches);
 VX_PUBLISHING_KERNEL(FindSuspects);
 VX_KERNEL(ListDoubtfulColumns);
 VX_PUBLISHING_KERNEL(InTurns<FindBuriedSquares>);
+VX_PUBLISHING_KERNEL(InTurns<LookCloser>);
 VX_KERNEL(CountPieces);
 VX_KERNEL(ListPieces);
 VX_PUBLISHING_KERNEL(KeepWholeTriangles);

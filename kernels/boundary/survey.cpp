@@ -3,6 +3,12 @@
 #include "bricks/arrays.hpp"
 
 namespace voxelize {
+namespace {
+
+/// A crossing counts at the next centre along each axis.
+constexpr Reach crossing_reach{brick_units / 2 + 1 + half_voxel, 0};
+
+}  // namespace
 
 Range voxels_to_survey(Point dims, const Range& mesh, double margin) {
     // The least lets a crop of a small mesh cut its faces as the whole grid does. The most keeps a
@@ -17,39 +23,41 @@ Range voxels_to_survey(Point dims, const Range& mesh, double margin) {
 }
 
 SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const Meter& meter,
-                         bool with_edges, const std::function<Chunk(const BinnedTile&)>& solid) {
-    SolidSurvey survey{voxels};
-    // A crossing counts at the next centre along each axis.
-    plan.needs = plan.needs | TileNeeds{.reach = {brick_units / 2 + 1 + half_voxel, 0},
-                                        .bytes_per_brick = 4 * sizeof(BrickWords)};
+                         const SurveyStage& solid) {
+    plan.needs =
+        plan.needs | TileNeeds{.reach = crossing_reach, .bytes_per_brick = 2 * sizeof(BrickWords)};
     std::vector<Buffer<BrickKey>> keys;
     std::vector<Buffer<u64>> set;
     std::vector<Buffer<u16>> runs;
-    std::array<std::vector<Buffer<u64>>, 4> edges;
+    std::vector<Buffer<u32>> doubts;
     const auto keep = [](auto& array, auto& parts) {
         array.leave_budget();
         parts.push_back(std::move(array));
     };
     for_each_tile(backend, plan, meter, [&](BinnedTile& tile, double) {
         if (tile.bricks.count == 0) return;
-        Chunk chunk = solid(tile);
-        SolidSurvey part;
-        if (with_edges) {
-            for (Buffer<u64>& mask : part.edges)
-                mask = Buffer<u64>::zeroed(backend, chunk.set.size());
-            run_step(backend, tile.work.count, MarkCrossings{tile.work, part.edge_masks()});
-        }
+        Buffer<u32> own_doubts;
+        Chunk chunk = solid(tile, own_doubts);
         keep(tile.keys, keys);
         keep(chunk.set, set);
         keep(chunk.runs, runs);
-        for (std::size_t i = 0; i < edges.size(); ++i) keep(part.edges[i], edges[i]);
+        keep(own_doubts, doubts);
     });
-    survey.keys = concatenated(backend, std::move(keys));
-    survey.set = concatenated(backend, std::move(set));
-    survey.runs = concatenated(backend, std::move(runs));
-    for (std::size_t i = 0; i < edges.size(); ++i)
-        survey.edges[i] = concatenated(backend, std::move(edges[i]));
-    return survey;
+    return {voxels, concatenated(backend, std::move(keys)), concatenated(backend, std::move(set)),
+            concatenated(backend, std::move(runs)), concatenated(backend, std::move(doubts))};
+}
+
+void survey_edges(Backend& backend, TilePlan plan, const Range& bricks, SolidSurvey& survey) {
+    for (Buffer<u64>& mask : survey.edges) {
+        mask = outside_budget<u64>(backend, survey.set.size());
+        mask.clear();
+    }
+    plan.needs = {crossing_reach};
+    for_each_tile_within(backend, plan, bricks, [&](BinnedTile& tile, double) {
+        run_step(
+            backend, tile.work.count,
+            MarkCrossings{tile.work, survey.solid(), survey.doubts.data(), survey.edge_masks()});
+    });
 }
 
 }  // namespace voxelize

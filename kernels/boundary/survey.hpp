@@ -18,6 +18,7 @@ struct SolidSurvey {
     Buffer<BrickKey> keys{};
     Buffer<u64> set{};
     Buffer<u16> runs{};
+    Buffer<u32> doubts{};  ///< Zero for each brick that has no buried face. Empty if any may.
     std::array<Buffer<u64>, 4> edges{};
 
     [[nodiscard]] SolidMap solid() const {
@@ -28,8 +29,14 @@ struct SolidSurvey {
     }
 };
 
-/// `plan` is for a grid of `voxels`, and for `solid`. Only trimming needs the edges.
+/// Gives a tile's solid, and may give its doubts.
+using SurveyStage = std::function<Chunk(const BinnedTile&, Buffer<u32>& doubts)>;
+
+/// `plan` is for a grid of `voxels`, and for `solid`.
 SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const Meter& meter,
-                         bool with_edges, const std::function<Chunk(const BinnedTile&)>& solid);
+                         const SurveyStage& solid);
+
+/// Adds the edges of `bricks`, on the same grid.
+void survey_edges(Backend& backend, TilePlan plan, const Range& bricks, SolidSurvey& survey);
 
 }  // namespace voxelize

@@ -95,6 +95,8 @@ struct FindSuspects {
         const Patch patch = patches.patch(number, owner);
         places[number] = no_suspect;
         if (patch.cells.empty()) return;
+        if (!cells.is_in_doubt(patch.cells))
+            return Findings::add(&findings[owner], Findings::exposed);
         const PatchCells shape(patch);
         const Columns found = sort_columns(patch, shape);
         const u64 others = found.deep | found.doubtful;

@@ -16,7 +16,7 @@ namespace {
 constexpr double widest_listed_band = 6;
 
 /// From this on, enough triangles are tiny to be worth measuring apart.
-constexpr double least_crowding_for_tiny = 0.5;
+constexpr double least_crowding_for_tiny = 3;
 constexpr u32 tiny_extent = 3 * voxel_units;
 
 constexpr u64 bytes_per_frame =

@@ -1,5 +1,4 @@
-// Walks over a tree of boxes. A warp's threads each descend to a leaf, and then visit theirs
-// together.
+// Walks over a tree of boxes. Each is one flat loop, so that a warp's threads stay together.
 #pragma once
 
 #include "geometry/tree.hpp"
@@ -10,7 +9,7 @@ inline constexpr u32 any_effort = ~0U;
 
 /// Calls `visit(position)` for the leaves whose boxes are within `reach()` by `distance(box,
 /// link)`, the nearer child first. The reach may shrink on the way. It gives up, and returns false,
-/// once it has opened `effort` nodes.
+/// once it has taken `effort` steps.
 template <class Distance, class Reach, class Visit>
 VX_HOST_DEVICE bool search_nearest_first(const DistanceTree& tree, u32 effort, Distance distance,
                                          Reach reach, Visit visit) {
@@ -33,43 +32,50 @@ VX_HOST_DEVICE bool search_nearest_first(const DistanceTree& tree, u32 effort, D
     Pending pending[max_tree_depth];
     u32 waiting = 0;
     u32 next = 0;
-    for (Pending now = look_at(tree.root(), next);;) {
-        for (const float within = reach(); !now.is_within(within) || now.is_leaf == 0;) {
-            if (!now.is_within(within)) {
-                if (waiting == 0) return true;
-                now = pending[--waiting];
-                continue;
-            }
-            if (effort-- == 0) return false;
+    Pending now = look_at(tree.root(), next);
+    bool is_open = now.is_within(reach());
+    for (; is_open && effort != 0; --effort) {
+        if (now.is_leaf == 0) {
             const Pending first = look_at(now.link, next);
             const Pending second = look_at(next, next);
             const bool is_first_nearer = first.distance <= second.distance;
             now = is_first_nearer ? first : second;
             const Pending later = is_first_nearer ? second : first;
-            if (later.is_within(within)) pending[waiting++] = later;
+            if (later.is_within(reach())) pending[waiting++] = later;
+            is_open = now.is_within(reach());
         }
-        visit(now.link);
-        if (waiting == 0) return true;
-        now = pending[--waiting];
+        if (is_open && now.is_leaf != 0) {
+            visit(now.link);
+            is_open = false;
+        }
+        for (const float within = reach(); !is_open && waiting != 0;) {
+            now = pending[--waiting];
+            is_open = now.is_within(within);
+        }
     }
+    return !is_open;
 }
 
 /// Calls `visit(position)` for the leaves that `wants(box, link)` leads to. It gives up, and
 /// returns false, when that does or once it has looked at `effort` boxes.
 template <class Wants, class Visit>
 VX_HOST_DEVICE bool search_wanted(const DistanceTree& tree, u32 effort, Wants wants, Visit visit) {
-    for (u32 link = tree.root();;) {
-        u32 found = no_link;
-        while (link != no_link && found == no_link) {
-            if (effort-- == 0) return false;
+    constexpr u32 at_once = 32;
+    u32 link = tree.root();
+    bool goes_on = true;
+    while (link != no_link && effort != 0 && goes_on) {
+        u32 found[at_once];
+        u32 count = 0;
+        for (; link != no_link && count < at_once && effort != 0; --effort) {
             const BoxNode node = tree.at(link);
             const bool is_wanted = wants(node.box, link);
-            if (is_wanted && link >= leaf_link) found = link - leaf_link;
+            if (is_wanted && link >= leaf_link) found[count++] = link - leaf_link;
             link = is_wanted && link < leaf_link ? node.down : node.next;
         }
-        if (found == no_link) return true;
-        if (!visit(found)) return false;
+        VX_NO_UNROLL
+        for (u32 i = 0; i < count && goes_on; ++i) goes_on = visit(found[i]);
     }
+    return goes_on && link == no_link;
 }
 
 /// The same for all the wanted leaves from `begin` up to `end`. A first child has the number of its

@@ -16,9 +16,8 @@ struct alignas(16) MeshVertex {
     bool is_sharp;
 };
 
-/// From a position in a cell, whose corners are at 0 and 1. Each coordinate is the cell's own
-/// modulo
-/// 4. So vertices of cells less than 4 apart differ, and no three around an edge are in a line.
+/// From a position in a cell, whose corners are at 0 and 1. Modulo 4, each coordinate is the
+/// cell's. So vertices of cells under 4 apart differ, and no three around an edge are in a line.
 VX_HOST_DEVICE Point vertex_position(Point cell, Float3 within) {
     const Point residue{cell.x & 3, cell.y & 3, cell.z & 3};
     const Float3 steps = ((within - 0.5F) * vertex_units - residue.as<float>()) * 0.25F;
@@ -166,9 +165,11 @@ struct SharpenVertices {
         DistanceBlock block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled at once
         block.band = volume.band;
         block.sides = volume.sides;
-        for_each_point({{-2, -2, -2}, {3, 3, 3}}, [&](Point voxel) {
-            block.values[DistanceBlock::place(voxel)] = near.level(cell - 1 + voxel);
-        });
+        VX_NO_UNROLL
+        for (i32 row = 0; row < 36; ++row) {
+            const Point first{row / 6 - 2, row % 6 - 2, -2};
+            near.six_levels(cell - 1 + first, &block.values[DistanceBlock::place(first)]);
+        }
         Float3 point = ((vertex.position - cell * vertex_units).as<float>() / vertex_units + 0.5F) *
                        volume.sides;
         const bool is_sharp = move_to_sharp_point(block, point);

@@ -21,15 +21,20 @@ struct DistanceBlock {
 
     /// Whether no other cell that the surface passes through is clearly nearer to the point.
     [[nodiscard]] VX_HOST_DEVICE bool is_nearest_cell_to(Float3 point) const {
-        const auto distance = [&](Point cell) {
-            return length(point - (cell.as<float>() + 0.5F) * sides);
+        const auto way = [&](Point cell) { return point - (cell.as<float>() + 0.5F) * sides; };
+        const float own = length(way({0, 0, 0})) - 0.12F;
+        if (own <= 0) return true;
+        const auto cell_at = [&](Float3 at) {
+            const Float3 cell{at.x / sides.x, at.y / sides.y, at.z / sides.z};
+            return (lower(upper(cell, Float3{-2, -2, -2}), Float3{2, 2, 2}) + 2.0F).as<i32>() - 2;
         };
-        const float own = distance({0, 0, 0}) - 0.12F;
         bool is_nearest = true;
-        for_each_point({{-2, -2, -2}, {2, 2, 2}}, [&](Point cell) {
-            if (!is_nearest || distance(cell) >= own) return;
+        for_each_point({cell_at(point - own), cell_at(point + own)}, [&](Point cell) {
+            if (!is_nearest || dot(way(cell), way(cell)) >= own * own) return;
             i32 inside = 0;
-            for_each_point({cell, cell + 1}, [&](Point voxel) { inside += at(voxel) < 0 ? 1 : 0; });
+            VX_UNROLL
+            for (i32 i = 0; i < 8; ++i)
+                inside += at(cell + Point{i / 4, i / 2 % 2, i % 2}) < 0 ? 1 : 0;
             is_nearest = inside % 8 == 0;
         });
         return is_nearest;

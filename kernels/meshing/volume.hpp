@@ -59,6 +59,37 @@ struct Surroundings {
         return volume.values[index] * volume.per_unit;
     }
 
+    /// The same for the six distances from `first` up along z, which share their words.
+    VX_HOST_DEVICE void six_levels(Point first, float* levels) const {
+        const u32 bit = bit_in_brick(first) & ~7U;
+        u32 active = 0;
+        u32 inside = 0;
+        u64 starts[2] = {};
+        VX_UNROLL
+        for (i32 above = 0; above < 2; ++above) {
+            if (above != 0 && (first.z & 7) <= 2) break;
+            const BrickHandle own = handle((first >> 3) - brick + Point{0, 0, above});
+            inside |= static_cast<u32>(volume.solid.words(own)(bit / 64) >> bit % 64 & 0xFF)
+                      << 8 * above;
+            if (!is_listed(own)) continue;
+            const u64 word = u64{own} * brick_words + bit / 64;
+            const u64 bits = volume.active[word];
+            active |= static_cast<u32>(bits >> bit % 64 & 0xFF) << 8 * above;
+            starts[above] = volume.firsts[word] + count_bits(bits & ((u64{1} << bit % 64) - 1));
+        }
+        VX_UNROLL
+        for (i32 i = 0; i < 6; ++i) {
+            const i32 z = (first.z & 7) + i;
+            const u64 index =
+                (z < 8 ? starts[0] : starts[1]) + count_bits((active & ((1U << z) - 1)) >> (z & 8));
+            const bool is_in =
+                (inside >> z & 1) != 0 && volume.solid.voxels.contains(first + Point{0, 0, i});
+            levels[i] = (active >> z & 1) != 0 ? volume.values[index] * volume.per_unit
+                        : is_in                ? -volume.band
+                                               : volume.band;
+        }
+    }
+
     /// For word `x` of the brick's cells, whether each of their eight corners is inside. A cell
     /// belongs to its highest corner.
     VX_HOST_DEVICE void corner_words(u32 x, u64* corners) const {

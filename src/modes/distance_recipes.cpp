@@ -102,23 +102,6 @@ struct WholeSolid {
     bool has_floor = false;
 };
 
-/// The solid of a closed mesh, if the quick test finds none of it buried.
-std::optional<SolidSurvey> survey_if_exposed(const Run& run, const SnappedMesh& mesh,
-                                             const Interior& interior, const Range& voxels,
-                                             const Meter& meter) {
-    bool is_exposed = true;
-    SolidSurvey survey =
-        survey_solid(run.backend, run.plan(solid_needs(run.backend, interior)), voxels, meter,
-                     false, [&](const BinnedTile& tile) {
-                         Buffer<u64> overlaps;
-                         Chunk chunk = solid(tile, interior.layers, &overlaps);
-                         is_exposed = is_exposed && looks_exposed(tile, chunk.set, overlaps);
-                         return chunk;
-                     });
-    if (!is_exposed || !looks_exposed(run.backend, mesh, survey.solid())) return std::nullopt;
-    return survey;
-}
-
 /// Finds the solid as far as distances depend on it, and trims the boundary to it.
 WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     Backend& backend = run.backend;
@@ -135,17 +118,23 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
                           !rule.is_signed() && !interior.is_open};
     const bool has_floor = !rules.is_exact || !grid.contains(voxels);
     const bool is_plain = rules.is_exact && !rules.by_parity && rules.weights.own == nullptr;
-    if (is_plain) {
-        if (auto survey = survey_if_exposed(run, boundary.mesh(), interior, voxels, meter))
-            return {std::move(*survey), has_floor};
-    }
-    SolidSurvey survey =
-        survey_solid(backend, run.plan(solid_needs(backend, interior)), voxels,
-                     is_plain ? meter.slice(1, 1) : meter, true,
-                     [&](const BinnedTile& tile) { return solid(tile, interior); });
-    if (interior.layers.all.empty()) return {std::move(survey)};
+    SolidSurvey survey = survey_solid(backend, run.plan(solid_needs(backend, interior)), voxels,
+                                      meter, [&](const BinnedTile& tile, Buffer<u32>& doubts) {
+                                          if (!is_plain) return solid(tile, interior);
+                                          Buffer<u64> overlaps;
+                                          Chunk chunk = solid(tile, interior.layers, &overlaps);
+                                          doubts = find_doubts(tile, chunk.set, overlaps);
+                                          return chunk;
+                                      });
+    if (interior.layers.all.empty() || survey.keys.size() == 0) return {std::move(survey)};
     backend.meter = meter.slice(1, 1);
-    boundary.trim(survey, rules);
+    const Range doubted =
+        is_plain ? complete_doubts(backend, boundary.mesh(), survey.solid(), survey.doubts)
+                 : all_bricks(run.dims);
+    if (!doubted.empty()) {
+        survey_edges(backend, run.plan({}), doubted, survey);
+        boundary.trim(survey, rules);
+    }
     return {std::move(survey), has_floor};
 }
 

@@ -124,6 +124,14 @@ BACKEND_TEST("a buried part counts for nothing though it holds no centre") {
     }
 }
 
+BACKEND_TEST("a wire that passes between the centres counts only outside") {
+    const Mesh body = box({20, 2, 2}, {32, 14, 14});
+    const Options options = sdf_options({56, 16, 16});
+    const Grid grid = voxelizer.run(joined(body, box({1, 7.6, 7.75}, {55, 7.75, 7.9})), options);
+    CHECK(std::abs(grid.at({26, 7, 7}).value + 5.5) <= 0.5);
+    CHECK(grid.at({8, 7, 7}).value == doctest::Approx(std::hypot(0.1, 0.25)).epsilon(0.005));
+}
+
 BACKEND_TEST("a wide band agrees with distances to every triangle of a fine mesh") {
     const Mesh mesh = RandomMeshes(2).blob({9, 11, 10}, 7, 3);
     Options options = sdf_options({20, 20, 90});

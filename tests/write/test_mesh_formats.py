@@ -75,7 +75,8 @@ def test_a_box_comes_back(run, tmp_path, kind, mode, style):
     run(save_box(tmp_path / "box.stl"), *SIXTEEN, "--mode", mode, *chosen, "-o", output)
     mesh = trimesh.load_mesh(output)
     check_solid(mesh)
-    assert mesh.volume == pytest.approx(12**3, rel=2e-3 if style == "smooth" else 1e-9)
+    # Its edges may be cut short by a quarter of a voxel.
+    assert mesh.volume == pytest.approx(12**3, rel=1e-2 if style == "smooth" else 1e-9)
     assert mesh.area_faces.min() > 0
 
 
