@@ -146,10 +146,10 @@ void small_files_row(Bench& bench, unsigned files, Mode mode, int resolution, co
         std::vector<double> starts;
         for (int i = 0; i < 3; ++i) {
             const test::ScratchFolder out;
-            const std::string command =
-                fmt::format("{} {} -o {} --mode {} --res {} --format {} --device {} --json --quiet",
-                            in_quotes(bench.settings.program), in_quotes(in.path()),
-                            in_quotes(out.path()), to_string(mode), resolution, format, device);
+            const std::string command = fmt::format(
+                "{} {} -o {} --mode {} --res {} --format {} --device {} --json 2>/dev/null",
+                in_quotes(bench.settings.program), in_quotes(in.path()), in_quotes(out.path()),
+                to_string(mode), resolution, format, device);
             std::string report;
             times.push_back(milliseconds([&] { report = output_of(command); }));
             if (device == "cuda")

@@ -73,8 +73,10 @@ std::vector<Row> rows() {
     std::vector<Row> all = clean_rows();
     for (const char* mesh : dirty_names) {
         for (const Inside inside : {Inside::automatic, Inside::hidden}) {
-            all.insert(all.end(), {{solid, mesh, 256, false, inside},
-                                   {solid, mesh, 1024, false, inside},
+            all.push_back({solid, mesh, 256, false, inside});
+            // Its inside is then a winding number everywhere, which the CPU takes minutes to check.
+            if (mesh == std::string_view("foliage") && inside == Inside::automatic) continue;
+            all.insert(all.end(), {{solid, mesh, 1024, false, inside},
                                    {sdf, mesh, 1024, false, inside},
                                    {fraction, mesh, 256, false, inside}});
         }

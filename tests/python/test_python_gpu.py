@@ -251,7 +251,7 @@ def test_fork_after_cuda(starter, data_folder, tmp_path):
 def test_manual(bunny, tmp_path, monkeypatch):
     link_samples(tmp_path, bunny)
     monkeypatch.chdir(tmp_path)
-    (source,) = [source for source in examples("python.md", "python") if "torch" in source]
+    (source,) = [source for source in examples("python.md", "python") if "cuda" in source]
     names = {"voxelize": voxelize}
     exec(source, names)
     assert names["distances"].is_cuda

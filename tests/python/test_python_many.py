@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from manual import examples
 from numpy.testing import assert_array_equal
 from python_support import box
 
@@ -91,3 +92,20 @@ def test_a_warning_comes_once_with_the_first_mesh():
         codes = [[warning.code for warning in grid.warnings] for grid in grids]
     assert len(raised) == 1
     assert codes == [[], ["open_mesh"], ["open_mesh"], ["open_mesh"]]
+
+
+def test_the_manuals_data_loader(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    (tmp_path / "models").mkdir()
+    for number in range(1, 5):
+        vertices, faces = box((0, 0, 0), (64, 64, 16 * number))
+        lines = [f"v {x} {y} {z}" for x, y, z in vertices] + [
+            f"f {a} {b} {c}" for a, b, c in faces + 1
+        ]
+        (tmp_path / "models" / f"{number}.obj").write_text("\n".join(lines))
+    monkeypatch.chdir(tmp_path)
+    (source,) = [source for source in examples("python.md", "python") if "DataLoader" in source]
+    names = {"voxelize": voxelize}
+    exec(source, names)
+    assert names["batch"].shape == (4, 1, 64, 64, 64)
+    assert names["batch"].sum((1, 2, 3, 4)).tolist() == [64 * 64 * 16 * n for n in range(1, 5)]
