@@ -3,19 +3,36 @@
 
 #include "bricks/contacts.hpp"
 #include "distance/nearest_search.hpp"
+#include "shade/looks_view.hpp"
 
 namespace voxelize {
 
-/// A sink for the surface rules. Either array may be null.
+/// A sink for the surface rules, as is the next.
+struct SetShowingBits {
+    Scenery scenery;
+    u64* masks;
+
+    VX_HOST_DEVICE void operator()(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
+        const u64 showing = scenery.showing(number, brick, x, word);
+        if (showing != 0) atomic_or(&masks[slot * brick_words + x], showing);
+    }
+};
+
+/// What becomes of a triangle where its alpha is under the cutoff.
+enum class IfUnseen : u8 { stays, comes_last, is_cut };
+
+/// Either array may be null.
 struct ClaimSetVoxels {
-    SnappedMesh mesh;
+    Scenery scenery;
     Packing packing;
-    Real3 scale;  ///< A voxel's sides, in its shortest one.
+    IfUnseen if_unseen;
     u32* counts;
     u64* claims;
 
-    VX_HOST_DEVICE void operator()(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
-        const TriangleProbe probe(mesh.triangle(number), scale);
+    VX_HOST_DEVICE_RARE void operator()(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
+        const u64 showing = if_unseen == IfUnseen::stays ? word : scenery.showing(number, brick, x, word);
+        if (if_unseen == IfUnseen::is_cut) word = showing;
+        const TriangleProbe probe(scenery.mesh.triangle(number), scenery.scale);
         const u32 first = packing.index(slot, 64 * x);
         const u64 set = packing.set[u64{slot} * brick_words + x];
         for (; word != 0; word &= word - 1) {
@@ -24,7 +41,9 @@ struct ClaimSetVoxels {
             if (counts != nullptr) atomic_add(&counts[index], 1U);
             if (claims == nullptr) continue;
             const Point centre = voxel_centre(voxel_in_brick(brick, 64 * x + bit));
-            atomic_max(&claims[index], claim_of(probe.nearest_to(centre).squared_distance, number));
+            // Every claim has its highest bit.
+            const u64 kept = ~u64{0} >> (~showing >> bit & 1);
+            atomic_max(&claims[index], claim_of(probe.nearest_to(centre).squared_distance, number) & kept);
         }
     }
 };

@@ -6,11 +6,12 @@
 
 namespace voxelize {
 
+VX_KERNEL(Rasterize<OverlapRule, SetShowingBits>);
+VX_KERNEL(Rasterize<ThinRule, SetShowingBits>);
 VX_KERNEL(Rasterize<OverlapRule, ClaimSetVoxels>);
 VX_KERNEL(Rasterize<ThinRule, ClaimSetVoxels>);
 VX_KERNEL(ClaimNearVoxels);
 VX_KERNEL(ClaimFromTree);
-VX_KERNEL(ShrinkTexture);
 VX_KERNEL(ShadeVoxels);
 
 }  // namespace voxelize

@@ -2,29 +2,21 @@
 
 #include <algorithm>
 
-#include "base/srgb.hpp"
 #include "grid/mode_table.hpp"
 #include "grid/placement.hpp"
 #include "mesh/checks.hpp"
 #include "shade/claim_steps.hpp"
+#include "shade/looks.hpp"
+#include "shade/steps.hpp"
+#include "shade/visible_side.hpp"
 #include "surface/surface.hpp"
 
 namespace voxelize {
 namespace {
 
-SrgbTable srgb_table() {
-    SrgbTable table{};
-    for (int code = 0; code < 256; ++code) {
-        table.linear[code] = linear_from_srgb(code / 255.0);
-        table.threshold[code] = linear_from_srgb((code - 0.5) / 255);
-    }
-    return table;
-}
-
 /// Then no voxel's label comes from a triangle.
 bool only_labels_a_solid(const Options& options) {
-    return options.mode == Mode::solid && options.channels.label &&
-           fields_in(options.channels).size() == 1;
+    return options.mode == Mode::solid && options.channels == Channels{.label = true};
 }
 
 }  // namespace
@@ -39,58 +31,34 @@ Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
         check_parts(*mesh.parts(), mesh.source().triangle_count);
         triangle_parts_ = Buffer<u32>::view_of(backend, mesh.parts()->triangle_parts);
     }
-    if (!options.channels.color) return;
-    srgb_ = Buffer<SrgbTable>::copy_of(backend, std::array{srgb_table()});
-    if (mesh.appearance() == nullptr) return;
-    check_appearance(*mesh.appearance(), mesh.source().triangle_count);
-    load_appearance(*mesh.appearance());
+    looks_ = std::make_unique<Looks>(backend, mesh, options);
+    if (options.channels.normal || appearance_for(options.channels).any())
+        visible_side_ = std::make_unique<VisibleSide>(backend, options.mode, mesh.source().triangle_count);
 }
 
-void Shader::load_appearance(const Appearance& appearance) {
-    corner_uvs_ = Buffer<float>::view_of(backend_, appearance.corner_uvs);
-    corner_colors_ = Buffer<float>::view_of(backend_, appearance.corner_colors);
-    triangle_materials_ = Buffer<i32>::view_of(backend_, appearance.triangle_materials);
-    std::vector<TextureLevel> loaded(appearance.textures.size());
-    std::vector<MaterialView> materials;
-    for (const Material& material : appearance.materials) {
-        materials.push_back(
-            {bits_as<Float3>(material.color), {}, material.wrap_u, material.wrap_v});
-        if (material.texture < 0) continue;
-        const auto texture = static_cast<std::size_t>(material.texture);
-        if (loaded[texture].rgb == nullptr)
-            loaded[texture] = load_texture(appearance.textures[texture]);
-        materials.back().texture = loaded[texture];
-    }
-    materials_ = Buffer<MaterialView>::copy_of(backend_, materials);
+Shader::~Shader() = default;
+
+bool Shader::cuts() const { return options_.alpha_cutoff != 0 && looks_->may_vanish(); }
+
+std::vector<Warning> Shader::warnings() const {
+    if (options_.alpha_cutoff != 0 || !options_.channels.color || !is_surface(options_.mode) || !looks_->has_cut_outs())
+        return {};
+    return {{"alpha_ignored",
+             "a material has cut-outs, and their invisible parts set voxels too; `alpha_cutoff=auto` leaves them out"}};
 }
 
-TextureLevel Shader::load_texture(const Texture& texture) {
-    u64 texels = 1;
-    for (TextureLevel level{nullptr, texture.width, texture.height}; !level.is_last();
-         level = level.halved(nullptr))
-        texels += level.texels();
-    const TextureLevel first{textures_.emplace_back(backend_, 3 * texels).data(), texture.width,
-                             texture.height};
-    backend_.upload(first.rgb, texture.rgb.data(), texture.rgb.size());
-    for (TextureLevel level = first; !level.is_last(); level = level.next()) {
-        run_step(backend_, level.next().texels(), ShrinkTexture{level, srgb_.data()});
-    }
-    return first;
-}
-
-void Shader::claim(const BinnedTile& tile, const NearestSearch* search, Chunk& result,
-                   u64* claims) const {
+void Shader::claim(const BinnedTile& tile, const NearestSearch* search, const Scenery& scenery,
+                   const Packing& packing, bool prefers_showing, u32* counts, u64* claims) const {
     const Contacts& work = tile.work;
     if (is_surface(options_.mode)) {
-        rasterize(tile, options_.mode,
-                  ClaimSetVoxels{work.mesh, result.packing(), scale_,
-                                 result.field<u32>(FieldId::count), claims});
+        const IfUnseen if_unseen = cuts() ? IfUnseen::is_cut : prefers_showing ? IfUnseen::comes_last : IfUnseen::stays;
+        rasterize(tile, options_.mode, ClaimSetVoxels{scenery, packing, if_unseen, counts, claims});
     } else if (search != nullptr) {
         run_step(backend_, tile.bricks.count * brick_columns,
-                 ClaimFromTree{tile.bricks, result.packing(), *search, claims});
+                 ClaimFromTree{tile.bricks, packing, *search, claims});
     } else {
         run_step(backend_, work.count,
-                 ClaimNearVoxels{work, result.packing(), scale_, work.rules.reach.radius, claims});
+                 ClaimNearVoxels{work, packing, scale_, work.rules.reach.radius, claims});
     }
 }
 
@@ -101,6 +69,12 @@ TileNeeds Shader::needs() const {
 }
 
 Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk chunk) const {
+    const Scenery scenery{tile.work.mesh, scale_, per_voxel_, looks_->view()};
+    if (cuts()) {
+        chunk.set.clear();
+        rasterize(tile, options_.mode, SetShowingBits{scenery, chunk.set.data()});
+    }
+    if (!options_.channels.any()) return chunk;
     number_voxels(tile, chunk);
     PerField<std::byte*> outputs{};
     bool needs_triangles = false;
@@ -110,19 +84,24 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
         if (field.filled_by == FilledBy::rasterizing) chunk.fields[field.id].clear();
         needs_triangles |= field.filled_by != FilledBy::rasterizing;
     }
+    const bool heeds_alpha = is_surface(options_.mode) && looks_->may_vanish();
     const auto claims = Buffer<u64>::zeroed(backend_, needs_triangles ? chunk.packed_voxels : 0);
-    if (!only_labels_a_solid(options_)) claim(tile, search, chunk, claims.data());
+    if (!only_labels_a_solid(options_))
+        claim(tile, search, scenery, chunk.packing(), heeds_alpha, chunk.field<u32>(FieldId::count), claims.data());
     if (!needs_triangles) return chunk;
 
-    const AppearanceView appearance{corner_uvs_.data(),
-                                    reinterpret_cast<const Float3*>(corner_colors_.data()),
-                                    triangle_materials_.data(), materials_.data(), srgb_.data()};
+    // Asking for colour must not change a label.
+    const bool has_own_labels = heeds_alpha && !cuts() && triangle_parts_.size() != 0;
+    const auto nearest = Buffer<u64>::zeroed(backend_, has_own_labels ? chunk.packed_voxels : 0);
+    if (has_own_labels) claim(tile, search, scenery, chunk.packing(), false, nullptr, nearest.data());
+    const Buffer<u64> takeovers = visible_side_ ? visible_side_->takeovers(tile, chunk, scenery, claims.data(), heeds_alpha) : Buffer<u64>();
+
     const bool is_all_inside = row_of(options_.mode).has_volume && chunk.inside.size() == 0;
     const u64* inside = (is_all_inside ? chunk.set : chunk.inside).data();
     if (is_offset(options_) || options_.invert) inside = nullptr;
     run_step(backend_, tile.bricks.count * brick_columns,
-             ShadeVoxels{tile.bricks, chunk.packing(), claims.data(), inside, tile.work.mesh,
-                         scale_, per_voxel_, appearance, triangle_parts_.data(), outputs});
+             ShadeVoxels{tile.bricks, chunk.packing(), (has_own_labels ? nearest : claims).data(),
+                         claims.data(), takeovers.data(), inside, scenery, triangle_parts_.data(), outputs});
     return chunk;
 }
 

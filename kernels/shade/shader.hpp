@@ -1,39 +1,43 @@
-// Fills a tile's channels.
+// Cuts a tile's voxels by alpha, and fills its channels.
 #pragma once
+
+#include <memory>
 
 #include "bricks/chunks.hpp"
 #include "distance/nearest_search.hpp"
 #include "prepare/loaded_mesh.hpp"
-#include "shade/steps.hpp"
 
 namespace voxelize {
+
+class Looks;
+class VisibleSide;
+struct Scenery;
 
 /// Holds what the channels need of the mesh in the back end's memory, and nothing else.
 class Shader {
 public:
     Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid, const Options& options);
+    ~Shader();
 
     [[nodiscard]] TileNeeds needs() const;
+    [[nodiscard]] std::vector<Warning> warnings() const;
 
     /// Adds the channels to the chunk. With no `search`, triangles come from the contacts.
     [[nodiscard]] Chunk shade(const BinnedTile& tile, const NearestSearch* search,
                               Chunk chunk) const;
 
 private:
-    void load_appearance(const Appearance& appearance);
-    [[nodiscard]] TextureLevel load_texture(const Texture& texture);
-    void claim(const BinnedTile& tile, const NearestSearch* search, Chunk& result,
-               u64* claims) const;
+    /// With `prefers_showing`, a triangle whose alpha is under its cutoff comes after the others.
+    void claim(const BinnedTile& tile, const NearestSearch* search, const Scenery& scenery,
+               const Packing& packing, bool prefers_showing, u32* counts, u64* claims) const;
+    [[nodiscard]] bool cuts() const;
 
     Backend& backend_;
     const Options& options_;
     Real3 scale_{}, per_voxel_;
     Buffer<u32> triangle_parts_;
-    Buffer<SrgbTable> srgb_;
-    Buffer<float> corner_uvs_, corner_colors_;
-    Buffer<i32> triangle_materials_;
-    Buffer<MaterialView> materials_;
-    std::vector<Buffer<u8>> textures_;
+    std::unique_ptr<Looks> looks_;
+    std::unique_ptr<VisibleSide> visible_side_;  ///< Null if no channel depends on it.
 };
 
 }  // namespace voxelize

@@ -34,7 +34,7 @@ void make_bare_surface(Run& run, Mode rule) {
 
 void make_surface(Run& run) {
     const Mode rule = run.options.mode;
-    if (!run.options.channels.any()) return make_bare_surface(run, rule);
+    if (!is_shaded(run.options)) return make_bare_surface(run, rule);
     run.cover(surface_needs(), [&](const BinnedTile& tile) { return surface(tile, rule); });
 }
 

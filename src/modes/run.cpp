@@ -47,8 +47,9 @@ void Run::cover_shaded(const TileNeeds& needs, const Stage& stage, const Nearest
                           (options.channels.any() ? sizeof(u64) : 0);
     const TileNeeds with_fields =
         needs | TileNeeds{.bytes_per_brick = needs.likely_set * per_voxel};
-    if (!options.channels.any()) return cover_bare(with_fields, stage);
+    if (!is_shaded(options)) return cover_bare(with_fields, stage);
     const Shader shader(backend, mesh, result.header.placement, options);
+    std::ranges::copy(shader.warnings(), std::back_inserter(result.header.warnings));
     cover_bare(with_fields | shader.needs(),
                [&](const BinnedTile& tile) { return shader.shade(tile, search, stage(tile)); });
 }

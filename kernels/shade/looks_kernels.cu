@@ -1,0 +1,12 @@
+// The kernels that prepare textures.
+#include "runtime/cuda/launch.cuh"
+#include "shade/looks_view.hpp"
+
+namespace voxelize {
+
+VX_KERNEL(ShrinkTexture);
+VX_KERNEL(ListUvEdges);
+VX_KERNEL(JoinIslands);
+VX_KERNEL(ListShores);
+
+}  // namespace voxelize

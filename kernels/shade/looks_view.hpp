@@ -1,0 +1,139 @@
+// `Appearance` as steps see it: what a triangle looks like over one voxel.
+#pragma once
+
+#include "geometry/brick.hpp"
+#include "geometry/nearest_point.hpp"
+#include "shade/uv_footprint.hpp"
+
+namespace voxelize {
+
+/// Over the texels of the level after `finer`.
+struct ShrinkTexture {
+    TextureLevel finer;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const TextureLevel level = finer.next();
+        const auto span = [](u64 at, i32 size) {
+            return TextureSpan{static_cast<double>(at) / size, static_cast<double>(at + 1) / size, Wrap::clamp};
+        };
+        const auto width = static_cast<u64>(level.width);
+        const TexelWindow window = finer.window(span(index % width, level.width), span(index / width, level.height));
+        const Texel mean = finer.mean(window);
+        if (level.rgb != nullptr) level.coding->encode(mean.rgb, level.rgb + 3 * index);
+        if (level.alpha != nullptr) level.alpha[index] = byte_of(mean.alpha);
+    }
+};
+
+struct MapView {
+    TextureLevel texture;  ///< With no width if there is none.
+    Wrap wrap_u, wrap_v;
+    u8 uv_set;
+    TexelPart part;
+
+    [[nodiscard]] VX_HOST_DEVICE bool has_texels_of(const MapView& other) const {
+        return texture.rgb == other.texture.rgb && texture.alpha == other.texture.alpha &&
+               wrap_u == other.wrap_u && wrap_v == other.wrap_v && uv_set == other.uv_set;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE float number_in(const Texel& texel) const {
+        return part == TexelPart::alpha ? texel.alpha : texel.rgb[static_cast<i32>(part)];
+    }
+};
+
+struct MaterialView {
+    Float3 color, emissive;
+    float alpha, metallic, roughness;
+    MapView color_map{}, alpha_map{}, metallic_map{}, roughness_map{}, emissive_map{};
+    float cutoff;  ///< The least alpha that shows.
+    bool is_masked, blends_in_srgb;
+};
+
+inline constexpr u32 uv_set_count = 5;
+
+/// An array is null where it is empty in the `Appearance`, or not needed.
+struct LooksView {
+    const UvSet* uv_sets = nullptr;
+    const Float3* corner_colors = nullptr;
+    const Float3* corner_alphas = nullptr;
+    const i32* triangle_materials = nullptr;
+    const MaterialView* materials = nullptr;  ///< The first is for triangles with none.
+    const Coding* srgb = nullptr;
+
+    [[nodiscard]] VX_HOST_DEVICE const MaterialView& material_of(u32 triangle) const {
+        return materials[triangle_materials != nullptr ? triangle_materials[triangle] + 1 : 0];
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE Texel texel(const MapView& map, const Spot& spot) const {
+        return map.texture.width != 0 ? filtered(uv_sets[map.uv_set], map, spot) : Texel{{1, 1, 1}, 1};
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE Float3 corner_light(const MaterialView& material, const Spot& spot) const {
+        if (corner_colors == nullptr) return {1, 1, 1};
+        const Float3* own = corner_colors + u64{3} * spot.triangle;
+        const Float3 share = spot.weights.as<float>();
+        if (!material.blends_in_srgb) return own[0] * share.x + own[1] * share.y + own[2] * share.z;
+        const auto blended = [&](i32 i) { return srgb->blend({own[0][i], own[1][i], own[2][i]}, share); };
+        return {blended(0), blended(1), blended(2)};
+    }
+
+    /// `texel` is that of the material's alpha map.
+    [[nodiscard]] VX_HOST_DEVICE float alpha(const MaterialView& material, const Spot& spot, const Texel& texel) const {
+        const float own = material.alpha * material.alpha_map.number_in(texel);
+        return corner_alphas != nullptr ? own * dot(corner_alphas[spot.triangle], spot.weights.as<float>()) : own;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE bool has_even_alpha(u32 triangle) const {
+        return material_of(triangle).alpha_map.texture.width == 0 &&
+               (corner_alphas == nullptr || corner_alphas[triangle] == Float3{1, 1, 1});
+    }
+
+private:
+    VX_HOST_DEVICE_RARE static Texel filtered(const UvSet& set, const MapView& map, const Spot& spot) {
+        if (set.uvs == nullptr) return {{1, 1, 1}, 1};
+        const UvTriangle corners(set.uvs, spot.triangle);
+        if (!corners.is_valid()) return {{1, 1, 1}, 1};
+        return UvFootprint(set, corners, spot).mean(map.texture, map.wrap_u, map.wrap_v);
+    }
+};
+
+/// The mesh on its grid, with its looks.
+struct Scenery {
+    SnappedMesh mesh;
+    Real3 scale;  ///< A voxel's sides, in its shortest one.
+    Real3 per_voxel;
+    LooksView looks;
+
+    [[nodiscard]] VX_HOST_DEVICE Spot edges_of(u32 triangle) const {
+        const Real3 a = mesh.source.corner(triangle, 0);
+        return {triangle, {}, (mesh.source.corner(triangle, 1) - a) * per_voxel,
+                (mesh.source.corner(triangle, 2) - a) * per_voxel};
+    }
+
+    /// The triangle's point nearest to `centre`.
+    [[nodiscard]] VX_HOST_DEVICE Spot spot(u32 triangle, Point centre) const {
+        Spot spot = edges_of(triangle);
+        spot.weights = TriangleProbe(mesh.triangle(triangle), scale).nearest_to(centre).weights;
+        return spot;
+    }
+
+    /// Those voxels of a brick's word `x` over which the triangle's alpha reaches its cutoff.
+    [[nodiscard]] VX_HOST_DEVICE u64 showing(u32 triangle, Point brick, u32 x, u64 word) const {
+        if (!looks.has_even_alpha(triangle)) return showing_by_voxel(triangle, brick, x, word);
+        const MaterialView& material = looks.material_of(triangle);
+        return material.alpha >= material.cutoff ? word : 0;
+    }
+
+private:
+    [[nodiscard]] VX_HOST_DEVICE_RARE u64 showing_by_voxel(u32 triangle, Point brick, u32 x, u64 word) const {
+        const MaterialView& material = looks.material_of(triangle);
+        for (u64 left = word; left != 0; left &= left - 1) {
+            const auto bit = static_cast<u32>(lowest_bit(left));
+            const Spot at = spot(triangle, voxel_centre(voxel_in_brick(brick, 64 * x + bit)));
+            if (looks.alpha(material, at, looks.texel(material.alpha_map, at)) < material.cutoff)
+                word &= ~(u64{1} << bit);
+        }
+        return word;
+    }
+};
+
+}  // namespace voxelize

@@ -1,0 +1,32 @@
+// Gives each voxel the triangle that shows there, where that is not the nearest.
+#pragma once
+
+#include "bricks/chunks.hpp"
+#include "shade/contest_steps.hpp"
+#include "trees/trees.hpp"
+
+namespace voxelize {
+
+/// It keeps what it learns of triangles from one tile to the next.
+class VisibleSide {
+public:
+    VisibleSide(Backend& backend, Mode mode, u64 triangles);
+
+    /// For each set voxel, the claim that beats its own in `claims`, or 0. It is empty if none can.
+    /// With `heeds_alpha`, a triangle vies only where it shows.
+    [[nodiscard]] Buffer<u64> takeovers(const BinnedTile& tile, const Chunk& chunk,
+                                        const Scenery& scenery, const u64* claims, bool heeds_alpha);
+
+private:
+    void hold(const BinnedTile& tile, const Contest& contest, bool heeds_alpha);
+    [[nodiscard]] BoxTree tree_of(SnappedMesh mesh);
+
+    Backend& backend_;
+    Mode mode_;
+    Buffer<u32> exposures_, wanted_;
+    Buffer<u64> wanted_count_;
+    u64 known_count_ = 0;
+    OwnedTree<BoxNode> tree_;
+};
+
+}  // namespace voxelize
