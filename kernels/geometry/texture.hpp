@@ -27,9 +27,11 @@ struct Coding {
 
     /// The mixture of three numbers that is even in their codes.
     [[nodiscard]] VX_HOST_DEVICE float blend(Float3 numbers, Float3 shares) const {
-        const float code = dot({place_of(numbers.x), place_of(numbers.y), place_of(numbers.z)}, shares);
+        const float code =
+            dot({place_of(numbers.x), place_of(numbers.y), place_of(numbers.z)}, shares);
         const auto below = static_cast<u32>(clamped(code, 0.0F, 254.0F));
-        return linear[below] + (linear[below + 1] - linear[below]) * (code - static_cast<float>(below));
+        return linear[below] +
+               (linear[below + 1] - linear[below]) * (code - static_cast<float>(below));
     }
 
 private:
@@ -43,7 +45,8 @@ private:
 
     [[nodiscard]] VX_HOST_DEVICE float place_of(float number) const {
         const u32 below = least(last_within(linear, number), 254U);
-        return static_cast<float>(below) + (number - linear[below]) / (linear[below + 1] - linear[below]);
+        return static_cast<float>(below) +
+               (number - linear[below]) / (linear[below + 1] - linear[below]);
     }
 };
 
@@ -86,13 +89,15 @@ struct TexelRun {
     /// The share of the span that lies in the run's texel `i`.
     [[nodiscard]] VX_HOST_DEVICE float share(i32 i) const {
         return (least(static_cast<float>(i + 1) - low, width) -
-                greatest(static_cast<float>(i) - low, 0.0F)) / width;
+                greatest(static_cast<float>(i) - low, 0.0F)) /
+               width;
     }
 
     [[nodiscard]] VX_HOST_DEVICE u64 texel(i32 i) const {
         const i32 at = first + i;
         if (wrap == Wrap::clamp || at < size) return static_cast<u64>(clamped(at, 0, size - 1));
-        return static_cast<u64>(wrap == Wrap::mirror && at / size % 2 == 1 ? size - 1 - at % size : at % size);
+        return static_cast<u64>(wrap == Wrap::mirror && at / size % 2 == 1 ? size - 1 - at % size
+                                                                           : at % size);
     }
 };
 
@@ -124,7 +129,8 @@ struct TextureLevel {
                 (height + 1) / 2};
     }
 
-    [[nodiscard]] VX_HOST_DEVICE TexelWindow window(const TextureSpan& u, const TextureSpan& v) const {
+    [[nodiscard]] VX_HOST_DEVICE TexelWindow window(const TextureSpan& u,
+                                                    const TextureSpan& v) const {
         return {{u, width}, {v, height}};
     }
 
@@ -143,7 +149,8 @@ struct TextureLevel {
                 const u64 at = row + window.u.texel(x);
                 const float share = greatest(window.u.share(x) * row_share, least_weight);
                 const float weight = alpha != nullptr
-                        ? share * (static_cast<float>(alpha[at]) + least_weight) : share;
+                                         ? share * (static_cast<float>(alpha[at]) + least_weight)
+                                         : share;
                 area += share;
                 opacity += weight;
                 if (rgb != nullptr) light = light + coding->decode(rgb + 3 * at) * weight;

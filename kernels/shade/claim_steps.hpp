@@ -30,7 +30,8 @@ struct ClaimSetVoxels {
     u64* claims;
 
     VX_HOST_DEVICE_RARE void operator()(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
-        const u64 showing = if_unseen == IfUnseen::stays ? word : scenery.showing(number, brick, x, word);
+        const u64 showing =
+            if_unseen == IfUnseen::stays ? word : scenery.showing(number, brick, x, word);
         if (if_unseen == IfUnseen::is_cut) word = showing;
         const TriangleProbe probe(scenery.mesh.triangle(number), scenery.scale);
         const u32 first = packing.index(slot, 64 * x);
@@ -43,7 +44,8 @@ struct ClaimSetVoxels {
             const Point centre = voxel_centre(voxel_in_brick(brick, 64 * x + bit));
             // Every claim has its highest bit.
             const u64 kept = ~u64{0} >> (~showing >> bit & 1);
-            atomic_max(&claims[index], claim_of(probe.nearest_to(centre).squared_distance, number) & kept);
+            atomic_max(&claims[index],
+                       claim_of(probe.nearest_to(centre).squared_distance, number) & kept);
         }
     }
 };

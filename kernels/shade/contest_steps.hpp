@@ -33,7 +33,8 @@ struct Layering {
 };
 
 /// With `shares_voxel`, both pass through the voxel, so one in far better view wins too.
-VX_HOST_DEVICE bool is_beaten(Exposure holder, Exposure rival, const Layering& lie, bool shares_voxel) {
+VX_HOST_DEVICE bool is_beaten(Exposure holder, Exposure rival, const Layering& lie,
+                              bool shares_voxel) {
     if (rival.most() == 0)
         return holder.most() == 0 && lie.is_stacked() && lie.alignment > 0 && lie.height > 0;
     if (holder.most() == 0) return true;
@@ -56,7 +57,9 @@ struct Contest {
 
     /// Most triangles that share a voxel are neighbours on a smooth surface.
     VX_HOST_DEVICE static bool are_neighbours(const Triangle& one, const Triangle& other) {
-        const auto is_corner = [&](Point at) { return at == other.a || at == other.b || at == other.c; };
+        const auto is_corner = [&](Point at) {
+            return at == other.a || at == other.b || at == other.c;
+        };
         if (!is_corner(one.a) && !is_corner(one.b) && !is_corner(one.c)) return false;
         const auto across = [](const Triangle& its) {
             return cross(between(its.a, its.b) * 0x1p-8F, between(its.a, its.c) * 0x1p-8F);
@@ -66,8 +69,10 @@ struct Contest {
         return dot(first, second) >= 0.5F * length(first) * length(second);
     }
 
-    VX_HOST_DEVICE_RARE void meet(u32 rival, u32 holder, Point centre, u32 index, bool shares_voxel) const {
-        if (takeovers != nullptr && (exposures.words[rival] == 0 || exposures.words[holder] == 0)) return;
+    VX_HOST_DEVICE_RARE void meet(u32 rival, u32 holder, Point centre, u32 index,
+                                  bool shares_voxel) const {
+        if (takeovers != nullptr && (exposures.words[rival] == 0 || exposures.words[holder] == 0))
+            return;
         const Triangle triangle = scenery.mesh.triangle(rival);
         if (are_neighbours(triangle, scenery.mesh.triangle(holder))) return;
         Layering lie{};
@@ -79,8 +84,10 @@ struct Contest {
         const Exposure own = Exposure::of(exposures.words[rival]);
         if (!is_beaten(Exposure::of(exposures.words[holder]), own, lie, shares_voxel)) return;
         // Of several, the outermost wins, then one that faces out, then the nearest.
-        const auto rise = static_cast<u32>(lie.is_stacked() ? least(magnitude(lie.height) * 1024, 2046.0F) + 1 : 0);
-        const double squared = TriangleProbe(triangle, scenery.scale).nearest_to(centre).squared_distance;
+        const auto rise = static_cast<u32>(
+            lie.is_stacked() ? least(magnitude(lie.height) * 1024, 2046.0F) + 1 : 0);
+        const double squared =
+            TriangleProbe(triangle, scenery.scale).nearest_to(centre).squared_distance;
         const u32 rank = rise << 20 | (own.front >= own.back ? 1U << 19 : 0) |
                          ~bits_as<u32>(static_cast<float>(squared + 1)) << 1 >> 13;
         atomic_max(&takeovers[index], u64{rank} << 32 | ~rival);
@@ -91,9 +98,12 @@ private:
     VX_HOST_DEVICE bool measure(u32 rival, u32 holder, Point centre, Layering& lie) const {
         const Spot own = scenery.spot(rival, centre);
         const Spot held = scenery.spot(holder, centre);
-        const auto along = [](const Spot& spot) { return spot.ab * spot.weights.y + spot.ac * spot.weights.z; };
+        const auto along = [](const Spot& spot) {
+            return spot.ab * spot.weights.y + spot.ac * spot.weights.z;
+        };
         const SourceMesh& mesh = scenery.mesh.source;
-        const Real3 gap = (mesh.corner(rival, 0) - mesh.corner(holder, 0)) * scenery.per_voxel + along(own) - along(held);
+        const Real3 gap = (mesh.corner(rival, 0) - mesh.corner(holder, 0)) * scenery.per_voxel +
+                          along(own) - along(held);
         const Float3 step = (gap * scenery.scale).as<float>();
         const auto across = [&](const Spot& spot) {
             return cross(spot.ab * scenery.scale, spot.ac * scenery.scale).as<float>();
@@ -114,7 +124,8 @@ struct ContestSetVoxels {
     bool heeds_alpha;
 
     VX_HOST_DEVICE void operator()(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
-        if (contest.takeovers == nullptr || contest.exposures.words[number] != 0) visit(number, brick, slot, x, word);
+        if (contest.takeovers == nullptr || contest.exposures.words[number] != 0)
+            visit(number, brick, slot, x, word);
     }
 
 private:
@@ -126,8 +137,10 @@ private:
             const u32 index = first + count_bits(set & ((u64{1} << bit) - 1));
             const u32 holder = claimant(contest.claims[index]);
             if (holder == number) continue;
-            if (heeds_alpha && contest.scenery.showing(number, brick, x, u64{1} << bit) == 0) continue;
-            contest.meet(number, holder, voxel_centre(voxel_in_brick(brick, 64 * x + bit)), index, true);
+            if (heeds_alpha && contest.scenery.showing(number, brick, x, u64{1} << bit) == 0)
+                continue;
+            contest.meet(number, holder, voxel_centre(voxel_in_brick(brick, 64 * x + bit)), index,
+                         true);
         }
     }
 };
@@ -143,7 +156,8 @@ struct ContestNearVoxels {
         const Packing& packing = contest.packing;
         const u64 slot = column / brick_columns;
         const u32 first = packing.firsts[slot];
-        for (u32 rank = column % brick_columns; first + rank < packing.firsts[slot + 1]; rank += brick_columns) {
+        for (u32 rank = column % brick_columns; first + rank < packing.firsts[slot + 1];
+             rank += brick_columns) {
             if (contest.claims[first + rank] == 0) continue;
             const u32 holder = claimant(contest.claims[first + rank]);
             if (contest.takeovers != nullptr && contest.exposures.words[holder] == 0) continue;
@@ -157,11 +171,13 @@ private:
         const Triangle held = contest.scenery.mesh.triangle(holder);
         const Real3 weights = TriangleProbe(held, contest.scenery.scale).nearest_to(centre).weights;
         const Point at = (held.a.as<double>() * weights.x + held.b.as<double>() * weights.y +
-                          held.c.as<double>() * weights.z).as<i32>();
+                          held.c.as<double>() * weights.z)
+                             .as<i32>();
         constexpr float reach = half_voxel * half_voxel;
         tree.walk([&](const BoxNode& node) { return squared_gap(node.box, at) <= reach; },
                   [&](const TreeLeaf& leaf) {
-                      if (leaf.number != holder && squared_gap(leaf.triangle.bounds(), at) <= reach &&
+                      if (leaf.number != holder &&
+                          squared_gap(leaf.triangle.bounds(), at) <= reach &&
                           !Contest::are_neighbours(leaf.triangle, held) &&
                           TriangleProbe(leaf.triangle).nearest_to(at).squared_distance <= reach) {
                           contest.meet(leaf.number, holder, centre, index, false);

@@ -55,14 +55,16 @@ struct CastRays {
     u32* words;
 
     [[nodiscard]] VX_HOST_DEVICE u64 rays() const {
-        return 2 * count * (is_first_round ? Exposure::first_rays : Exposure::rays - Exposure::first_rays);
+        return 2 * count *
+               (is_first_round ? Exposure::first_rays : Exposure::rays - Exposure::first_rays);
     }
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u32 number = triangles[index % count];
         if (!is_first_round && Exposure::is_settled(glance(&words[number]))) return;
         const bool is_back = index / count % 2 != 0;
-        const u32 ray = static_cast<u32>(index / count / 2) + (is_first_round ? 0 : Exposure::first_rays);
+        const u32 ray =
+            static_cast<u32>(index / count / 2) + (is_first_round ? 0 : Exposure::first_rays);
         const Triangle triangle = mesh.triangle(number);
         const Float3 ab = between(triangle.a, triangle.b);
         const Float3 ac = between(triangle.a, triangle.c);
@@ -76,9 +78,11 @@ struct CastRays {
         // It starts past any face that lies in the same place but for rounding.
         const auto clearance = static_cast<float>(4 + (triangle.extent() >> 16));
         const Float3 start = ab * at.x + ac * at.y + normal * clearance;
-        const Point origin = triangle.a + Float3{rintf(start.x), rintf(start.y), rintf(start.z)}.as<i32>();
+        const Point origin =
+            triangle.a + Float3{rintf(start.x), rintf(start.y), rintf(start.z)}.as<i32>();
         if (Ray(origin, random.direction() + normal * 1.05F).is_blocked(tree)) return;
-        atomic_add(&words[number], 1U << ((is_back ? 8 : 0) + (is_first_round ? Exposure::first_round_shift : 0)));
+        atomic_add(&words[number],
+                   1U << ((is_back ? 8 : 0) + (is_first_round ? Exposure::first_round_shift : 0)));
     }
 };
 

@@ -20,7 +20,9 @@ struct UvTriangle {
         v = Float3{own[1], own[3], own[5]}.as<double>();
     }
 
-    [[nodiscard]] VX_HOST_DEVICE bool is_valid() const { return largest(magnitudes(u + v)) < 1e30 && sum(u + v) == sum(u + v); }
+    [[nodiscard]] VX_HOST_DEVICE bool is_valid() const {
+        return largest(magnitudes(u + v)) < 1e30 && sum(u + v) == sum(u + v);
+    }
 
     /// Whether the triangle lies to the left of its edges.
     [[nodiscard]] VX_HOST_DEVICE bool turns_left() const {
@@ -49,7 +51,9 @@ struct Shore {
 
 /// Where a tree of shores keeps a point: each island has a height of its own.
 VX_HOST_DEVICE Point shore_point(double u, double v, u32 island) {
-    const auto snapped = [](double at) { return static_cast<i32>(floor(clamped(at * 0x1p16, -0x1p29, 0x1p29))); };
+    const auto snapped = [](double at) {
+        return static_cast<i32>(floor(clamped(at * 0x1p16, -0x1p29, 0x1p29)));
+    };
     return {snapped(u), snapped(v), static_cast<i32>(mixed(island) >> 42)};
 }
 
@@ -79,14 +83,16 @@ struct UvEdges {
             const Real3 at = mesh.corner(triangle, static_cast<u32>(corner)) + 0.0;
             u64 bits = static_cast<u64>(material);
             for (i32 axis = 0; axis < 3; ++axis) bits = mixed(bits + bits_as<u64>(at[axis]));
-            return mixed(mixed(bits + bits_as<u64>(own.u[corner] + 0.0)) + bits_as<u64>(own.v[corner] + 0.0));
+            return mixed(mixed(bits + bits_as<u64>(own.u[corner] + 0.0)) +
+                         bits_as<u64>(own.v[corner] + 0.0));
         };
         const Vector<u64> corners{hash(0), hash(1), hash(2)};
         VX_NO_UNROLL
         for (i32 from = 0; from < 3; ++from) {
             const i32 to = (from + 1) % 3;
             const EdgeUse use(corners[from], corners[to]);
-            if (use.key != 0) visit(find(use.key), use.is_forward == own.turns_left(), own, from, to);
+            if (use.key != 0)
+                visit(find(use.key), use.is_forward == own.turns_left(), own, from, to);
         }
     }
 
@@ -104,10 +110,11 @@ struct ListUvEdges {
     UvEdges edges;
 
     VX_HOST_DEVICE void operator()(u64 triangle) const {
-        edges.for_each_of(triangle, [&](UvEdge& edge, bool is_on_left, const UvTriangle&, i32, i32) {
-            atomic_add(&edge.balance, is_on_left ? 1U : ~0U);
-            atomic_max(&edge.inverse_lowest, ~static_cast<u32>(triangle));
-        });
+        edges.for_each_of(triangle,
+                          [&](UvEdge& edge, bool is_on_left, const UvTriangle&, i32, i32) {
+                              atomic_add(&edge.balance, is_on_left ? 1U : ~0U);
+                              atomic_max(&edge.inverse_lowest, ~static_cast<u32>(triangle));
+                          });
     }
 };
 
@@ -119,15 +126,16 @@ struct JoinIslands {
 
     VX_HOST_DEVICE void operator()(u64 triangle) const {
         u32 bits = 0;
-        edges.for_each_of(triangle, [&](UvEdge& edge, bool, const UvTriangle& own, i32 from, i32 to) {
-            // No footprint reaches past its triangle's repeats.
-            if (edge.balance == 0) {
-                forest.join(static_cast<u32>(triangle), ~edge.inverse_lowest);
-            } else if (!Repeats(own.u).has_border(own.u[from], own.u[to]) &&
-                       !Repeats(own.v).has_border(own.v[from], own.v[to])) {
-                bits |= 1U << from;
-            }
-        });
+        edges.for_each_of(triangle,
+                          [&](UvEdge& edge, bool, const UvTriangle& own, i32 from, i32 to) {
+                              // No footprint reaches past its triangle's repeats.
+                              if (edge.balance == 0) {
+                                  forest.join(static_cast<u32>(triangle), ~edge.inverse_lowest);
+                              } else if (!Repeats(own.u).has_border(own.u[from], own.u[to]) &&
+                                         !Repeats(own.v).has_border(own.v[from], own.v[to])) {
+                                  bits |= 1U << from;
+                              }
+                          });
         shore_edges[triangle] = static_cast<u8>(bits);
         shore_counts[triangle] = count_bits(bits);
     }

@@ -5,6 +5,7 @@
 
 #include "base/srgb.hpp"
 #include "grid/fields.hpp"
+#include "mesh/appearance.hpp"
 #include "mesh/checks.hpp"
 
 namespace voxelize {
@@ -82,15 +83,19 @@ MaterialView Looks::load_material(const Material& material, bool is_used) {
         return load_map(map, map.part == TexelPart::alpha ? Planes::alpha : Planes::numbers);
     };
     const TextureMap base{material.texture, material.wrap_u, material.wrap_v, 0, TexelPart::alpha};
-    const bool has_own_alpha = material.alpha_map.texture == base.texture &&
-                               material.alpha_map.part == TexelPart::alpha;
-    const Planes planes = has_own_alpha ? Planes::color_and_alpha : Planes::color;
+    const bool is_weighed = material.alpha_map.texture >= 0 &&
+                            material.alpha_map.part == TexelPart::alpha &&
+                            material.alpha_map.uv_set == 0;
+    const Planes planes = is_weighed ? Planes::color_and_alpha : Planes::color;
     if (wanted_.color) view.color_map = load_map(base, planes);
     if (wanted_.alpha) {
-        view.alpha_map = wanted_.color && has_own_alpha ? load_map(material.alpha_map, planes)
-                                                        : number_map(material.alpha_map);
-        const bool varies = view.alpha_map.texture.width != 0 &&
-                            (view.alpha_map.part != TexelPart::alpha || view.alpha_map.texture.alpha != nullptr);
+        const bool is_shared =
+            wanted_.color && is_weighed && material.alpha_map.texture == base.texture;
+        view.alpha_map =
+            is_shared ? load_map(material.alpha_map, planes) : number_map(material.alpha_map);
+        const bool varies =
+            view.alpha_map.texture.width != 0 &&
+            (view.alpha_map.part != TexelPart::alpha || view.alpha_map.texture.alpha != nullptr);
         if (!varies) view.alpha_map = {};
         may_vanish_ |= varies || view.alpha < view.cutoff;
         has_cut_outs_ |= material.alpha_cutoff > 0;
@@ -115,14 +120,16 @@ TextureLevel Looks::load_texture(const Texture& texture, Planes planes) {
     TextureLevel first{nullptr, nullptr, codings_.data() + (planes == Planes::numbers ? 1 : 0),
                        texture.width, texture.height};
     u64 texels = 1;
-    for (TextureLevel level = first; !level.is_last(); level = level.next()) texels += level.texels();
+    for (TextureLevel level = first; !level.is_last(); level = level.next())
+        texels += level.texels();
     const auto load = [&](const std::vector<u8>& plane, u64 bytes_a_texel) {
         u8* const pyramid = planes_.emplace_back(backend_, bytes_a_texel * texels).data();
         backend_.upload(pyramid, plane.data(), plane.size());
         return pyramid;
     };
     if (planes != Planes::alpha) first.rgb = load(texture.rgb, 3);
-    if (planes == Planes::alpha || planes == Planes::color_and_alpha) first.alpha = load(texture.alpha, 1);
+    if (planes == Planes::alpha || planes == Planes::color_and_alpha)
+        first.alpha = load(texture.alpha, 1);
     for (TextureLevel level = first; !level.is_last(); level = level.next())
         run_step(backend_, level.next().texels(), ShrinkTexture{level});
     return first;
@@ -132,18 +139,25 @@ void Looks::load_uv_sets(const SourceMesh& mesh, std::span<const MaterialView> m
     if (textures_.empty()) return;
     std::array<UvSet, uv_set_count> sets{};
     for (u32 set = 0; set < uv_set_count; ++set) {
-        const auto is_on_set = [&](const MapView& map) { return map.texture.width != 0 && map.uv_set == set; };
+        const auto is_on_set = [&](const MapView& map) {
+            return map.texture.width != 0 && map.uv_set == set;
+        };
         std::vector<u8> are_mapped;
         for (const MaterialView& its : materials) {
-            are_mapped.push_back(std::ranges::any_of(
-                std::array{its.color_map, its.alpha_map, its.metallic_map, its.roughness_map, its.emissive_map}, is_on_set) ? 1 : 0);
+            are_mapped.push_back(
+                std::ranges::any_of(std::array{its.color_map, its.alpha_map, its.metallic_map,
+                                               its.roughness_map, its.emissive_map},
+                                    is_on_set)
+                    ? 1
+                    : 0);
         }
-        const std::vector<float>& uvs = set == 0 ? appearance_.corner_uvs : appearance_.more_uvs[set - 1];
+        const std::vector<float>& uvs = uvs_of(appearance_, set);
         if (uvs.empty() || std::ranges::count(are_mapped, 1) == 0) continue;
         Islands& islands = islands_[set];
         islands.uvs = Buffer<float>::view_of(backend_, uvs);
         find_islands(mesh, are_mapped, islands);
-        sets[set] = {islands.uvs.data(), islands.numbers.data(), islands.shores.data(), islands.tree.view()};
+        sets[set] = {islands.uvs.data(), islands.numbers.data(), islands.shores.data(),
+                     islands.tree.view()};
     }
     uv_sets_ = Buffer<UvSet>::copy_of(backend_, sets);
 }
@@ -156,20 +170,28 @@ void Looks::find_islands(const SourceMesh& mesh, std::span<const u8> are_mapped,
     {
         const auto mapped = Buffer<u8>::view_of(backend_, are_mapped);
         const auto slots = Buffer<UvEdge>::zeroed(backend_, 4 * faces);
-        const UvEdges edges{mesh, islands.uvs.data(), triangle_materials_.data(), mapped.data(), slots.data(), slots.size()};
+        const UvEdges edges{mesh,          islands.uvs.data(), triangle_materials_.data(),
+                            mapped.data(), slots.data(),       slots.size()};
         run_step(backend_, faces, ListUvEdges{edges});
-        run_step(backend_, faces, JoinIslands{edges, {forest.data()}, shore_edges.data(), counts.data()});
+        run_step(backend_, faces,
+                 JoinIslands{edges, {forest.data()}, shore_edges.data(), counts.data()});
     }
     const Buffer<u64> firsts(backend_, faces + 1);
     backend_.scan(counts.data(), firsts.data(), static_cast<u32>(faces + 1));
     const u64 shores = firsts.read(faces);
-    if (shores > max_mesh_elements) throw LimitError("the mesh's UV islands have too many edges; split it");
+    if (shores > max_mesh_elements)
+        throw LimitError("the mesh's UV islands have too many edges; split it");
     islands.numbers = {backend_, faces};
     islands.shores = {backend_, shores};
     const Buffer<Triangle> outlines(backend_, shores);
     run_step(backend_, faces,
-             ListShores{islands.uvs.data(), {forest.data()}, shore_edges.data(), firsts.data(),
-                        islands.numbers.data(), islands.shores.data(), outlines.data()});
+             ListShores{islands.uvs.data(),
+                        {forest.data()},
+                        shore_edges.data(),
+                        firsts.data(),
+                        islands.numbers.data(),
+                        islands.shores.data(),
+                        outlines.data()});
     const SnappedMesh as_mesh{{}, nullptr, outlines.data(), static_cast<u32>(shores)};
     islands.tree = build_tree<BoxNode>(backend_, {as_mesh, nullptr}, shores);
 }

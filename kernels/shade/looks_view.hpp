@@ -14,10 +14,12 @@ struct ShrinkTexture {
     VX_HOST_DEVICE void operator()(u64 index) const {
         const TextureLevel level = finer.next();
         const auto span = [](u64 at, i32 size) {
-            return TextureSpan{static_cast<double>(at) / size, static_cast<double>(at + 1) / size, Wrap::clamp};
+            return TextureSpan{static_cast<double>(at) / size, static_cast<double>(at + 1) / size,
+                               Wrap::clamp};
         };
         const auto width = static_cast<u64>(level.width);
-        const TexelWindow window = finer.window(span(index % width, level.width), span(index / width, level.height));
+        const TexelWindow window =
+            finer.window(span(index % width, level.width), span(index / width, level.height));
         const Texel mean = finer.mean(window);
         if (level.rgb != nullptr) level.coding->encode(mean.rgb, level.rgb + 3 * index);
         if (level.alpha != nullptr) level.alpha[index] = byte_of(mean.alpha);
@@ -64,22 +66,29 @@ struct LooksView {
     }
 
     [[nodiscard]] VX_HOST_DEVICE Texel texel(const MapView& map, const Spot& spot) const {
-        return map.texture.width != 0 ? filtered(uv_sets[map.uv_set], map, spot) : Texel{{1, 1, 1}, 1};
+        return map.texture.width != 0 ? filtered(uv_sets[map.uv_set], map, spot)
+                                      : Texel{{1, 1, 1}, 1};
     }
 
-    [[nodiscard]] VX_HOST_DEVICE Float3 corner_light(const MaterialView& material, const Spot& spot) const {
+    [[nodiscard]] VX_HOST_DEVICE Float3 corner_light(const MaterialView& material,
+                                                     const Spot& spot) const {
         if (corner_colors == nullptr) return {1, 1, 1};
         const Float3* own = corner_colors + u64{3} * spot.triangle;
         const Float3 share = spot.weights.as<float>();
         if (!material.blends_in_srgb) return own[0] * share.x + own[1] * share.y + own[2] * share.z;
-        const auto blended = [&](i32 i) { return srgb->blend({own[0][i], own[1][i], own[2][i]}, share); };
+        const auto blended = [&](i32 i) {
+            return srgb->blend({own[0][i], own[1][i], own[2][i]}, share);
+        };
         return {blended(0), blended(1), blended(2)};
     }
 
     /// `texel` is that of the material's alpha map.
-    [[nodiscard]] VX_HOST_DEVICE float alpha(const MaterialView& material, const Spot& spot, const Texel& texel) const {
+    [[nodiscard]] VX_HOST_DEVICE float alpha(const MaterialView& material, const Spot& spot,
+                                             const Texel& texel) const {
         const float own = material.alpha * material.alpha_map.number_in(texel);
-        return corner_alphas != nullptr ? own * dot(corner_alphas[spot.triangle], spot.weights.as<float>()) : own;
+        return corner_alphas != nullptr
+                   ? own * dot(corner_alphas[spot.triangle], spot.weights.as<float>())
+                   : own;
     }
 
     [[nodiscard]] VX_HOST_DEVICE bool has_even_alpha(u32 triangle) const {
@@ -88,7 +97,8 @@ struct LooksView {
     }
 
 private:
-    VX_HOST_DEVICE_RARE static Texel filtered(const UvSet& set, const MapView& map, const Spot& spot) {
+    VX_HOST_DEVICE_RARE static Texel filtered(const UvSet& set, const MapView& map,
+                                              const Spot& spot) {
         if (set.uvs == nullptr) return {{1, 1, 1}, 1};
         const UvTriangle corners(set.uvs, spot.triangle);
         if (!corners.is_valid()) return {{1, 1, 1}, 1};
@@ -105,7 +115,9 @@ struct Scenery {
 
     [[nodiscard]] VX_HOST_DEVICE Spot edges_of(u32 triangle) const {
         const Real3 a = mesh.source.corner(triangle, 0);
-        return {triangle, {}, (mesh.source.corner(triangle, 1) - a) * per_voxel,
+        return {triangle,
+                {},
+                (mesh.source.corner(triangle, 1) - a) * per_voxel,
                 (mesh.source.corner(triangle, 2) - a) * per_voxel};
     }
 
@@ -124,7 +136,8 @@ struct Scenery {
     }
 
 private:
-    [[nodiscard]] VX_HOST_DEVICE_RARE u64 showing_by_voxel(u32 triangle, Point brick, u32 x, u64 word) const {
+    [[nodiscard]] VX_HOST_DEVICE_RARE u64 showing_by_voxel(u32 triangle, Point brick, u32 x,
+                                                           u64 word) const {
         const MaterialView& material = looks.material_of(triangle);
         for (u64 left = word; left != 0; left &= left - 1) {
             const auto bit = static_cast<u32>(lowest_bit(left));

@@ -33,7 +33,8 @@ Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
     }
     looks_ = std::make_unique<Looks>(backend, mesh, options);
     if (options.channels.normal || appearance_for(options.channels).any())
-        visible_side_ = std::make_unique<VisibleSide>(backend, options.mode, mesh.source().triangle_count);
+        visible_side_ =
+            std::make_unique<VisibleSide>(backend, options.mode, mesh.source().triangle_count);
 }
 
 Shader::~Shader() = default;
@@ -41,17 +42,21 @@ Shader::~Shader() = default;
 bool Shader::cuts() const { return options_.alpha_cutoff != 0 && looks_->may_vanish(); }
 
 std::vector<Warning> Shader::warnings() const {
-    if (options_.alpha_cutoff != 0 || !options_.channels.color || !is_surface(options_.mode) || !looks_->has_cut_outs())
+    if (options_.alpha_cutoff != 0 || !options_.channels.color || !is_surface(options_.mode) ||
+        !looks_->has_cut_outs())
         return {};
     return {{"alpha_ignored",
-             "a material has cut-outs, and their invisible parts set voxels too; `alpha_cutoff=auto` leaves them out"}};
+             "a material has cut-outs, and their invisible parts set voxels too; "
+             "`alpha_cutoff=auto` leaves them out"}};
 }
 
 void Shader::claim(const BinnedTile& tile, const NearestSearch* search, const Scenery& scenery,
                    const Packing& packing, bool prefers_showing, u32* counts, u64* claims) const {
     const Contacts& work = tile.work;
     if (is_surface(options_.mode)) {
-        const IfUnseen if_unseen = cuts() ? IfUnseen::is_cut : prefers_showing ? IfUnseen::comes_last : IfUnseen::stays;
+        const IfUnseen if_unseen = cuts()            ? IfUnseen::is_cut
+                                   : prefers_showing ? IfUnseen::comes_last
+                                                     : IfUnseen::stays;
         rasterize(tile, options_.mode, ClaimSetVoxels{scenery, packing, if_unseen, counts, claims});
     } else if (search != nullptr) {
         run_step(backend_, tile.bricks.count * brick_columns,
@@ -87,21 +92,26 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
     const bool heeds_alpha = is_surface(options_.mode) && looks_->may_vanish();
     const auto claims = Buffer<u64>::zeroed(backend_, needs_triangles ? chunk.packed_voxels : 0);
     if (!only_labels_a_solid(options_))
-        claim(tile, search, scenery, chunk.packing(), heeds_alpha, chunk.field<u32>(FieldId::count), claims.data());
+        claim(tile, search, scenery, chunk.packing(), heeds_alpha, chunk.field<u32>(FieldId::count),
+              claims.data());
     if (!needs_triangles) return chunk;
 
     // Asking for colour must not change a label.
     const bool has_own_labels = heeds_alpha && !cuts() && triangle_parts_.size() != 0;
     const auto nearest = Buffer<u64>::zeroed(backend_, has_own_labels ? chunk.packed_voxels : 0);
-    if (has_own_labels) claim(tile, search, scenery, chunk.packing(), false, nullptr, nearest.data());
-    const Buffer<u64> takeovers = visible_side_ ? visible_side_->takeovers(tile, chunk, scenery, claims.data(), heeds_alpha) : Buffer<u64>();
+    if (has_own_labels)
+        claim(tile, search, scenery, chunk.packing(), false, nullptr, nearest.data());
+    const Buffer<u64> takeovers =
+        visible_side_ ? visible_side_->takeovers(tile, chunk, scenery, claims.data(), heeds_alpha)
+                      : Buffer<u64>();
 
     const bool is_all_inside = row_of(options_.mode).has_volume && chunk.inside.size() == 0;
     const u64* inside = (is_all_inside ? chunk.set : chunk.inside).data();
     if (is_offset(options_) || options_.invert) inside = nullptr;
     run_step(backend_, tile.bricks.count * brick_columns,
              ShadeVoxels{tile.bricks, chunk.packing(), (has_own_labels ? nearest : claims).data(),
-                         claims.data(), takeovers.data(), inside, scenery, triangle_parts_.data(), outputs});
+                         claims.data(), takeovers.data(), inside, scenery, triangle_parts_.data(),
+                         outputs});
     return chunk;
 }
 

@@ -15,7 +15,7 @@ struct ShadeVoxels {
     const u64* nearest;    ///< The claims that give labels.
     const u64* claims;     ///< Those that give the rest,
     const u64* takeovers;  ///< unless one of these does. It may be null.
-    const u64* inside;  ///< Null in a mode that has no inside.
+    const u64* inside;     ///< Null in a mode that has no inside.
     Scenery scenery;
     const u32* triangle_parts;
     PerField<std::byte*> outputs;
@@ -41,9 +41,11 @@ private:
             // The parts that hold a voxel's centre paint over this later.
             const bool is_inside = inside != nullptr && is_set(inside + slot * brick_words, bit);
             const bool by_triangle = has_triangle && !is_inside && triangle_parts != nullptr;
-            labels[index] = static_cast<u16>(by_triangle ? triangle_parts[claimant(nearest[index])] + 1 : 1);
+            labels[index] =
+                static_cast<u16>(by_triangle ? triangle_parts[claimant(nearest[index])] + 1 : 1);
         }
-        const u64 claim = takeovers != nullptr && takeovers[index] != 0 ? takeovers[index] : claims[index];
+        const u64 claim =
+            takeovers != nullptr && takeovers[index] != 0 ? takeovers[index] : claims[index];
         const u32 triangle = has_triangle ? claimant(claim) : 0;
         if (auto* const normals = output<Float3>(FieldId::normal)) {
             const Spot edges = scenery.edges_of(triangle);
@@ -83,7 +85,8 @@ private:
         if (auto* const out = output<u8>(FieldId::roughness))
             out[index] = byte_of(material.roughness * number_of(material.roughness_map));
         if (auto* const out = output<u8>(FieldId::emissive))
-            looks.srgb->encode(material.emissive * texel_of(material.emissive_map).rgb, out + 3 * index);
+            looks.srgb->encode(material.emissive * texel_of(material.emissive_map).rgb,
+                               out + 3 * index);
     }
 };
 

@@ -22,7 +22,10 @@ struct UvReach {
     VX_HOST_DEVICE UvReach(Real3 corners, const Spot& spot) {
         const double area = length(cross(spot.ab, spot.ac));
         const double per_voxel =
-            area > 0 ? length(spot.ab * (corners.z - corners.x) - spot.ac * (corners.y - corners.x)) / area : 0;
+            area > 0
+                ? length(spot.ab * (corners.z - corners.x) - spot.ac * (corners.y - corners.x)) /
+                      area
+                : 0;
         // It stays in the repeats that the triangle is in, or a border would take the far side's
         // colour.
         const Repeats repeats(corners);
@@ -64,8 +67,9 @@ public:
             // Halving an odd size lets a texel take in some of its neighbours, by up to this much.
             float spill_u = 0;
             float spill_v = 0;
-            while (!level.is_last() && greatest((u.high - u.low) * level.width,
-                                                (v.high - v.low) * level.height) > TexelRun::longest) {
+            while (!level.is_last() &&
+                   greatest((u.high - u.low) * level.width, (v.high - v.low) * level.height) >
+                       TexelRun::longest) {
                 spill_u = (spill_u + static_cast<float>(level.width % 2)) / 2;
                 spill_v = (spill_v + static_cast<float>(level.height % 2)) / 2;
                 level = level.next();
@@ -75,7 +79,8 @@ public:
             const u64 wet = shore_texels(window, u, v, is_finest, spill_u, spill_v);
             if (wet != 0) {
                 const u64 inland = bit_at(window, u_.inland, v_.inland);
-                window.counted = flooded(inland | bit_at(window, u_.centre, v_.centre), all_of(window) & ~wet);
+                window.counted =
+                    flooded(inland | bit_at(window, u_.centre, v_.centre), all_of(window) & ~wet);
                 if (window.counted == 0 && is_finest) window.counted = inland;
             }
             if (window.counted != 0) return level.mean(window);
@@ -86,12 +91,14 @@ public:
 
 private:
     VX_HOST_DEVICE static u64 all_of(const TexelWindow& window) {
-        return (0x0101'0101'0101'0101 * ((u64{1} << window.u.count()) - 1)) >> 8 * (8 - window.v.count());
+        return (0x0101'0101'0101'0101 * ((u64{1} << window.u.count()) - 1)) >>
+               8 * (8 - window.v.count());
     }
 
     VX_HOST_DEVICE static u64 bit_at(const TexelWindow& window, double u, double v) {
         const auto within = [](const TexelRun& run, double at) {
-            return static_cast<i32>(clamped(run.place_of(at), 0.0F, static_cast<float>(run.count() - 1)));
+            return static_cast<i32>(
+                clamped(run.place_of(at), 0.0F, static_cast<float>(run.count() - 1)));
         };
         return u64{1} << (8 * within(window.v, v) + within(window.u, u));
     }
@@ -99,7 +106,8 @@ private:
     /// The eighth column is never open, so nothing flows from one row into the next.
     VX_HOST_DEVICE static u64 flooded(u64 seeds, u64 open) {
         for (u64 reached = seeds & open;;) {
-            const u64 more = (reached | reached << 1 | reached >> 1 | reached << 8 | reached >> 8) & open;
+            const u64 more =
+                (reached | reached << 1 | reached >> 1 | reached << 8 | reached >> 8) & open;
             if (more == reached) return reached;
             reached = more;
         }
@@ -115,27 +123,31 @@ private:
         const Range box{shore_point(u.low - more_u, v.low - more_v, island_),
                         shore_point(u.high + more_u, v.high + more_v, island_)};
         u64 wet = 0;
-        set_.tree.walk([&](const BoxNode& node) { return !(node.box & box).empty(); },
-                       [&](const TreeLeaf& leaf) {
-                           if ((leaf.triangle.bounds() & box).empty()) return false;
-                           const Shore shore = set_.shores[leaf.number];
-                           if (shore.island == island_ && (!is_finest || passes_through(shore, u, v)))
-                               wet |= texels_along(shore, window, spill_u, spill_v);
-                           return false;
-                       });
+        set_.tree.walk(
+            [&](const BoxNode& node) { return !(node.box & box).empty(); },
+            [&](const TreeLeaf& leaf) {
+                if ((leaf.triangle.bounds() & box).empty()) return false;
+                const Shore shore = set_.shores[leaf.number];
+                if (shore.island == island_ && (!is_finest || passes_through(shore, u, v)))
+                    wet |= texels_along(shore, window, spill_u, spill_v);
+                return false;
+            });
         return wet;
     }
 
     /// For a shore whose box meets the rectangle.
-    VX_HOST_DEVICE static bool passes_through(const Shore& shore, const TextureSpan& u, const TextureSpan& v) {
+    VX_HOST_DEVICE static bool passes_through(const Shore& shore, const TextureSpan& u,
+                                              const TextureSpan& v) {
         const double along_u = static_cast<double>(shore.to_u) - shore.from_u;
         const double along_v = static_cast<double>(shore.to_v) - shore.from_v;
         const double aside = along_u * (v.low + v.high - 2.0 * shore.from_v) -
                              along_v * (u.low + u.high - 2.0 * shore.from_u);
-        return magnitude(aside) <= magnitude(along_u) * (v.high - v.low) + magnitude(along_v) * (u.high - u.low);
+        return magnitude(aside) <=
+               magnitude(along_u) * (v.high - v.low) + magnitude(along_v) * (u.high - u.low);
     }
 
-    VX_HOST_DEVICE static u64 texels_along(const Shore& shore, const TexelWindow& window, float spill_u, float spill_v) {
+    VX_HOST_DEVICE static u64 texels_along(const Shore& shore, const TexelWindow& window,
+                                           float spill_u, float spill_v) {
         // A shore on the line between two texels belongs to the outer one.
         constexpr float nudge = 1.0F / 256;
         const auto sign = [](float value) { return value > 0 ? nudge : value < 0 ? -nudge : 0; };
@@ -150,8 +162,10 @@ private:
             const float below = static_cast<float>(row) - spill_v - y;
             const float above = static_cast<float>(row + 1) + spill_v - y;
             if (above < least(along_y, 0.0F) || below > greatest(along_y, 0.0F)) continue;
-            const float enters = along_x * (along_y != 0 ? clamped(below / along_y, 0.0F, 1.0F) : 0);
-            const float leaves = along_x * (along_y != 0 ? clamped(above / along_y, 0.0F, 1.0F) : 1);
+            const float enters =
+                along_x * (along_y != 0 ? clamped(below / along_y, 0.0F, 1.0F) : 0);
+            const float leaves =
+                along_x * (along_y != 0 ? clamped(above / along_y, 0.0F, 1.0F) : 1);
             const float low = floorf(x + least(enters, leaves) - spill_u);
             const float high = floorf(x + greatest(enters, leaves) + spill_u);
             if (!(high >= 0 && low <= 7)) continue;

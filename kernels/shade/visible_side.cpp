@@ -22,16 +22,17 @@ void VisibleSide::hold(const BinnedTile& tile, const Contest& contest, bool heed
              ContestNearVoxels{contest, tile.bricks, tree_of(contest.scenery.mesh)});
 }
 
-Buffer<u64> VisibleSide::takeovers(const BinnedTile& tile, const Chunk& chunk, const Scenery& scenery,
-                                   const u64* claims, bool heeds_alpha) {
-    const Exposures exposures{exposures_.data(), {wanted_.data(), wanted_.size(), wanted_count_.data()}};
+Buffer<u64> VisibleSide::takeovers(const BinnedTile& tile, const Chunk& chunk,
+                                   const Scenery& scenery, const u64* claims, bool heeds_alpha) {
+    const Exposures exposures{exposures_.data(),
+                              {wanted_.data(), wanted_.size(), wanted_count_.data()}};
     Contest contest{scenery, chunk.packing(), claims, exposures, nullptr};
     hold(tile, contest, heeds_alpha);
     const u64 wanted = wanted_count_.read();
     if (wanted == 0) return {};
     const BoxTree tree = tree_of(scenery.mesh);
     for (const bool is_first_round : {true, false}) {
-        const CastRays cast{scenery.mesh, tree, wanted_.data() + known_count_,
+        const CastRays cast{scenery.mesh,          tree,           wanted_.data() + known_count_,
                             wanted - known_count_, is_first_round, exposures_.data()};
         run_step(backend_, cast.rays(), cast);
     }

@@ -15,7 +15,8 @@ public:
     /// For each set voxel, the claim that beats its own in `claims`, or 0. It is empty if none can.
     /// With `heeds_alpha`, a triangle vies only where it shows.
     [[nodiscard]] Buffer<u64> takeovers(const BinnedTile& tile, const Chunk& chunk,
-                                        const Scenery& scenery, const u64* claims, bool heeds_alpha);
+                                        const Scenery& scenery, const u64* claims,
+                                        bool heeds_alpha);
 
 private:
     void hold(const BinnedTile& tile, const Contest& contest, bool heeds_alpha);

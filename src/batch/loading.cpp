@@ -6,6 +6,7 @@
 
 #include "base/host_memory.hpp"
 #include "batch/files.hpp"
+#include "mesh/appearance.hpp"
 #include "mesh/merge.hpp"
 #include "mesh/move.hpp"
 #include "read/references.hpp"
@@ -49,9 +50,11 @@ std::uint64_t reading_bytes(const Job& job) {
 std::uint64_t mesh_bytes(const Mesh& mesh) {
     const Appearance& looks = mesh.appearance;
     std::uint64_t bytes = bytes_of(mesh.positions) + bytes_of(mesh.indices) +
-                          bytes_of(mesh.parts.triangle_parts) + bytes_of(looks.corner_uvs) +
-                          bytes_of(looks.corner_colors) + bytes_of(looks.triangle_materials);
-    for (const Texture& texture : looks.textures) bytes += bytes_of(texture.rgb);
+                          bytes_of(mesh.parts.triangle_parts) + bytes_of(looks.triangle_materials);
+    for_each_corner_array(
+        [&](const CornerArray&, const auto& values) { bytes += bytes_of(values); }, looks);
+    for (const Texture& texture : looks.textures)
+        bytes += bytes_of(texture.rgb) + bytes_of(texture.alpha);
     return bytes;
 }
 

@@ -157,9 +157,9 @@ private:
 
     Mesh read(const Job& job, const Options& voxels, Crew::Worker& worker, int threads,
               Report& report) const {
-        ReadOptions reading{.color = voxels.channels.color,
-                            .threads = threads,
-                            .progress = worker.enter(Stage::reading)};
+        ReadOptions reading{.threads = threads,
+                            .progress = worker.enter(Stage::reading),
+                            .channels = appearance_for(voxels)};
         if (voxels.channels.label) {
             reading.label_by =
                 options_.label_by.value_or(options_.merge ? LabelBy::file : LabelBy::object);

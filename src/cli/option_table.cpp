@@ -57,6 +57,14 @@ double parse_band(Text text) {
     return text == "full" ? full_band : numbers<double>(text, {1}, "a number or 'full'")[0];
 }
 
+double parse_alpha_cutoff(Text text) {
+    constexpr const char* wanted = "auto, off, or a number from 0 to 1";
+    if (text == "auto" || text == "off") return text == "auto" ? auto_cutoff : 0;
+    const double cutoff = numbers<double>(text, {1}, wanted)[0];
+    if (cutoff < 0 || cutoff > 1) throw WrongValue(wanted);
+    return cutoff;
+}
+
 Length parse_length(Text text) {
     const bool in_voxels = text.ends_with("vx");
     const std::string number = text.substr(0, text.size() - (in_voxels ? 2 : 0));
@@ -197,7 +205,13 @@ std::vector<OptionRow> voxel_rows() {
          [](Settings& s, Text v) { s.batch.voxels.hollow = parse_length(v); }},
         {"--invert", "", "Swap inside and outside within the grid.",
          [](Settings& s, Text) { s.batch.voxels.invert = true; }},
-        {"--channels", "A,B", "More values for each voxel: count, normal, color, label.",
+        {"--alpha-cutoff", "auto|off|T",
+         "In the surface modes, leave out what has less alpha than T, or than its material asks. "
+         "[off]",
+         [](Settings& s, Text v) { s.batch.voxels.alpha_cutoff = parse_alpha_cutoff(v); }},
+        {"--channels", "A,B",
+         "More values for each voxel: count, normal, color, label, alpha, metallic, roughness, "
+         "emissive.",
          [](Settings& s, Text v) { s.batch.voxels.channels = parse_channels(v); }},
         {"--label-by", "NAME",
          "What a label stands for: file, object or material. [file with --merge, else object]",

@@ -109,7 +109,8 @@ void check_options(const Options& options) {
             "`band` must be above 0 and at most 65,536 voxels, or 'full'");
     require(!options.channels.count || is_surface(options.mode),
             "the count channel needs `mode` surface, conservative or thin");
-    require(options.alpha_cutoff == auto_cutoff || (options.alpha_cutoff >= 0 && options.alpha_cutoff <= 1),
+    require(options.alpha_cutoff == auto_cutoff ||
+                (options.alpha_cutoff >= 0 && options.alpha_cutoff <= 1),
             "`alpha_cutoff` must be auto, off, or a number from 0 to 1");
     require(options.alpha_cutoff == 0 || is_surface(options.mode),
             "`alpha_cutoff` needs `mode` surface, conservative or thin");

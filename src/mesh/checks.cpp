@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <voxelize/error.hpp>
 
+#include "mesh/appearance.hpp"
+
 namespace voxelize {
 namespace {
 
@@ -32,8 +34,11 @@ void check_mesh_sizes(std::uint64_t coordinates, std::uint64_t indices) {
 }
 
 void check_appearance(const Appearance& appearance, std::uint64_t triangles) {
-    check_length("corner_uvs", appearance.corner_uvs.size(), 6 * triangles);
-    check_length("corner_colors", appearance.corner_colors.size(), 9 * triangles);
+    for_each_corner_array(
+        [&](const CornerArray& kind, const std::vector<float>& values) {
+            check_length(kind.name, values.size(), 3 * kind.width * triangles);
+        },
+        appearance);
     check_length("triangle_materials", appearance.triangle_materials.size(), triangles);
     for (const std::int32_t material : appearance.triangle_materials) {
         if (!is_index_or_none(material, appearance.materials.size())) {
@@ -42,16 +47,21 @@ void check_appearance(const Appearance& appearance, std::uint64_t triangles) {
         }
     }
     for (const Material& material : appearance.materials) {
-        if (!is_index_or_none(material.texture, appearance.textures.size())) {
-            throw InputError(
-                fmt::format("a material names texture {}, which is missing", material.texture));
-        }
+        for_each_texture(material, [&](std::int32_t texture, std::size_t uv_set) {
+            if (!is_index_or_none(texture, appearance.textures.size()))
+                throw InputError(
+                    fmt::format("a material names texture {}, which is missing", texture));
+            if (uv_set > appearance.more_uvs.size())
+                throw InputError(
+                    fmt::format("a material names UV set {}, but the last is 4", uv_set));
+        });
     }
     for (const Texture& texture : appearance.textures) {
         if (texture.width < 1 || texture.height < 1 ||
             texture.rgb.size() != std::size_t{3} * texture.width * texture.height) {
             throw InputError("a texture needs three bytes for each of its width x height texels");
         }
+        check_length("a texture's alpha", texture.alpha.size(), texture.rgb.size() / 3);
     }
 }
 

@@ -54,7 +54,9 @@ Mesh copy_mesh(const MeshView& view, Channels channels) {
         mesh.indices.assign(view.indices.begin(), view.indices.end());
     }
     check_mesh_sizes(mesh.positions.size(), mesh.indices.size());
-    if (channels.color && view.appearance != nullptr) {
+    const bool has_looks = channels.color || channels.alpha || channels.metallic ||
+                           channels.roughness || channels.emissive;
+    if (has_looks && view.appearance != nullptr) {
         check_appearance(*view.appearance, mesh.triangle_count());
         mesh.appearance = *view.appearance;
     }

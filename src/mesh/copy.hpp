@@ -14,4 +14,10 @@ inline bool is_plain(const MeshView& view) {
 /// lengths do not agree.
 Mesh copy_mesh(const MeshView& view, Channels channels);
 
+inline Mesh copy_for_run(const MeshView& view, const Options& options) {
+    Channels needed = options.channels;
+    needed.alpha |= options.alpha_cutoff != 0;
+    return copy_mesh(view, needed);
+}
+
 }  // namespace voxelize

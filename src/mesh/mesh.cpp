@@ -4,6 +4,7 @@
 #include <limits>
 #include <voxelize/mesh.hpp>
 
+#include "mesh/appearance.hpp"
 #include "mesh/checks.hpp"
 #include "mesh/copy.hpp"
 
@@ -49,11 +50,16 @@ void append_appearance(Appearance& to, std::size_t had, Appearance& from, std::s
         if (material >= 0) material += static_cast<std::int32_t>(to.materials.size());
     }
     for (Material& material : from.materials) {
-        if (material.texture >= 0)
-            material.texture += static_cast<std::int32_t>(to.textures.size());
+        for_each_texture(material, [&](std::int32_t& texture, std::size_t) {
+            if (texture >= 0) texture += static_cast<std::int32_t>(to.textures.size());
+        });
     }
-    append_optional(to.corner_uvs, 6 * had, from.corner_uvs, 6 * added, 0.0F);
-    append_optional(to.corner_colors, 9 * had, from.corner_colors, 9 * added, 1.0F);
+    for_each_corner_array(
+        [&](const CornerArray& kind, auto& all, auto& more) {
+            append_optional(all, 3 * kind.width * had, more, 3 * kind.width * added,
+                            std::isnan(kind.neutral) ? 0 : kind.neutral);
+        },
+        to, from);
     append_optional(to.triangle_materials, had, from.triangle_materials, added, -1);
     append(to.materials, from.materials);
     append(to.textures, from.textures);

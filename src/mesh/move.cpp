@@ -5,6 +5,8 @@
 #include <utility>
 #include <voxelize/error.hpp>
 
+#include "mesh/appearance.hpp"
+
 namespace voxelize {
 namespace {
 
@@ -132,8 +134,11 @@ void transform_mesh(Mesh& mesh, const Transform& transform) {
 void turn_round(Mesh& mesh, std::size_t first, std::size_t count) {
     for (std::size_t triangle = first; triangle < first + count; ++triangle) {
         swap_last_corners(mesh.indices, 1, triangle);
-        swap_last_corners(mesh.appearance.corner_uvs, 2, triangle);
-        swap_last_corners(mesh.appearance.corner_colors, 3, triangle);
+        for_each_corner_array(
+            [&](const CornerArray& kind, auto& values) {
+                swap_last_corners(values, kind.width, triangle);
+            },
+            mesh.appearance);
     }
 }
 

@@ -5,6 +5,8 @@ namespace {
 
 const char* why_empty(const Outcome& outcome, Mode mode, bool is_outside, bool is_cropped) {
     if (is_outside) return "the mesh lies outside the grid; check `bounds` and the mesh's units";
+    if (outcome.is_cut_by_alpha)
+        return "no triangle in the grid is opaque enough, or has any area; check `alpha_cutoff`";
     if (outcome.is_reshaped)
         return "nothing is left in the grid after `offset`, `hollow` or `invert`; check their "
                "units";
@@ -46,7 +48,8 @@ void add_advice(const Outcome& outcome, GridData& result) {
         const bool is_outside = is_cropped && (mesh & Range{grid.low + 1, grid.high - 1}).empty();
         warn("empty_result", std::string("no voxel is set: ") +
                                  why_empty(outcome, result.mode, is_outside, is_cropped));
-    } else if (result.mode == Mode::solid && !is_cropped && !outcome.is_reshaped && is_thin(outcome, result.voxel_count)) {
+    } else if (result.mode == Mode::solid && !is_cropped && !outcome.is_reshaped &&
+               is_thin(outcome, result.voxel_count)) {
         warn("thin_solid",
              "the solid is mostly thinner than a voxel, so parts are missing; try `mode=filled` or "
              "a higher `resolution`");

@@ -12,6 +12,7 @@ struct Outcome {
     double area;         ///< The same. In voxel faces.
     u64 surface_voxels;  ///< Before `enclosed` filled them.
     bool is_reshaped;    ///< By an offset, a wall or inverting.
+    bool is_cut_by_alpha;
 };
 
 void add_advice(const Outcome& outcome, GridData& result);

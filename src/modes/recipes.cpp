@@ -106,6 +106,7 @@ static_assert(recipes.size() == mode_table.size());
 void follow_recipe(Run run) {
     recipes.at(static_cast<std::size_t>(run.options.mode))(run);
     run.outcome.is_reshaped = is_offset(run.options) || run.options.invert;
+    run.outcome.is_cut_by_alpha = run.options.alpha_cutoff != 0;
     add_advice(run.outcome, run.result.header);
 }
 

@@ -90,7 +90,7 @@ void run_placed(const MeshView& mesh, const Options& options, ChunkedGrid& resul
         !is_to_be_cut(mesh.cut_bodies, options)) {
         run_as_it_is(mesh, motion.frame(), options, result);
     } else {
-        run_copy(copy_mesh(mesh, options.channels), options, result);
+        run_copy(copy_for_run(mesh, options), options, result);
     }
     warn_of_negative_parts(mesh, result.header);
 }
@@ -105,7 +105,7 @@ void run_placed(const DeviceMeshView& mesh, const Options& options, ChunkedGrid&
     MeshView on_host = view_of(loaded.on_host());
     on_host.appearance = mesh.appearance;
     on_host.parts = mesh.parts;
-    run_copy(copy_mesh(on_host, options.channels), options, result);
+    run_copy(copy_for_run(on_host, options), options, result);
 }
 
 }  // namespace voxelize

@@ -1,5 +1,6 @@
 #include <voxelize/read.hpp>
 
+#include "grid/fields.hpp"
 #include "mesh/copy.hpp"
 #include "mesh/merge.hpp"
 #include "python/arrays.hpp"
@@ -11,9 +12,9 @@ namespace voxelize::python {
 namespace {
 
 /// `ask` takes a name as bytes, and gives bytes or None.
-ReadOptions read_options(bool color, const std::optional<std::string>& label_by, int threads,
-                         const std::string& format, const Callback& ask) {
-    ReadOptions options{.color = color, .threads = threads, .format = format};
+ReadOptions read_options(const std::string& looks, const std::optional<std::string>& label_by,
+                         int threads, const std::string& format, const Callback& ask) {
+    ReadOptions options{.threads = threads, .format = format, .channels = parse_channels(looks)};
     if (label_by) options.label_by = parse_label_by(*label_by);
     if (!ask) return options;
     options.side_files = [&ask](const std::string& name) -> std::optional<std::vector<std::byte>> {
@@ -25,10 +26,10 @@ ReadOptions read_options(bool color, const std::optional<std::string>& label_by,
 }
 
 /// The mesh, and what the file refers to if it is a pipe. `file` is a path or the contents.
-nb::tuple read_one(const nb::bytes& file, bool is_path, bool color,
+nb::tuple read_one(const nb::bytes& file, bool is_path, const std::string& looks,
                    const std::optional<std::string>& label_by, int threads,
                    const std::string& format, const Callback& side_files) {
-    ReadOptions options = read_options(color, label_by, threads, format, side_files);
+    ReadOptions options = read_options(looks, label_by, threads, format, side_files);
     const std::string_view bytes(file.c_str(), file.size());
     reading::Paths piped_references;
     Mesh mesh = interruptibly({}, [&](const Progress& progress) {
@@ -51,7 +52,7 @@ Mesh merge(const std::vector<std::pair<const Mesh*, std::optional<nb::bytes>>>& 
     for (const auto& [given, name] : meshes) {
         // Once merged, an index out of range could name another mesh's vertex.
         static_cast<void>(mesh_bounds(*given));
-        Mesh mesh = copy_mesh(*given, options.channels);
+        Mesh mesh = copy_for_run(*given, options);
         if (name)
             mesh.parts = {std::vector<std::uint32_t>(mesh.triangle_count()), {from_bytes(*name)}};
         merger.add(std::move(mesh));
@@ -59,27 +60,19 @@ Mesh merge(const std::vector<std::pair<const Mesh*, std::optional<nb::bytes>>>& 
     return merger.take();
 }
 
-template <class T>
-std::vector<T> copy_of(const HostArray<T>& array) {
-    return {array.data(), array.data() + array.size()};
+/// The library checks the arrays' lengths when it runs.
+Mesh colored_mesh(const InputArray& vertices, const InputArray& faces,
+                  const nb::tuple& appearance) {
+    Mesh mesh = mesh_of_arrays(vertices, faces);
+    mesh.appearance = appearance_from_state(appearance);
+    return mesh;
 }
 
-/// A mesh of one material. The library checks the arrays' lengths when it runs.
-Mesh colored_mesh(const InputArray& vertices, const InputArray& faces,
-                  const HostArray<float>& corner_colors, const HostArray<float>& corner_uvs,
-                  const std::optional<HostArray<std::uint8_t>>& texture) {
-    Mesh mesh = mesh_of_arrays(vertices, faces);
-    Appearance& appearance = mesh.appearance;
-    appearance.corner_colors = copy_of(corner_colors);
-    if (texture) {
-        appearance.corner_uvs = copy_of(corner_uvs);
-        appearance.triangle_materials.assign(mesh.triangle_count(), 0);
-        appearance.materials.push_back({.texture = 0});
-        appearance.textures.push_back({.width = static_cast<std::int32_t>(texture->shape(1)),
-                                       .height = static_cast<std::int32_t>(texture->shape(0)),
-                                       .rgb = copy_of(*texture)});
-    }
-    return mesh;
+/// The channels whose share of a mesh's appearance a run needs.
+std::vector<std::string> looks_for(const Options& options) {
+    std::vector<std::string> names;
+    for (const Field& field : fields_in(appearance_for(options))) names.emplace_back(field.name);
+    return names;
 }
 
 template <class T>
@@ -101,6 +94,7 @@ void bind_mesh(nb::module_& module) {
     module.def("read", &read_one);
     module.def("mesh_of_arrays", &mesh_of_arrays);
     module.def("colored_mesh", &colored_mesh);
+    module.def("looks_for", &looks_for);
     module.def("merge", &merge);
 }
 

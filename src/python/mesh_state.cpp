@@ -2,6 +2,8 @@
 
 #include <voxelize/error.hpp>
 
+#include "mesh/appearance.hpp"
+
 namespace voxelize::python {
 namespace {
 
@@ -19,34 +21,63 @@ std::optional<Enum> enum_of(nb::handle number) {
                             : std::optional(static_cast<Enum>(nb::cast<int>(number)));
 }
 
+nb::tuple map_state(const TextureMap& map) {
+    return nb::make_tuple(map.texture, static_cast<int>(map.wrap_u), static_cast<int>(map.wrap_v),
+                          map.uv_set, static_cast<int>(map.part));
+}
+
+TextureMap map_of(nb::handle its) {
+    return {nb::cast<int>(its[0]), *enum_of<Wrap>(its[1]), *enum_of<Wrap>(its[2]),
+            nb::cast<std::uint8_t>(its[3]), *enum_of<TexelPart>(its[4])};
+}
+
+nb::tuple material_state(const Material& its) {
+    return nb::make_tuple(its.color, its.texture, static_cast<int>(its.wrap_u),
+                          static_cast<int>(its.wrap_v), its.alpha, its.metallic, its.roughness,
+                          its.emissive, map_state(its.alpha_map), map_state(its.metallic_map),
+                          map_state(its.roughness_map), map_state(its.emissive_map),
+                          its.alpha_cutoff, its.is_masked, its.blends_in_srgb);
+}
+
+Material material_of(nb::handle its) {
+    using Light = std::array<float, 3>;
+    return {nb::cast<Light>(its[0]),  nb::cast<int>(its[1]),   *enum_of<Wrap>(its[2]),
+            *enum_of<Wrap>(its[3]),   nb::cast<float>(its[4]), nb::cast<float>(its[5]),
+            nb::cast<float>(its[6]),  nb::cast<Light>(its[7]), map_of(its[8]),
+            map_of(its[9]),           map_of(its[10]),         map_of(its[11]),
+            nb::cast<float>(its[12]), nb::cast<bool>(its[13]), nb::cast<bool>(its[14])};
+}
+
 nb::tuple appearance_state(const Appearance& looks) {
-    const auto material = [](const Material& its) {
-        return nb::make_tuple(its.color, its.texture, static_cast<int>(its.wrap_u),
-                              static_cast<int>(its.wrap_v));
-    };
     const auto texture = [](const Texture& its) {
-        return nb::make_tuple(its.width, its.height, packed(its.rgb));
+        return nb::make_tuple(its.width, its.height, packed(its.rgb), packed(its.alpha));
     };
-    return nb::make_tuple(packed(looks.corner_uvs), packed(looks.corner_colors),
-                          packed(looks.triangle_materials), to_list(looks.materials, material),
+    nb::list corners;
+    for_each_corner_array(
+        [&](const CornerArray&, const auto& values) { corners.append(packed(values)); }, looks);
+    return nb::make_tuple(corners, packed(looks.triangle_materials),
+                          to_list(looks.materials, material_state),
                           to_list(looks.textures, texture));
 }
 
-Appearance appearance_of(nb::handle state) {
-    Appearance looks{unpacked<float>(state[0]), unpacked<float>(state[1]),
-                     unpacked<std::int32_t>(state[2])};
+}  // namespace
+
+Appearance appearance_from_state(nb::handle state) {
+    Appearance looks{.triangle_materials = unpacked<std::int32_t>(state[1])};
+    const nb::object corners = state[0];
+    std::size_t next = 0;
+    for_each_corner_array(
+        [&](const CornerArray&, auto& values) {
+            if (next < nb::len(corners)) values = unpacked<float>(corners[next++]);
+        },
+        looks);
+    for (const nb::handle its : state[2]) looks.materials.push_back(material_of(its));
     for (const nb::handle its : state[3]) {
-        looks.materials.push_back({nb::cast<std::array<float, 3>>(its[0]), nb::cast<int>(its[1]),
-                                   *enum_of<Wrap>(its[2]), *enum_of<Wrap>(its[3])});
-    }
-    for (const nb::handle its : state[4]) {
-        looks.textures.push_back(
-            {nb::cast<int>(its[0]), nb::cast<int>(its[1]), unpacked<std::uint8_t>(its[2])});
+        looks.textures.push_back({nb::cast<int>(its[0]), nb::cast<int>(its[1]),
+                                  unpacked<std::uint8_t>(its[2]), unpacked<std::uint8_t>(its[3])});
     }
     return looks;
 }
-
-}  // namespace
 
 nb::tuple mesh_state(const Mesh& mesh) {
     const MeshFrame& frame = mesh.frame;
@@ -70,7 +101,7 @@ Mesh mesh_from_state(const nb::tuple& state) {
     Mesh mesh{
         unpacked<double>(state[1]),
         unpacked<std::uint32_t>(state[2]),
-        appearance_of(state[3]),
+        appearance_from_state(state[3]),
         {unpacked<std::uint32_t>(state[4]), from_bytes(nb::cast<std::vector<nb::bytes>>(state[5])),
          unpacked<std::uint32_t>(state[9])}};
     for (const nb::handle its : state[6]) {

@@ -1,20 +1,17 @@
 // Brings colours and UVs into the conventions of `Appearance`.
 #pragma once
 
-#include <limits>
 #include <span>
 #include <voxelize/mesh.hpp>
 
 #include "base/srgb.hpp"
+#include "mesh/appearance.hpp"
 
 namespace voxelize::reading {
 
 using Color = std::array<float, 3>;
 
 inline constexpr Color white{1, 1, 1};
-
-/// Stands for a UV that the file does not give.
-inline constexpr float no_uv = std::numeric_limits<float>::quiet_NaN();
 
 /// Converts sRGB values that run to 1, or to 255 if any is plainly past 1.
 /// Negative values stand for no colour, and become white.

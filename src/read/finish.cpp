@@ -9,6 +9,7 @@
 
 #include "read/encoding.hpp"
 #include "read/scanner.hpp"
+#include "read/textures.hpp"
 
 namespace voxelize::reading {
 namespace {
@@ -69,31 +70,61 @@ void finish_parts(const Source& source, Parts& parts, std::size_t triangles) {
 
 /// A triangle with a texture but no UVs gets a copy of its material without the texture.
 void drop_unmapped_textures(Appearance& appearance) {
-    std::vector<std::int32_t> plain_copies(appearance.materials.size(), -1);
+    std::map<std::pair<std::int32_t, unsigned>, std::int32_t> plain_copies;
     for (std::size_t t = 0; t < appearance.triangle_materials.size(); ++t) {
         std::int32_t& material = appearance.triangle_materials[t];
-        if (material < 0 || appearance.materials[material].texture < 0) continue;
-        if (!appearance.corner_uvs.empty() &&
-            std::ranges::all_of(std::span(appearance.corner_uvs).subspan(6 * t, 6),
-                                [](float uv) { return std::isfinite(uv); })) {
-            continue;
+        if (material < 0) continue;
+        unsigned lacking = 0;
+        for_each_texture(
+            appearance.materials[material], [&](std::int32_t texture, std::size_t set) {
+                const std::span<const float> uvs = uvs_of(appearance, set);
+                const auto is_finite = [](float uv) { return std::isfinite(uv); };
+                if (texture >= 0 &&
+                    (uvs.empty() || !std::ranges::all_of(uvs.subspan(6 * t, 6), is_finite)))
+                    lacking |= 1U << set;
+            });
+        if (lacking == 0) continue;
+        const auto [entry, is_new] =
+            plain_copies.try_emplace({material, lacking}, appearance.materials.size());
+        if (is_new) {
+            Material copy = appearance.materials[material];
+            for_each_texture(copy, [&](std::int32_t& texture, std::size_t set) {
+                if ((lacking >> set & 1) != 0) texture = -1;
+            });
+            appearance.materials.push_back(copy);
         }
-        if (plain_copies[material] < 0) {
-            plain_copies[material] = static_cast<std::int32_t>(appearance.materials.size());
-            appearance.materials.push_back({.color = appearance.materials[material].color});
-        }
-        material = plain_copies[material];
+        material = entry->second;
+    }
+}
+
+/// Leaves are often blended, not masked. Their wholly invisible texels are a cut-out all the same.
+void note_cut_outs(Appearance& appearance) {
+    std::vector<bool> have_holes;
+    for (const Texture& texture : appearance.textures)
+        have_holes.push_back(std::ranges::find(texture.alpha, 0) != texture.alpha.end());
+    for (Material& material : appearance.materials) {
+        const TextureMap& map = material.alpha_map;
+        if (!material.is_masked && map.texture >= 0 && map.part == TexelPart::alpha &&
+            have_holes[map.texture])
+            material.alpha_cutoff = std::max(material.alpha_cutoff, 0.5F / 255);
     }
 }
 
 float clamped_light(float light) { return light > 0 ? std::min(light, 1.0F) : 0.0F; }
 
-void finish_appearance(Appearance& appearance) {
+void finish_appearance(Source& source, Appearance& appearance) {
+    decode_textures(source, appearance);
     drop_unmapped_textures(appearance);
-    if (appearance.textures.empty()) appearance.corner_uvs = std::vector<float>();
+    note_cut_outs(appearance);
     if (appearance.materials.empty()) appearance.triangle_materials = std::vector<std::int32_t>();
-    for (float& uv : appearance.corner_uvs) uv = std::isfinite(uv) ? uv : 0;
-    for (float& light : appearance.corner_colors) light = clamped_light(light);
+    for_each_corner_array(
+        [&](const CornerArray& kind, std::vector<float>& values) {
+            const bool are_uvs = std::isnan(kind.neutral);
+            if (are_uvs && appearance.textures.empty()) values = std::vector<float>();
+            for (float& value : values)
+                value = !are_uvs ? clamped_light(value) : std::isfinite(value) ? value : 0;
+        },
+        appearance);
     for (Material& material : appearance.materials) {
         for (float& light : material.color) light = clamped_light(light);
     }
@@ -104,7 +135,7 @@ void finish_appearance(Appearance& appearance) {
 void finish_mesh(Source& source, Mesh& mesh) {
     check_geometry(source, mesh);
     if (source.options().label_by) finish_parts(source, mesh.parts, mesh.triangle_count());
-    if (source.wants_color()) finish_appearance(mesh.appearance);
+    if (source.wants_looks()) finish_appearance(source, mesh.appearance);
     mesh.warnings = source.take_warnings();
     source.report(1);
 }

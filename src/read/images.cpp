@@ -6,6 +6,8 @@
 #include <cstring>
 #include <memory>
 
+#include "read/bytes.hpp"
+
 // libjpeg's header needs <cstdio> before it.
 #include <jpeglib.h>
 #include <png.h>
@@ -25,7 +27,7 @@ const unsigned char* unsigned_data(std::string_view bytes) {
 }
 
 /// Sizes the image, unless its header declares more texels than the file's bytes can hold.
-bool prepare(Source& source, Image& image, std::uint64_t width, std::uint64_t height,
+bool prepare(const Reserve& reserve, Image& image, std::uint64_t width, std::uint64_t height,
              std::string_view bytes) {
     constexpr std::uint64_t longest_side = 1 << 16;
     constexpr std::uint64_t most_texels_a_byte = 8 * 1032;  // One-bit texels under deflate.
@@ -33,19 +35,19 @@ bool prepare(Source& source, Image& image, std::uint64_t width, std::uint64_t he
         width * height > std::max(std::uint64_t{1} << 22, most_texels_a_byte * bytes.size())) {
         return false;
     }
-    source.require_memory(8 * width * height, "a texture");
+    reserve(8 * width * height);
     image.width = static_cast<std::int32_t>(width);
     image.height = static_cast<std::int32_t>(height);
     image.rgba.resize(4 * width * height);
     return true;
 }
 
-bool decode_png(Source& source, std::string_view bytes, Image& image) {
+bool decode_png(const Reserve& reserve, std::string_view bytes, Image& image) {
     png_image png{};
     png.version = PNG_IMAGE_VERSION;
     const std::unique_ptr<png_image, void (*)(png_image*)> cleanup(&png, png_image_free);
     if (png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()) == 0 ||
-        !prepare(source, image, png.width, png.height, bytes)) {
+        !prepare(reserve, image, png.width, png.height, bytes)) {
         return false;
     }
     png.format = PNG_FORMAT_RGBA;
@@ -68,12 +70,12 @@ public:
     JpegDecoder& operator=(const JpegDecoder&) = delete;
     ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
 
-    bool decode(Source& source, std::string_view bytes, Image& image) {
+    bool decode(const Reserve& reserve, std::string_view bytes, Image& image) {
         if (setjmp(on_error_) != 0) return false;
         jpeg_create_decompress(&jpeg_);
         jpeg_mem_src(&jpeg_, unsigned_data(bytes), bytes.size());
         jpeg_read_header(&jpeg_, TRUE);
-        if (!prepare(source, image, jpeg_.image_width, jpeg_.image_height, bytes)) return false;
+        if (!prepare(reserve, image, jpeg_.image_width, jpeg_.image_height, bytes)) return false;
         jpeg_.out_color_space = JCS_EXT_RGBA;
         jpeg_start_decompress(&jpeg_);
         while (jpeg_.output_scanline < jpeg_.output_height) {
@@ -89,13 +91,13 @@ private:
     std::jmp_buf on_error_{};
 };
 
-bool decode_other([[maybe_unused]] Source& source, [[maybe_unused]] std::string_view bytes,
+bool decode_other([[maybe_unused]] const Reserve& reserve, [[maybe_unused]] std::string_view bytes,
                   [[maybe_unused]] Image& image) {
     [[maybe_unused]] int width = 0;
     [[maybe_unused]] int height = 0;
 #ifdef VOXELIZE_HAS_WEBP
     if (WebPGetInfo(unsigned_data(bytes), bytes.size(), &width, &height) != 0) {
-        return prepare(source, image, width, height, bytes) &&
+        return prepare(reserve, image, width, height, bytes) &&
                WebPDecodeRGBAInto(unsigned_data(bytes), bytes.size(), image.rgba.data(),
                                   image.rgba.size(), 4 * width) != nullptr;
     }
@@ -105,7 +107,7 @@ bool decode_other([[maybe_unused]] Source& source, [[maybe_unused]] std::string_
     int channels = 0;
     // A BMP that is stored top row first declares a negative height.
     if (stbi_info_from_memory(unsigned_data(bytes), size, &width, &height, &channels) != 0 &&
-        prepare(source, image, width, std::abs(std::int64_t{height}), bytes)) {
+        prepare(reserve, image, width, std::abs(std::int64_t{height}), bytes)) {
         const std::unique_ptr<stbi_uc, void (*)(void*)> texels(
             stbi_load_from_memory(unsigned_data(bytes), size, &width, &height, &channels, 4),
             stbi_image_free);
@@ -119,12 +121,28 @@ bool decode_other([[maybe_unused]] Source& source, [[maybe_unused]] std::string_
 
 }  // namespace
 
-std::optional<Image> decode_image(Source& source, std::string_view bytes) {
+void remove_color_space(std::string& bytes) {
+    if (!bytes.starts_with("\x89PNG")) return;
+    constexpr std::size_t framing = 12;
+    std::string kept = bytes.substr(0, 8);
+    std::size_t at = kept.size();
+    while (at + framing <= bytes.size() && bytes.compare(at + 4, 4, "IDAT") != 0) {
+        const std::size_t size =
+            std::min(framing + load<std::uint32_t>(&bytes[at], true), bytes.size() - at);
+        const std::string_view type(&bytes[at + 4], 4);
+        if (type != "gAMA" && type != "iCCP" && type != "cHRM" && type != "cICP")
+            kept.append(bytes, at, size);
+        at += size;
+    }
+    if (kept.size() != at) bytes.replace(0, at, kept);
+}
+
+std::optional<Image> decode_image(std::string_view bytes, const Reserve& reserve) {
     Image image;
-    const bool decoded = bytes.starts_with("\x89PNG") ? decode_png(source, bytes, image)
+    const bool decoded = bytes.starts_with("\x89PNG") ? decode_png(reserve, bytes, image)
                          : bytes.starts_with("\xFF\xD8")
-                             ? JpegDecoder().decode(source, bytes, image)
-                             : decode_other(source, bytes, image);
+                             ? JpegDecoder().decode(reserve, bytes, image)
+                             : decode_other(reserve, bytes, image);
     return decoded ? std::optional(std::move(image)) : std::nullopt;
 }
 

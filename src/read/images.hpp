@@ -1,11 +1,12 @@
 // Decodes the images that textures are made of.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
-
-#include "read/source.hpp"
 
 namespace voxelize::reading {
 
@@ -15,7 +16,13 @@ struct Image {
     std::vector<std::uint8_t> rgba;  ///< sRGB and straight alpha, top row first.
 };
 
+/// Told how many bytes an image is about to take. It may throw.
+using Reserve = std::function<void(std::uint64_t)>;
+
 /// None if the bytes are damaged or in an unknown format.
-std::optional<Image> decode_image(Source& source, std::string_view bytes);
+std::optional<Image> decode_image(std::string_view bytes, const Reserve& reserve);
+
+/// Takes out of a PNG the chunks that would have libpng convert its texels.
+void remove_color_space(std::string& bytes);
 
 }  // namespace voxelize::reading

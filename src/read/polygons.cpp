@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "mesh/appearance.hpp"
 #include "mesh/transform.hpp"
 #include "read/ear_clipper.hpp"
 
@@ -27,8 +28,9 @@ public:
         project(normal);
         const std::span<const std::uint32_t> order = clipper_.clip(outline_);
         rearrange(mesh_.indices, 1, fan, order);
-        rearrange(mesh_.appearance.corner_uvs, 2, fan, order);
-        rearrange(mesh_.appearance.corner_colors, 3, fan, order);
+        for_each_corner_array([&](const CornerArray& kind,
+                                  auto& values) { rearrange(values, kind.width, fan, order); },
+                              mesh_.appearance);
         return !clipper_.gave_up();
     }
 

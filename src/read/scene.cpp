@@ -205,8 +205,11 @@ private:
         for (const std::optional<Mesh>& shape : loaded_) {
             if (!shape) continue;
             const Appearance& its = shape->appearance;
-            if (!its.corner_uvs.empty()) all.corner_uvs.resize(1, no_uv);
-            if (!its.corner_colors.empty()) all.corner_colors.resize(1, 1);
+            for_each_corner_array(
+                [](const CornerArray& kind, auto& values, const auto& own) {
+                    if (!own.empty()) values.resize(1, kind.neutral);
+                },
+                all, its);
             if (!its.triangle_materials.empty()) all.triangle_materials.resize(1, -1);
         }
         if (source_.labels_by(LabelBy::object) || source_.labels_by(LabelBy::material)) {
@@ -227,8 +230,11 @@ private:
         for (std::size_t i = 0; i < shape.indices.size(); ++i) {
             mesh_.indices[3 * first + i] = shape.indices[i] + copy.first_vertex;
         }
-        copy_into(mesh_.appearance.corner_uvs, 6 * first, shape.appearance.corner_uvs);
-        copy_into(mesh_.appearance.corner_colors, 9 * first, shape.appearance.corner_colors);
+        for_each_corner_array(
+            [&](const CornerArray& kind, auto& values, const auto& own) {
+                copy_into(values, 3 * kind.width * first, own);
+            },
+            mesh_.appearance, shape.appearance);
         copy_into(mesh_.appearance.triangle_materials, first, shape.appearance.triangle_materials);
         copy_into(mesh_.parts.triangle_parts, first, shape.parts.triangle_parts);
         if (source_.labels_by(LabelBy::object)) {
@@ -261,8 +267,9 @@ void complete_arrays(Mesh& mesh) {
     const auto complete = [&](auto& values, std::size_t width, auto neutral) {
         if (!values.empty()) values.resize(width * mesh.triangle_count(), neutral);
     };
-    complete(mesh.appearance.corner_uvs, 6, no_uv);
-    complete(mesh.appearance.corner_colors, 9, 1.0F);
+    for_each_corner_array([&](const CornerArray& kind,
+                              auto& values) { complete(values, 3 * kind.width, kind.neutral); },
+                          mesh.appearance);
     complete(mesh.appearance.triangle_materials, 1, -1);
     complete(mesh.parts.triangle_parts, 1, 0U);
 }

@@ -89,7 +89,7 @@ void Source::require_mesh(std::uint64_t vertices, std::uint64_t triangles,
         refuse(fmt::format("the mesh has more than the limit of 2,147,483,647 {}; split the model",
                            triangles > max_mesh_elements ? "triangles" : "vertices"));
     }
-    const std::uint64_t per_triangle = 12 + (wants_color() ? 64 : 0) + (options_.label_by ? 4 : 0);
+    const std::uint64_t per_triangle = 12 + (wants_looks() ? 64 : 0) + (options_.label_by ? 4 : 0);
     require_memory(24 * vertices + per_triangle * triangles + more_bytes,
                    fmt::format("a mesh of {} triangles", triangles));
 }

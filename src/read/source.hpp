@@ -44,9 +44,10 @@ public:
 
     [[nodiscard]] const std::filesystem::path& file() const { return file_; }
     [[nodiscard]] const ReadOptions& options() const { return options_; }
-    /// Whether any of `Mesh::appearance` is wanted, and for which channels.
-    [[nodiscard]] bool wants_color() const { return looks_.any(); }
+    /// The channels that `Mesh::appearance` is wanted for.
     [[nodiscard]] Channels looks() const { return looks_; }
+    [[nodiscard]] bool wants_looks() const { return looks_.any(); }
+    [[nodiscard]] bool wants_color() const { return looks_.color; }
     [[nodiscard]] bool labels_by(LabelBy what) const { return options_.label_by == what; }
     [[nodiscard]] bool wants_materials() const {
         return wants_color() || labels_by(LabelBy::material);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+#include <utility>
 #include <voxelize/error.hpp>
 
 #include "read/images.hpp"
@@ -18,28 +20,79 @@ std::uint8_t blended(std::uint8_t srgb, std::uint8_t alpha, float backdrop) {
     return static_cast<std::uint8_t>(std::lround(255 * encoded));
 }
 
-Texture without_alpha(const Image& image, const std::optional<Color>& backdrop) {
+Texture in_planes(const Image& image, const std::optional<Color>& backdrop) {
     const std::size_t texels = image.rgba.size() / 4;
     Texture texture{image.width, image.height, std::vector<std::uint8_t>(3 * texels)};
+    bool is_opaque = true;
     for (std::size_t texel = 0; texel < texels; ++texel) {
         const std::uint8_t* const rgba = &image.rgba[4 * texel];
+        is_opaque &= rgba[3] == 255;
         for (std::size_t c = 0; c < 3; ++c) {
             texture.rgb[3 * texel + c] =
                 backdrop && rgba[3] < 255 ? blended(rgba[c], rgba[3], (*backdrop)[c]) : rgba[c];
         }
     }
+    if (is_opaque || backdrop) return texture;
+    texture.alpha.resize(texels);
+    for (std::size_t texel = 0; texel < texels; ++texel)
+        texture.alpha[texel] = image.rgba[4 * texel + 3];
     return texture;
+}
+
+void drop_empty_textures(Appearance& appearance) {
+    std::vector<std::int32_t> numbers;
+    for (std::int32_t kept = 0; const Texture& texture : appearance.textures)
+        numbers.push_back(texture.rgb.empty() ? -1 : kept++);
+    std::erase_if(appearance.textures, [](const Texture& texture) { return texture.rgb.empty(); });
+    for (Material& material : appearance.materials) {
+        // Without its texture, the whole face would glow.
+        const std::int32_t glow = material.emissive_map.texture;
+        if (glow >= 0 && numbers[glow] < 0) material.emissive = {};
+        for_each_texture(material, [&](std::int32_t& texture, std::size_t) {
+            if (texture >= 0) texture = numbers[texture];
+        });
+    }
 }
 
 }  // namespace
 
-std::int32_t TextureLoader::from_file(const Source& named_by, std::string_view name) {
+void decode_textures(Source& source, Appearance& appearance) {
+    std::vector<PendingTexture> pending = std::exchange(source.pending_textures, {});
+    if (pending.empty()) return;
+    std::ranges::stable_sort(pending, std::greater{},
+                             [](const PendingTexture& its) { return its.bytes.size(); });
+    std::mutex guard;
+    std::uint64_t decoding = 0;  // What other threads have asked for may not be taken yet.
+    source.for_each(pending.size(), 0, [&](std::size_t i) {
+        std::uint64_t own = 0;
+        const auto reserve = [&](std::uint64_t bytes) {
+            const std::scoped_lock lock(guard);
+            source.require_memory(decoding += own = bytes, "a texture");
+        };
+        std::string bytes = std::move(pending[i].bytes);
+        if (!pending[i].heeds_gamma) remove_color_space(bytes);
+        if (const std::optional<Image> image = decode_image(bytes, reserve))
+            appearance.textures[pending[i].index] = in_planes(*image, pending[i].backdrop);
+        const std::scoped_lock lock(guard);
+        decoding -= own;
+    });
+    std::ranges::sort(pending, {}, &PendingTexture::index);
+    for (const PendingTexture& its : pending) {
+        if (appearance.textures[its.index].rgb.empty())
+            TextureLoader(source, appearance.textures)
+                .missing(its.name, "is damaged or in an unsupported format");
+    }
+    drop_empty_textures(appearance);
+}
+
+std::int32_t TextureLoader::from_file(const Source& named_by, std::string_view name, Gamma gamma) {
     if (is_url(name)) return missing(name, "is a URL, which is never followed");
     const auto file = find_side_file(named_by, name);
     if (!file) return missing(name, "is missing");
-    const auto [entry, is_new] = loaded_.try_emplace(*file, -1);
+    const auto [entry, is_new] = loaded_.try_emplace({*file, gamma}, -1);
     try {
-        if (is_new) entry->second = from_bytes(load_side_file(source_, *file).view(), name);
+        if (is_new)
+            entry->second = from_bytes(load_side_file(source_, *file).view(), name, {}, gamma);
     } catch (const InputError&) {
         missing(name, "cannot be opened");
     }
@@ -47,12 +100,14 @@ std::int32_t TextureLoader::from_file(const Source& named_by, std::string_view n
 }
 
 std::int32_t TextureLoader::from_bytes(std::string_view bytes, std::string_view name,
-                                       const std::optional<Color>& backdrop) {
+                                       const std::optional<Color>& backdrop, Gamma gamma) {
     source_.report(0);
-    const std::optional<Image> image = decode_image(source_, bytes);
-    if (!image) return missing(name, "is damaged or in an unsupported format");
-    textures_.push_back(without_alpha(*image, backdrop));
-    return static_cast<std::int32_t>(textures_.size() - 1);
+    source_.require_memory(bytes.size(), "a texture");
+    const auto index = static_cast<std::int32_t>(textures_.size());
+    textures_.emplace_back();
+    source_.pending_textures.push_back(
+        {index, std::string(bytes), std::string(name), backdrop, gamma == Gamma::heeded});
+    return index;
 }
 
 std::int32_t TextureLoader::missing(std::string_view name, std::string_view why) {

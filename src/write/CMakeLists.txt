@@ -18,7 +18,7 @@ voxelize_add_component(write
     binvox.cpp colors.cpp deflate.cpp dense.cpp formats.cpp gzip.cpp json.cpp nifti.cpp nrrd.cpp nvdb.cpp obj.cpp
     output_files.cpp palette.cpp pieces.cpp ply.cpp png.cpp png_image.cpp raw.cpp segments.cpp
     sparse.cpp staging.cpp vdb.cpp vdb_grids.cpp vdb_tree.cpp vox.cpp vti.cpp write.cpp
-    glb.cpp mesh_files.cpp obj_mesh.cpp ply_mesh.cpp stl.cpp
+    glb.cpp mesh_files.cpp obj_mesh.cpp ply_mesh.cpp stl.cpp npz.cpp
   LIBRARIES ${openvdb_libraries} PNG::PNG ZLIB::ZLIB)
 target_link_libraries(voxelize_write PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(voxelize_write SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR})

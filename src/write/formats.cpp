@@ -30,6 +30,7 @@ void write_nii_gz(WriteTask& task);
 void write_seg_nrrd(WriteTask& task);
 void write_stl(WriteTask& task);
 void write_glb(WriteTask& task);
+void write_npz(WriteTask& task);
 void write_obj_mesh(WriteTask& task);
 void write_ply_mesh(WriteTask& task);
 
@@ -58,7 +59,11 @@ std::uint64_t binvox_size(const Index3& dims, std::uint64_t /*bytes_per_voxel*/)
 
 constexpr Channels all_channels = every_channel();
 constexpr Channels paint{.color = true, .label = true};
-constexpr Channels nifti_channels{.count = true, .color = true, .label = true};
+constexpr Channels nifti_channels = [] {
+    Channels held = all_channels;
+    held.normal = false;
+    return held;
+}();
 
 using namespace trait;
 constexpr unsigned label_image = turned | channel_files | labels_first;
@@ -83,6 +88,7 @@ constexpr auto formats = std::to_array<FormatRow>({
     {"seg.nrrd", write_seg_nrrd, Holds::distances, all_channels, deflated_size, label_image},
     {"stl", write_stl, Holds::distances, {.label = true}, nullptr, turned | mesh},
     {"glb", write_glb, Holds::distances, paint, nullptr, turned | mesh},
+    {"npz", write_npz, Holds::distances, all_channels, nullptr, turned | sidecar},
 });
 
 constexpr auto mesh_forms = std::to_array<FormatRow>({

@@ -15,7 +15,7 @@ std::string text_of(const Json& value, Alphabet alphabet, int indent = -1) {
 
 }  // namespace
 
-void add_sidecar(WriteTask& task, Order order, std::string_view dtype) {
+void add_sidecar(WriteTask& task, std::optional<Order> order, std::string_view dtype) {
     const Grid& grid = task.grid;
     Json sidecar;
     sidecar["format_version"] = format_version;
@@ -26,7 +26,7 @@ void add_sidecar(WriteTask& task, Order order, std::string_view dtype) {
     if (const auto space = grid.placement().space) sidecar["space"] = to_string(*space);
     sidecar["transform"] = grid.transform();
     sidecar["dtype"] = dtype;
-    sidecar["order"] = order == Order::x_fastest ? "x-fastest" : "z-fastest";
+    sidecar["order"] = !order ? "sparse" : order == Order::x_fastest ? "x-fastest" : "z-fastest";
     sidecar["mode"] = to_string(grid.mode());
     for (const DenseArray& array : dense_arrays(grid.mode(), grid.channels())) {
         if (array.flag == nullptr) continue;

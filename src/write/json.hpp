@@ -5,8 +5,8 @@
 
 namespace voxelize::writing {
 
-/// Adds `<output>.json`. `dtype` is that of the main values.
-void add_sidecar(WriteTask& task, Order order, std::string_view dtype);
+/// Adds `<output>.json`. `dtype` is that of the main values. A sparse file has no `order`.
+void add_sidecar(WriteTask& task, std::optional<Order> order, std::string_view dtype);
 
 /// `ascii` escapes all else, for headers whose readers expect no more.
 enum class Alphabet : std::uint8_t { ascii, utf8 };

@@ -3,6 +3,7 @@
 
 #include "write/dense.hpp"
 #include "write/json.hpp"
+#include "write/npy.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -21,13 +22,9 @@ void write_arrays(WriteTask& task, Order order, Header header) {
     add_sidecar(task, order, arrays.front().scalar.numpy);
 }
 
-Bytes npy_header(const Index3& dims, const DenseArray& array) {
-    constexpr std::string_view magic{"\x93NUMPY\x01\x00", 8};
-    constexpr std::uint16_t text_length = 118;  // The data then starts at a multiple of 64.
-    const std::string text =
-        fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}, {}, {}{}), }}",
-                    array.scalar.npy, dims[0], dims[1], dims[2], array.components > 1 ? ", 3" : "");
-    return Bytes(magic) + packed(text_length) + fmt::format("{:{}}\n", text, text_length - 1);
+Bytes dense_header(const Index3& dims, const DenseArray& array) {
+    return npy_header(array.scalar, fmt::format("{}, {}, {}{}", dims[0], dims[1], dims[2],
+                                                array.components > 1 ? ", 3" : ""));
 }
 
 }  // namespace
@@ -36,6 +33,6 @@ void write_raw(WriteTask& task) {
     write_arrays(task, Order::x_fastest, [](const Index3&, const DenseArray&) { return Bytes(); });
 }
 
-void write_npy(WriteTask& task) { write_arrays(task, Order::z_fastest, npy_header); }
+void write_npy(WriteTask& task) { write_arrays(task, Order::z_fastest, dense_header); }
 
 }  // namespace voxelize::writing

@@ -11,7 +11,18 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import warn
-from ._options import LabelBy, PathLike, absolute, is_path, path_bytes, thread_count
+from ._options import (
+    Channel,
+    LabelBy,
+    Looks,
+    PathLike,
+    absolute,
+    as_text,
+    is_path,
+    looks_for,
+    path_bytes,
+    thread_count,
+)
 
 _LONGEST_PATH = 4096
 
@@ -30,18 +41,19 @@ class Mesh:
     def __init__(
         self, files: Sequence[PathLike], color: bool, label_by: str | None, threads: int
     ) -> None:
-        read = [load(file, color, label_by, threads) for file in files]
+        looks = looks_for(["color"] * color)
+        read = [load(file, looks, label_by, threads) for file in files]
         kept = _core.make_options([("channels", "color,label")], None)
         core = _core.merge([(mesh._core, None) for mesh in read], kept)
-        self._hold(core, read[0]._name, color, label_by, [f for mesh in read for f in mesh._files])
+        self._hold(core, read[0]._name, looks, label_by, [f for mesh in read for f in mesh._files])
         warn(note for mesh in read for note in mesh._warnings)
 
     def _hold(
-        self, core: _core.Mesh, name: str, color: bool, label_by: str | None, files: list[bytes]
+        self, core: _core.Mesh, name: str, looks: Looks, label_by: str | None, files: list[bytes]
     ) -> Mesh:
         self._core = core
         self._name = name
-        self._color = color
+        self._looks = looks
         self._label_by = label_by
         self._files = files
         self._warnings = core.warnings
@@ -62,9 +74,9 @@ class Mesh:
 
 
 def wrap(
-    core: _core.Mesh, name: str, color: bool, label_by: str | None, files: list[bytes]
+    core: _core.Mesh, name: str, looks: Looks, label_by: str | None, files: list[bytes]
 ) -> Mesh:
-    return Mesh.__new__(Mesh)._hold(core, name, color, label_by, files)
+    return Mesh.__new__(Mesh)._hold(core, name, looks, label_by, files)
 
 
 def _bytes_of(contents: Any) -> bytes:
@@ -98,7 +110,7 @@ def _asker(side_files: SideFiles) -> Callable[[bytes], bytes | None]:
 
 def load(
     file: Any,
-    color: bool,
+    looks: Looks,
     label_by: str | None,
     threads: int,
     format: str | None = None,
@@ -106,13 +118,13 @@ def load(
 ) -> Mesh:
     """`read_mesh`, which leaves it to the caller to raise the warnings."""
     ask = None if side_files is None else _asker(side_files)
-    settings = color, label_by, threads, format or "", ask
+    settings = ",".join(looks), label_by, threads, format or "", ask
     if not is_path(file) or isinstance(file, bytes) and _are_contents(file, format):
-        return wrap(_core.read(_bytes_of(file), False, *settings)[0], "mesh", color, label_by, [])
+        return wrap(_core.read(_bytes_of(file), False, *settings)[0], "mesh", looks, label_by, [])
     path = path_bytes(file)
     core, piped_references = _core.read(path, True, *settings)
     files = [absolute(each) for each in (path, *piped_references)]
-    return wrap(core, os.fsdecode(path), color, label_by, files)
+    return wrap(core, os.fsdecode(path), looks, label_by, files)
 
 
 def read_mesh(
@@ -123,13 +135,16 @@ def read_mesh(
     threads: int | None = None,
     format: str | None = None,
     side_files: SideFiles | None = None,
+    channels: str | Sequence[Channel] = (),
 ) -> Mesh:
     """Reads a mesh from a path, from a file's bytes, or from a file object.
 
-    `color` and `label_by` load what the channels of those names need. `format` is an extension such
-    as "obj", for contents that leave it open. `side_files` takes the name of a buffer, material
-    library or texture and gives its contents; it gives None or raises `KeyError` if there is none.
+    `color` and `label_by` load what the channels of those names need, and `channels` what any of
+    alpha, metallic, roughness and emissive do. `format` is an extension such as "obj", for contents
+    that leave it open. `side_files` takes the name of a buffer, material library or texture and
+    gives its contents; it gives None or raises `KeyError` if there is none.
     """
-    mesh = load(file, bool(color), label_by, thread_count(threads), format, side_files)
+    looks = looks_for([as_text(channels), "color" if color else ""])
+    mesh = load(file, looks, label_by, thread_count(threads), format, side_files)
     warn(mesh._warnings)
     return mesh

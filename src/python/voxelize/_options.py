@@ -15,11 +15,15 @@ from ._errors import OptionError
 from ._like import placement_of
 
 PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
-Channel: TypeAlias = Literal["count", "normal", "color", "label"]
+Channel: TypeAlias = Literal[
+    "count", "normal", "color", "label", "alpha", "metallic", "roughness", "emissive"
+]
 LabelBy: TypeAlias = Literal["file", "object", "material"]
 Mode: TypeAlias = Literal[
     "surface", "conservative", "thin", "solid", "filled", "enclosed", "sdf", "udf", "fraction"
 ]
+Looks: TypeAlias = list[str]
+"""The channels whose share of a mesh's materials is read."""
 UpAxis: TypeAlias = Literal["y", "z"]
 
 INT32_MAX = 2**31 - 1
@@ -65,7 +69,8 @@ class Options(TypedDict, total=False):
     offset      moves the surface outward: in the mesh's units, or in voxels as "2vx"
     hollow      keeps only a wall this thick inside that surface
     invert      whether to swap inside and outside
-    channels    any of count, normal, color and label
+    alpha_cutoff  auto, off or a number: in the surface modes, leaves out what has less alpha
+    channels    any of count, normal, color, label, alpha, metallic, roughness and emissive
     label_by    file, object or material
     label_priority  last, first or smallest: the part that labels a voxel that several hold
     label_values    each part's label, which adds the label channel
@@ -86,6 +91,7 @@ class Options(TypedDict, total=False):
     offset: float | str | None
     hollow: float | str | None
     invert: bool
+    alpha_cutoff: float | Literal["auto", "off"] | None
     channels: str | Sequence[Channel] | None
     label_by: LabelBy | None
     label_priority: Literal["last", "first", "smallest"]
@@ -114,6 +120,15 @@ class Request(NamedTuple):
     up: str | None
     """The result's up axis, if the keywords settle it."""
     like_files: list[bytes]
+
+    @property
+    def looks(self) -> Looks:
+        return _core.looks_for(self.core)
+
+
+def looks_for(channels: Iterable[str]) -> Looks:
+    names = ",".join(filter(None, channels))
+    return _core.looks_for(_core.make_options([("channels", names)], None)) if names else []
 
 
 _ELSEWHERE = {

@@ -11,7 +11,7 @@ from . import _core, _trimesh
 from ._arrays import GpuArrays, gpu_arrays, host_array
 from ._errors import InputError, OptionError, warn
 from ._mesh import Mesh, load, wrap
-from ._options import PathLike, Request, is_path
+from ._options import Looks, PathLike, Request, is_path
 
 
 class HasTriangles(Protocol):
@@ -49,8 +49,11 @@ def _is_mesh(value: Any) -> bool:
 
 
 def _check_loaded(mesh: Mesh, request: Request, needs_parts: bool) -> None:
-    if "color" in request.channels and not mesh._color:
+    looks = request.looks
+    if "color" in looks and "color" not in mesh._looks:
         raise OptionError("the color channel needs a mesh from read_mesh(..., color=True)")
+    if not set(looks) <= set(mesh._looks):
+        raise OptionError(f"these options need a mesh from read_mesh(..., channels={looks})")
     if needs_parts and not mesh._label_by:
         raise OptionError("the label channel needs a mesh from read_mesh(..., label_by='object')")
 
@@ -68,9 +71,9 @@ def _from_pyvista(data: Any, color: bool) -> _core.Mesh | HostArrays:
     return _trimesh.mesh_of_corner_colors(*arrays, _trimesh.linear(colors))
 
 
-def _converted(mesh: Any, color: bool) -> _core.Mesh | HostArrays | GpuArrays:
+def _converted(mesh: Any, looks: Looks) -> _core.Mesh | HostArrays | GpuArrays:
     if hasattr(mesh, "points") and hasattr(mesh, "faces") and hasattr(mesh, "triangulate"):
-        return _from_pyvista(mesh, color)
+        return _from_pyvista(mesh, "color" in looks)
     if _is_scene(mesh):
         mesh = mesh.to_mesh()
     if hasattr(mesh, "vertices") and hasattr(mesh, "faces"):
@@ -85,20 +88,22 @@ def _converted(mesh: Any, color: bool) -> _core.Mesh | HostArrays | GpuArrays:
     if on_gpu := gpu_arrays(vertices, faces):
         return on_gpu
     arrays = host_array("vertices", vertices), host_array("faces", faces)
-    if color and hasattr(mesh, "visual"):
-        return _trimesh.colored_mesh(mesh.visual, *arrays)
+    if looks and hasattr(mesh, "visual"):
+        return _trimesh.colored_mesh(mesh.visual, *arrays, looks)
     return arrays
 
 
 def _owned(mesh: Any, request: Request) -> _core.Mesh:
-    converted = _converted(mesh, "color" in request.channels)
+    converted = _converted(mesh, request.looks)
     if isinstance(converted, GpuArrays):
         raise InputError("merge takes meshes in host memory; join arrays on a GPU there")
     return converted if isinstance(converted, _core.Mesh) else _core.mesh_of_arrays(*converted)
 
 
 def _has_objects(mesh: Any, request: Request) -> bool:
-    return request.label_by == "object" and _is_scene(mesh) and hasattr(mesh, "dump")
+    """Whether it is a scene that would lose its labels or materials as one mesh."""
+    is_lossy = request.label_by == "object" or (not request.label_by and bool(request.looks))
+    return is_lossy and _is_scene(mesh) and hasattr(mesh, "dump")
 
 
 def _objects_of(scene: Any, request: Request) -> list[tuple[_core.Mesh, bytes | None]]:
@@ -110,12 +115,12 @@ def _objects_of(scene: Any, request: Request) -> list[tuple[_core.Mesh, bytes | 
 
 
 def _merged(items: Sequence[Any], request: Request, threads: int) -> Mesh:
-    color = "color" in request.channels
+    looks = request.looks
     parts: list[tuple[_core.Mesh, bytes | None]] = []
     read: list[Mesh] = []
     warnings: list[tuple[str, str]] = []
     for number, item in enumerate(items, 1):
-        mesh = load(item, color, request.label_by, threads) if is_path(item) else item
+        mesh = load(item, looks, request.label_by, threads) if is_path(item) else item
         if isinstance(mesh, Mesh):
             by_file = request.label_by == "file"
             _check_loaded(mesh, request, bool(request.label_by) and not by_file)
@@ -132,7 +137,7 @@ def _merged(items: Sequence[Any], request: Request, threads: int) -> Mesh:
             parts.append((_owned(mesh, request), b"mesh %d" % number))
     name = read[0]._name if read else "mesh"
     files = [file for mesh in read for file in mesh._files]
-    merged = wrap(_core.merge(parts, request.core), name, color, request.label_by, files)
+    merged = wrap(_core.merge(parts, request.core), name, looks, request.label_by, files)
     merged._warnings = warnings
     return merged
 
@@ -145,14 +150,14 @@ def to_source(mesh: Any, request: Request, threads: int) -> Source:
         if len(mesh) > 1:
             return _merged(mesh, request, threads)
         (mesh,) = mesh
-    color = "color" in request.channels
+    looks = request.looks
     if isinstance(mesh, Mesh):
         _check_loaded(mesh, request, bool(request.label_by))
         return mesh
     if is_path(mesh):
-        read = load(mesh, color, request.label_by, threads)
+        read = load(mesh, looks, request.label_by, threads)
         warn(read._warnings)
         return read
     if _has_objects(mesh, request):
         return _core.merge(_objects_of(mesh, request), request.core)
-    return _converted(mesh, color)
+    return _converted(mesh, looks)

@@ -14,39 +14,85 @@ def linear(srgb: Any) -> NDArray[Any]:
     return np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
 
 
+def _floats(values: ArrayLike) -> bytes:
+    return np.asarray(values, np.float32).tobytes()
+
+
+def _at_corners(values: ArrayLike, faces: NDArray[Any], width: int) -> bytes:
+    return _floats(np.broadcast_to(values, (len(faces), 3, width)))
+
+
 def mesh_of_corner_colors(
-    vertices: NDArray[Any],
-    faces: NDArray[Any],
-    colors: NDArray[Any],
-    uvs: ArrayLike = (),
-    texture: NDArray[np.uint8] | None = None,
+    vertices: NDArray[Any], faces: NDArray[Any], colors: NDArray[Any]
 ) -> _core.Mesh:
     """`colors` are in linear light, and are broadcast to each corner of each face."""
-    corner_colors = np.empty((len(faces), 3, 3), np.float32)
-    corner_colors[:] = colors
-    corner_uvs = np.ascontiguousarray(uvs, np.float32)
-    return _core.colored_mesh(vertices, faces, corner_colors, corner_uvs, texture)
+    return _core.colored_mesh(vertices, faces, ([b"", _at_corners(colors, faces, 3)], b"", [], []))
 
 
-def colored_mesh(visual: Any, vertices: NDArray[Any], faces: NDArray[Any]) -> _core.Mesh:
+def _given(material: Any, name: str, default: Any) -> Any:
+    value = getattr(material, name, None)
+    return default if value is None else value
+
+
+class _Textures:
+    """A material's images, in the form of a pickled mesh's."""
+
+    def __init__(self, material: Any, has_uvs: bool) -> None:
+        self._material, self._has_uvs = material, has_uvs
+        self._numbers: dict[str, int] = {}
+        self.states: list[tuple[int, int, bytes, bytes]] = []
+
+    def number(self, name: str, is_wanted: bool) -> int:
+        image = getattr(self._material, name, None)
+        if image is None or not is_wanted or not self._has_uvs:
+            return -1
+        if name not in self._numbers:
+            self._numbers[name] = len(self.states)
+            texels = np.asarray(image.convert("RGBA"))
+            alpha = texels[..., 3].tobytes() if texels[..., 3].min() < 255 else b""
+            self.states.append((*image.size, texels[..., :3].tobytes(), alpha))
+        return self._numbers[name]
+
+    def map(self, name: str, is_wanted: bool, part: str = "r") -> tuple[int, ...]:
+        return self.number(name, is_wanted), 0, 0, 0, "rgba".index(part)
+
+
+def _material_state(material: Any, textures: _Textures, looks: list[str]) -> tuple[Any, ...]:
+    is_gltf = hasattr(material, "baseColorTexture")
+    base = textures.number("baseColorTexture" if is_gltf else "image", "color" in looks)
+    factor = np.asarray(_given(material, "baseColorFactor", [255] * 4)) / 255  # It is linear.
+    # With a texture, `diffuse` is often only the grey that trimesh fills in.
+    color = linear(material.diffuse) if base < 0 and hasattr(material, "diffuse") else factor[:3]
+    mode = _given(material, "alphaMode", "OPAQUE")
+    has_alpha = mode != "OPAQUE" and "alpha" in looks
+    return (
+        *(color.tolist(), base, 0, 0, float(factor[3]) if has_alpha else 1.0),
+        float(_given(material, "metallicFactor", is_gltf)),
+        float(_given(material, "roughnessFactor", 1)),
+        [float(light) for light in _given(material, "emissiveFactor", (0, 0, 0))],
+        textures.map("baseColorTexture", has_alpha, "a"),
+        textures.map("metallicRoughnessTexture", "metallic" in looks, "b"),
+        textures.map("metallicRoughnessTexture", "roughness" in looks, "g"),
+        textures.map("emissiveTexture", "emissive" in looks),
+        float(_given(material, "alphaCutoff", 0.5)) if mode == "MASK" else 0.0,
+        *(mode == "MASK", False),
+    )
+
+
+def colored_mesh(
+    visual: Any, vertices: NDArray[Any], faces: NDArray[Any], looks: list[str]
+) -> _core.Mesh:
     if faces.size and not 0 <= faces.min() <= faces.max() < len(vertices):
         raise InputError(f"a face has an index outside the {len(vertices):,} vertices")
-    colors: NDArray[Any] = np.ones(3)
-    uvs, texture = np.empty(0), None
     if visual.kind == "vertex":
-        colors = linear(visual.vertex_colors)[faces]
-    elif visual.kind == "face":
-        colors = linear(visual.face_colors)[:, None]
-    elif visual.kind == "texture":
-        material = visual.material
-        image = getattr(material, "baseColorTexture", getattr(material, "image", None))
-        if image is not None and visual.uv is not None:
-            texture = np.array(image.convert("RGB"))
-            # trimesh counts v from the bottom of the image.
-            uvs = (np.asarray(visual.uv)[:, :2] * (1, -1) + (0, 1))[faces]
-        if getattr(material, "baseColorFactor", None) is not None:
-            colors = np.asarray(material.baseColorFactor)[:3] / 255  # glTF's factor is linear.
-        elif texture is None and hasattr(material, "diffuse"):
-            # With a texture, `diffuse` is often only the grey that trimesh fills in.
-            colors = linear(material.diffuse)
-    return mesh_of_corner_colors(vertices, faces, colors, uvs, texture)
+        return mesh_of_corner_colors(vertices, faces, linear(visual.vertex_colors)[faces])
+    if visual.kind == "face":
+        return mesh_of_corner_colors(vertices, faces, linear(visual.face_colors)[:, None])
+    if visual.kind != "texture":
+        return mesh_of_corner_colors(vertices, faces, np.ones(3))
+    textures = _Textures(visual.material, visual.uv is not None)
+    material = _material_state(visual.material, textures, looks)
+    # trimesh counts v from the bottom of the image.
+    uvs = (np.asarray(visual.uv)[:, :2] * (1, -1) + (0, 1))[faces] if textures.states else ()
+    state = [_floats(uvs)], bytes(4 * len(faces)), [material], textures.states
+    return _core.colored_mesh(vertices, faces, state)

@@ -160,11 +160,13 @@ std::int32_t Properties3mf::material_of(const Paint& paint) {
 
     const std::string_view path = attribute_of(paint.texture, "path");
     appearance.materials.push_back(
-        {.texture = package_.has(path)
+        {.texture = !paint.texture ? -1
+                    : package_.has(path)
                         ? textures_.from_bytes(package_.inflate(path).view(), path, paint.backdrop)
                         : textures_.missing(path, "is missing"),
          .wrap_u = wrap_of(attribute_of(paint.texture, "tilestyleu")),
-         .wrap_v = wrap_of(attribute_of(paint.texture, "tilestylev"))});
+         .wrap_v = wrap_of(attribute_of(paint.texture, "tilestylev")),
+         .blends_in_srgb = true});
     return variants[paint.backdrop] = static_cast<std::int32_t>(appearance.materials.size() - 1);
 }
 
@@ -195,12 +197,13 @@ void Properties3mf::paint(const Model3mf& model, pugi::xml_node object, pugi::xm
     if (!package_.source().wants_color()) return;
     Appearance& its = mesh.appearance;
     its.corner_colors.resize(9 * before, 1);
-    if (first.texture) {
-        its.corner_uvs.resize(6 * before, no_uv);
+    const std::array paints{first, corner("p2"), corner("p3")};
+    if (first.texture) its.corner_uvs.resize(6 * before, no_uv);
+    if (first.texture || first.color != paints[1].color || first.color != paints[2].color) {
         its.triangle_materials.resize(before, -1);
         its.triangle_materials.push_back(material_of(first));
     }
-    for (const Paint& paint : {first, corner("p2"), corner("p3")}) {
+    for (const Paint& paint : paints) {
         its.corner_colors.insert(its.corner_colors.end(), paint.color.begin(), paint.color.end());
         if (first.texture)
             its.corner_uvs.insert(its.corner_uvs.end(), paint.uv.begin(), paint.uv.end());

@@ -1,4 +1,4 @@
-// The base colour of glTF materials, each loaded when a primitive first uses it.
+// glTF materials, each loaded when a primitive first uses it.
 #pragma once
 
 #include "read/gltf/gltf_data.hpp"
@@ -8,19 +8,27 @@ namespace voxelize::reading {
 
 class GltfMaterials {
 public:
+    struct UvSet {
+        std::uint64_t number;             ///< The n of TEXCOORD_n.
+        std::array<double, 6> transform;  ///< Two rows of an affine matrix.
+        bool operator==(const UvSet&) const = default;
+    };
+
     struct Entry {
-        std::int32_t material;                  ///< Index into `Appearance::materials`.
-        std::optional<std::uint64_t> uv_set{};  ///< The n of TEXCOORD_n, if there is a texture.
-        std::array<double, 6> uv_transform{};   ///< Two rows of an affine matrix.
+        std::int32_t material;  ///< Index into `Appearance::materials`, or -1.
+        std::vector<UvSet> uv_sets{};
+        bool has_alpha = false;
     };
 
     GltfMaterials(GltfData& data, Appearance& appearance)
         : data_(data), appearance_(appearance), textures_(data.source(), appearance.textures) {}
 
+    /// An absent `index` stands for glTF's default material.
     const Entry& entry(const Json& index);
 
 private:
     Entry load(const Json& json);
+    TextureMap load_map(const Json& use, TexelPart part, Entry& entry);
     std::int32_t image_of(const Json& texture);
     std::int32_t load_image(const Json& index);
 

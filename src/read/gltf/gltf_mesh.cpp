@@ -71,30 +71,26 @@ public:
 
     void load_appearance(GltfMaterials& materials) {
         Appearance& appearance = mesh_.appearance;
-        if (const Accessor* colors = attribute("COLOR_0", 3)) {
-            appearance.corner_colors.resize(9 * first_triangle_, 1);
-            for (const std::uint32_t index : indices_) {
-                for (const double light : colors->vec3(kept_[index])) {
-                    appearance.corner_colors.push_back(static_cast<float>(light));
-                }
-            }
-        }
-        if (!primitive_["material"]) return;
         const GltfMaterials::Entry& entry = materials.entry(primitive_["material"]);
+        const bool wants_color = data_.source().wants_color();
+        const Accessor* const colors =
+            wants_color || entry.has_alpha ? attribute("COLOR_0", 3) : nullptr;
+        const auto add_colors = [&](std::vector<float>& values, std::size_t first,
+                                    std::size_t count) {
+            values.resize(3 * count * first_triangle_, 1);
+            for (const std::uint32_t index : indices_) {
+                for (std::size_t part = first; part < first + count; ++part)
+                    values.push_back(static_cast<float>((*colors)(kept_[index], part)));
+            }
+        };
+        if (colors != nullptr && wants_color) add_colors(appearance.corner_colors, 0, 3);
+        if (colors != nullptr && entry.has_alpha && colors->components > 3)
+            add_colors(appearance.corner_alphas, 3, 1);
+        if (entry.material < 0) return;
         appearance.triangle_materials.resize(first_triangle_, -1);
         appearance.triangle_materials.resize(mesh_.triangle_count(), entry.material);
-
-        if (!entry.uv_set) return;
-        const Accessor* const uvs = attribute(fmt::format("TEXCOORD_{}", *entry.uv_set), 2);
-        if (uvs == nullptr) return;
-        appearance.corner_uvs.resize(6 * first_triangle_, no_uv);
-        const std::array<double, 6>& m = entry.uv_transform;
-        for (const std::uint32_t index : indices_) {
-            const double u = (*uvs)(kept_[index], 0);
-            const double v = (*uvs)(kept_[index], 1);
-            appearance.corner_uvs.push_back(static_cast<float>(m[0] * u + m[1] * v + m[2]));
-            appearance.corner_uvs.push_back(static_cast<float>(m[3] * u + m[4] * v + m[5]));
-        }
+        for (std::size_t set = 0; set < entry.uv_sets.size(); ++set)
+            load_uvs(entry.uv_sets[set], uvs_of(appearance, set));
     }
 
     /// Turns round the triangles whose joints mirror them. The mesh's arrays must be complete.
@@ -105,6 +101,19 @@ public:
     }
 
 private:
+    void load_uvs(const GltfMaterials::UvSet& set, std::vector<float>& values) {
+        const Accessor* const uvs = attribute(fmt::format("TEXCOORD_{}", set.number), 2);
+        if (uvs == nullptr) return;
+        values.resize(6 * first_triangle_, no_uv);
+        const std::array<double, 6>& m = set.transform;
+        for (const std::uint32_t index : indices_) {
+            const double u = (*uvs)(kept_[index], 0);
+            const double v = (*uvs)(kept_[index], 1);
+            values.push_back(static_cast<float>(m[0] * u + m[1] * v + m[2]));
+            values.push_back(static_cast<float>(m[3] * u + m[4] * v + m[5]));
+        }
+    }
+
     const Accessor* attribute(std::string_view name, std::size_t components) {
         const Json index = primitive_["attributes"][name];
         if (!index) return nullptr;
@@ -245,7 +254,7 @@ Mesh load_gltf_mesh(GltfData& data, GltfMaterials& materials, const Json& mesh,
         if (!has_faces(primitive)) continue;
         PrimitiveLoader loader(data, primitive, shape);
         loader.load_geometry(pose);
-        if (data.source().wants_color()) loader.load_appearance(materials);
+        if (data.source().wants_looks()) loader.load_appearance(materials);
         if (data.source().labels_by(LabelBy::material)) {
             const Json material = primitive["material"];
             shape.parts.triangle_parts.resize(

@@ -1,4 +1,4 @@
-// Wavefront MTL, as far as it gives a colour.
+// Wavefront MTL, as far as the channels need it.
 #pragma once
 
 #include "read/colors.hpp"
@@ -6,18 +6,26 @@
 
 namespace voxelize::reading {
 
-/// What `map_Kd -s` and `-o` do to a UV.
+/// What a texture's `-s` and `-o` do to a UV.
 struct UvMap {
     std::array<float, 2> scale{1, 1};
     std::array<float, 2> offset{};
+    bool operator==(const UvMap&) const = default;
+};
+
+struct MtlMap {
+    std::string file{};
+    bool clamp = false;
+    UvMap uv_map{};
+    std::optional<TexelPart> part{};  ///< From `-imfchan`.
 };
 
 struct MtlMaterial {
-    std::string name;
-    Color color;
-    std::string texture;
-    bool clamp;
-    UvMap uv_map;
+    std::string name{};
+    Color color = white;
+    Color emissive{};
+    float alpha = 1, metallic = 0, roughness = 1;
+    MtlMap color_map{}, alpha_map{}, metallic_map{}, roughness_map{}, emissive_map{};
 };
 
 /// `library.contents` is the file's bytes.

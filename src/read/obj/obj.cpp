@@ -39,7 +39,7 @@ public:
         allocate(source_, mesh_.positions, 3 * total_.vertices);
         allocate(source_, mesh_.indices, 3 * total_.triangles);
         fans_.resize(total_.polygons);
-        if (source_.wants_color()) load_materials();
+        if (source_.wants_looks()) load_materials();
         if (source_.labels_by(LabelBy::material)) mesh_.parts = parts(&ObjChunk::materials);
         if (source_.labels_by(LabelBy::object)) mesh_.parts = parts(&ObjChunk::objects);
         if (source_.labels_by(LabelBy::object) && mesh_.parts.names.empty()) {
@@ -122,7 +122,10 @@ private:
         uv_maps_ = load_obj_materials(source_, libraries, used.names, appearance);
         appearance.triangle_materials.assign(used.triangle_parts.begin(),
                                              used.triangle_parts.end());
-        if (!appearance.textures.empty()) appearance.corner_uvs.assign(6 * total_.triangles, no_uv);
+        for (const std::vector<UvMap>& sets : uv_maps_) {
+            for (std::size_t set = 0; set < sets.size(); ++set)
+                uvs_of(appearance, set).resize(6 * total_.triangles, no_uv);
+        }
     }
 
     void place(std::size_t index) {
@@ -164,10 +167,12 @@ private:
             return;
         }
         Appearance& appearance = mesh_.appearance;
-        const UvMap& map = uv_maps_[appearance.triangle_materials[corner / 3]];
-        appearance.corner_uvs[2 * corner] = map.offset[0] + map.scale[0] * uvs_[2 * uv];
-        appearance.corner_uvs[2 * corner + 1] =
-            1 - (map.offset[1] + map.scale[1] * uvs_[2 * uv + 1]);
+        for (std::size_t set = 0;
+             const UvMap& map : uv_maps_[appearance.triangle_materials[corner / 3]]) {
+            float* const out = &uvs_of(appearance, set++)[2 * corner];
+            out[0] = map.offset[0] + map.scale[0] * uvs_[2 * uv];
+            out[1] = 1 - (map.offset[1] + map.scale[1] * uvs_[2 * uv + 1]);
+        }
     }
 
     [[noreturn]] void fail_index(const ObjChunk::Run& run, std::size_t face, std::int32_t given,
@@ -187,7 +192,7 @@ private:
     std::vector<Fan> fans_;
     std::vector<float> colors_;
     std::vector<float> uvs_;
-    std::vector<UvMap> uv_maps_;
+    std::vector<std::vector<UvMap>> uv_maps_;
     std::atomic<bool> has_bad_uv_ = false;
 };
 

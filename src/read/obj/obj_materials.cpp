@@ -83,19 +83,110 @@ void read_library(Source& source, const fs::path& file, std::map<std::string, De
     }
 }
 
-Material material_of(const Definition& definition, TextureLoader& textures) {
-    const Wrap wrap = definition.clamp ? Wrap::clamp : Wrap::repeat;
-    Material material{.color = definition.color, .wrap_u = wrap, .wrap_v = wrap};
-    if (definition.texture.empty()) return material;
-    const ReadOptions options;
-    Source library(definition.library, options);
-    library.folder = definition.library.parent_path();
-    library.given = textures.source().given;
-    material.texture = textures.from_file(library, definition.texture);
-    // Maya writes black where a texture gives the colour.
-    if (material.color == Color{}) material.color = white;
-    return material;
-}
+class MaterialMaker {
+public:
+    MaterialMaker(Source& source, Appearance& appearance)
+        : source_(source), appearance_(appearance), textures_(source, appearance.textures) {}
+
+    /// Adds a material, and returns the UV sets that its textures use.
+    std::vector<UvMap> add(const Definition& its) {
+        sets_.clear();
+        const Channels wanted = source_.looks();
+        const auto map_of = [&](bool is_wanted, const MtlMap& map, Gamma gamma) {
+            return is_wanted && !map.file.empty() ? load(its.library, map, gamma) : TextureMap{};
+        };
+        const TextureMap base = map_of(wanted.color, its.color_map, Gamma::heeded);
+        Material material{its.color, base.texture, base.wrap_u,   base.wrap_v,
+                          its.alpha, its.metallic, its.roughness, its.emissive};
+        const bool has_one_image = its.alpha_map.file == its.color_map.file;
+        material.alpha_map =
+            map_of(wanted.alpha, its.alpha_map, has_one_image ? Gamma::heeded : Gamma::ignored);
+        material.metallic_map = map_of(wanted.metallic, its.metallic_map, Gamma::ignored);
+        material.roughness_map = map_of(wanted.roughness, its.roughness_map, Gamma::ignored);
+        material.emissive_map = map_of(wanted.emissive, its.emissive_map, Gamma::heeded);
+        // Exporters write zero where a texture gives the value.
+        if (!its.color_map.file.empty() && its.color == Color{}) material.color = white;
+        if (!its.emissive_map.file.empty() && its.emissive == Color{}) material.emissive = white;
+        if (!its.emissive_map.file.empty() && material.emissive_map.texture < 0)
+            material.emissive = {};
+        if (material.metallic_map.texture >= 0 && its.metallic == 0) material.metallic = 1;
+        if (material.roughness_map.texture >= 0 && its.roughness == 0) material.roughness = 1;
+        if (material.alpha_map.texture >= 0) {
+            if (its.alpha == 0) material.alpha = 1;
+            material.alpha_cutoff = material.alpha / 2;
+            if (!its.alpha_map.part)
+                masks_.emplace_back(appearance_.materials.size(), has_one_image);
+        }
+        appearance_.materials.push_back(material);
+        return sets_;
+    }
+
+    /// A `map_d` is its image's alpha. If that has none, it is the grey, unless the image is the
+    /// `map_Kd` too.
+    void finish() {
+        if (masks_.empty()) return;
+        decode_textures(source_, appearance_);
+        for (const auto [index, has_one_image] : masks_) {
+            Material& material = appearance_.materials[index];
+            TextureMap& mask = material.alpha_map;
+            if (mask.texture < 0) continue;
+            Texture& image = appearance_.textures[mask.texture];
+            mask.part = TexelPart::alpha;
+            if (image.alpha.empty() && has_one_image) {
+                mask = {};
+                material.alpha_cutoff = 0;
+            } else if (image.alpha.empty()) {
+                for (std::size_t at = 0; at < image.rgb.size(); at += 3)
+                    image.alpha.push_back(image.rgb[at]);
+            }
+            if (mask.texture >= 0 && material.texture >= 0 && mask.texture != material.texture &&
+                mask.uv_set == 0)
+                material.texture = masked(material.texture, mask.texture);
+        }
+    }
+
+private:
+    TextureMap load(const fs::path& file, const MtlMap& map, Gamma gamma) {
+        const ReadOptions options;
+        Source library(file, options);
+        library.folder = file.parent_path();
+        library.given = source_.given;
+        const std::int32_t texture = textures_.from_file(library, map.file, gamma);
+        if (texture < 0) return {};
+        const auto set =
+            static_cast<std::uint8_t>(std::ranges::find(sets_, map.uv_map) - sets_.begin());
+        if (set == sets_.size()) sets_.push_back(map.uv_map);
+        const Wrap wrap = map.clamp ? Wrap::clamp : Wrap::repeat;
+        return {texture, wrap, wrap, set, map.part.value_or(TexelPart::red)};
+    }
+
+    /// A copy of a texture whose colours are weighed by another's alpha.
+    std::int32_t masked(std::int32_t colors, std::int32_t mask) {
+        std::vector<Texture>& textures = appearance_.textures;
+        const auto [entry, is_new] = masked_.try_emplace({colors, mask}, textures.size());
+        if (!is_new) return entry->second;
+        source_.require_memory(2 * textures[colors].rgb.size(), "a texture");
+        Texture copy = textures[colors];
+        const Texture& from = textures[mask];
+        copy.alpha.clear();
+        for (std::int64_t y = 0; y < copy.height; ++y) {
+            const std::int64_t row =
+                (2 * y + 1) * from.height / (std::int64_t{2} * copy.height) * from.width;
+            for (std::int64_t x = 0; x < copy.width; ++x)
+                copy.alpha.push_back(
+                    from.alpha[row + (2 * x + 1) * from.width / (std::int64_t{2} * copy.width)]);
+        }
+        textures.push_back(std::move(copy));
+        return entry->second;
+    }
+
+    Source& source_;
+    Appearance& appearance_;
+    TextureLoader textures_;
+    std::vector<UvMap> sets_;
+    std::vector<std::pair<std::size_t, bool>> masks_;
+    std::map<std::pair<std::int32_t, std::int32_t>, std::int32_t> masked_;
+};
 
 /// It looks for one rare letter, which is many times quicker than going through the lines.
 std::vector<std::string> mtllib_statements(const Source& source) {
@@ -138,8 +229,10 @@ void obj_references(Source& source, Paths& found) {
     }
 }
 
-std::vector<UvMap> load_obj_materials(Source& source, std::span<const std::string> statements,
-                                      std::span<const std::string> names, Appearance& appearance) {
+std::vector<std::vector<UvMap>> load_obj_materials(Source& source,
+                                                   std::span<const std::string> statements,
+                                                   std::span<const std::string> names,
+                                                   Appearance& appearance) {
     if (names.empty()) return {};
     std::map<std::string, Definition> definitions;
     for (const fs::path& file : find_libraries(source, statements)) {
@@ -150,13 +243,12 @@ std::vector<UvMap> load_obj_materials(Source& source, std::span<const std::strin
         }
     }
 
-    std::vector<UvMap> uv_maps;
-    TextureLoader textures(source, appearance.textures);
+    std::vector<std::vector<UvMap>> uv_maps;
+    MaterialMaker maker(source, appearance);
     for (const std::string& name : names) {
         const auto found = name.empty() ? definitions.end() : definitions.find(as_utf8(name));
         const bool defined = found != definitions.end();
-        appearance.materials.push_back(defined ? material_of(found->second, textures) : Material{});
-        uv_maps.push_back(defined ? found->second.uv_map : UvMap{});
+        uv_maps.push_back(maker.add(defined ? found->second : Definition{}));
         if (!defined && !name.empty() && !is_any_keyword(name, "(null) none")) {
             source.warn("missing_material",
                         fmt::format("no library defines the material {}, so its faces are white; "
@@ -164,6 +256,7 @@ std::vector<UvMap> load_obj_materials(Source& source, std::span<const std::strin
                                     quote(name)));
         }
     }
+    maker.finish();
     return uv_maps;
 }
 

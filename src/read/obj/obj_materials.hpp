@@ -8,8 +8,10 @@
 namespace voxelize::reading {
 
 /// Gives `appearance` one material for each of `names`, from the files that the `mtllib`
-/// statements list, and returns their UV maps. What is missing is white, with a warning.
-std::vector<UvMap> load_obj_materials(Source& source, std::span<const std::string> statements,
-                                      std::span<const std::string> names, Appearance& appearance);
+/// statements list, and returns each one's UV sets. What is missing is white, with a warning.
+std::vector<std::vector<UvMap>> load_obj_materials(Source& source,
+                                                   std::span<const std::string> statements,
+                                                   std::span<const std::string> names,
+                                                   Appearance& appearance);
 
 }  // namespace voxelize::reading

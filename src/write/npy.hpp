@@ -1,0 +1,20 @@
+// The header of numpy's file of one array.
+#pragma once
+
+#include <fmt/format.h>
+
+#include "grid/fields.hpp"
+#include "write/bytes.hpp"
+
+namespace voxelize::writing {
+
+/// `shape` is what stands between a Python tuple's brackets.
+inline Bytes npy_header(const Scalar& scalar, std::string_view shape) {
+    constexpr std::string_view magic{"\x93NUMPY\x01\x00", 8};
+    constexpr std::uint16_t text_length = 118;  // The data then starts at a multiple of 64.
+    const std::string text = fmt::format(
+        "{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", scalar.npy, shape);
+    return Bytes(magic) + packed(text_length) + fmt::format("{:{}}\n", text, text_length - 1);
+}
+
+}  // namespace voxelize::writing

@@ -1,0 +1,165 @@
+// npz: a row for each set voxel, as npy files in a ZIP64 archive with no compression. Every size is
+// known at the start, so all threads write their pieces in place.
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "write/deflate.hpp"
+#include "write/dense.hpp"
+#include "write/json.hpp"
+#include "write/npy.hpp"
+#include "write/sparse.hpp"
+
+namespace voxelize::writing {
+namespace {
+
+using Coord = std::array<std::uint16_t, 3>;
+
+/// Some bricks, or else some full boxes, and their rows.
+struct Rows {
+    std::span<const Brick> bricks;
+    std::span<const FullBox> boxes;
+    std::uint64_t first, count;
+};
+
+std::vector<Rows> cut_into_pieces(const Grid& grid) {
+    constexpr std::uint64_t enough = 1 << 16;
+    std::vector<Rows> pieces;
+    std::uint64_t row = 0;
+    const auto cut = [&]<class Item>(std::span<const Item> items, std::span<const Item> Rows::*list,
+                                     auto rows_of) {
+        for (std::size_t begin = 0, end = 0; begin < items.size(); begin = end) {
+            Rows& piece = pieces.emplace_back(Rows{{}, {}, row, 0});
+            while (end < items.size() && piece.count < enough) piece.count += rows_of(items[end++]);
+            piece.*list = items.subspan(begin, end - begin);
+            row += piece.count;
+        }
+    };
+    const std::span<const Brick> bricks = grid.bricks();
+    cut(bricks, &Rows::bricks, [&](const Brick& brick) -> std::uint64_t {
+        return &brick == &bricks.back() ? bit_count(brick.set) : (&brick + 1)->first - brick.first;
+    });
+    if (!is_level_set(grid.mode()))
+        cut(grid.full_boxes(), &Rows::boxes, [](const FullBox& full) { return full.box.volume(); });
+    return pieces;
+}
+
+Bytes coords_of(const Rows& rows) {
+    Bytes bytes(rows.count * sizeof(Coord), 0);
+    char* next = bytes.data();
+    const auto add = [&](const Index3& voxel) {
+        const Coord coord{static_cast<std::uint16_t>(voxel[0]),
+                          static_cast<std::uint16_t>(voxel[1]),
+                          static_cast<std::uint16_t>(voxel[2])};
+        std::memcpy(std::exchange(next, next + sizeof coord), &coord, sizeof coord);
+    };
+    for (const Brick& brick : rows.bricks)
+        for_each_bit(brick.set, [&](unsigned bit) { add(voxel_of(brick.origin, bit)); });
+    for (const FullBox& full : rows.boxes) for_each_voxel(full.box, add);
+    return bytes;
+}
+
+/// Those of bricks are where the grid has them, and those of boxes are made in `room`.
+std::string_view elements_of(const Grid& grid, const Field& field, const Rows& rows, Bytes& room) {
+    if (rows.boxes.empty())
+        return as_text(grid.field_bytes(field.name)
+                           .subspan(rows.first * field.bytes(), rows.count * field.bytes()));
+    room.reserve(rows.count * field.bytes());
+    for (const FullBox& full : rows.boxes) {
+        const Element element = field.in_full_box(full.label);
+        for (std::uint64_t left = full.box.volume(); left > 0; --left)
+            room += as_text(std::span(element).first(field.bytes()));
+    }
+    return room;
+}
+
+/// Sections 4.3 and 4.5.3 of PKWARE's APPNOTE.
+class ZipDirectory {
+public:
+    static Bytes local_header(std::string_view name, std::uint64_t size, std::uint32_t crc) {
+        return "PK\3\4" + facts(name, crc, 20) + Bytes(name) +
+               packed(zip64_tag, std::uint16_t{16}, size, size);
+    }
+
+    void add(std::string_view name, std::uint64_t size, std::uint32_t crc, std::uint64_t offset) {
+        entries_ += "PK\1\2" + packed(version) + facts(name, crc, 28) + Bytes(10, 0) +
+                    packed(elsewhere) + Bytes(name) +
+                    packed(zip64_tag, std::uint16_t{24}, size, size, offset);
+        ++count_;
+    }
+
+    [[nodiscard]] Bytes finish(std::uint64_t offset) const {
+        const std::uint64_t size = entries_.size();
+        const auto count = static_cast<std::uint16_t>(count_);
+        return entries_ + "PK\6\6" +
+               packed(std::uint64_t{44}, version, version, std::uint64_t{0}, count_, count_, size,
+                      offset) +
+               "PK\6\7" + packed(std::uint32_t{0}, offset + size, std::uint32_t{1}) + "PK\5\6" +
+               packed(std::uint32_t{0}, count, count, static_cast<std::uint32_t>(size), elsewhere,
+                      std::uint16_t{0});
+    }
+
+private:
+    static constexpr std::uint16_t version = 45;
+    static constexpr std::uint16_t zip64_tag = 1;
+    static constexpr std::uint32_t elsewhere = 0xFFFF'FFFF;
+
+    static Bytes facts(std::string_view name, std::uint32_t crc, std::uint16_t extra_bytes) {
+        constexpr std::uint16_t first_day_of_1980 = 0x21;
+        return packed(version) + Bytes(6, 0) +
+               packed(first_day_of_1980, crc, elsewhere, elsewhere,
+                      static_cast<std::uint16_t>(name.size()), extra_bytes);
+    }
+
+    Bytes entries_;
+    std::uint64_t count_ = 0;
+};
+
+void add_array(OutputFile& file, ZipDirectory& directory, const Grid& grid, const Field& field,
+               std::span<const Rows> pieces, const Meter& meter) {
+    const std::string name = fmt::format("{}.npy", field.name);
+    const Bytes header = npy_header(
+        field.scalar, fmt::format("{},{}", grid.voxel_count(), field.components > 1 ? " 3" : ""));
+    const std::uint64_t size = header.size() + grid.voxel_count() * field.bytes();
+    const std::uint64_t offset = file.size();
+    const std::uint64_t start =
+        offset + ZipDirectory::local_header(name, 0, 0).size() + header.size();
+    file.append_zeros(start - header.size() + size - offset);
+
+    std::vector<std::uint32_t> crcs(pieces.size());
+    std::uint32_t crc = crc_of(header);
+    const auto write = [&](std::size_t i) {
+        Bytes room = field.name == "coord" ? coords_of(pieces[i]) : Bytes();
+        const std::string_view bytes =
+            field.name == "coord" ? room : elements_of(grid, field, pieces[i], room);
+        if (bytes.empty()) return;
+        crcs[i] = crc_of(bytes);
+        file.write_at(start + pieces[i].first * field.bytes(), bytes);
+    };
+    for_each_piece(pieces.size(), PieceSize::small, meter, write, [&](std::size_t i) {
+        crc = crc32_combine(crc, crcs[i], static_cast<z_off_t>(pieces[i].count * field.bytes()));
+    });
+    file.write_at(offset, ZipDirectory::local_header(name, size, crc) + header);
+    directory.add(name, size, crc, offset);
+}
+
+}  // namespace
+
+void write_npz(WriteTask& task) {
+    const Grid& grid = task.grid;
+    std::vector<Field> arrays = fields_in(grid.mode(), grid.channels());
+    arrays.insert(arrays.begin(),
+                  {FieldId::values, "coord", nullptr, scalar::uint16, 3, 0, FilledBy::recipe});
+    task.require_space(grid.voxel_count() *
+                       (sizeof(Coord) + bytes_per_voxel(grid.mode(), grid.channels())));
+    const std::vector<Rows> pieces = cut_into_pieces(grid);
+    task.files.add(task.output, [&](OutputFile& file) {
+        ZipDirectory directory;
+        for (std::size_t i = 0; i < arrays.size(); ++i)
+            add_array(file, directory, grid, arrays[i], pieces, task.meter.part(i, arrays.size()));
+        file.append(directory.finish(file.size()));
+    });
+    add_sidecar(task, std::nullopt, dense_arrays(grid.mode(), {}).front().scalar.numpy);
+}
+
+}  // namespace voxelize::writing
