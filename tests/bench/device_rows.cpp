@@ -46,6 +46,7 @@ std::vector<Row> clean_rows() {
             {surface, "slivers", 1024, false},
             {surface, "bunny-in-box", 2048, false},
             {surface, "bunny-textured", 1024, false},
+            {surface, "bunny-dressed", 1024, false},
             {solid, "bunny", 256},
             {solid, "bunny", 1024},
             {solid, "bunny", 1024, true, Inside::automatic},
@@ -128,6 +129,10 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     const Bounds bounds = mesh_bounds(workload.view());
     Options options{.resolution = row.resolution, .mode = row.mode, .inside = row.inside};
     if (row.mesh == "bunny-textured") options.channels = {true, true, true, true};
+    if (row.mesh == "bunny-dressed") {
+        options.channels = every_channel();
+        options.alpha_cutoff = auto_cutoff;
+    }
     if (is_dirty(row.mesh)) options.bounds = dirty_bounds;
     options.placement = place_grid(bounds, options);
 

@@ -55,6 +55,24 @@ Mesh textured(Mesh mesh) {
     return mesh;
 }
 
+/// 100,000 triangles, of which a third are a lining, with three textures and a mask.
+Mesh dressed(const Mesh& bunny) {
+    Mesh lining = turned_inward(bunny);
+    lining.indices.resize(3 * (100'000 - bunny.triangle_count()));
+    for (double& coordinate : lining.positions) coordinate *= 0.9995;
+    Mesh mesh = textured(joined(bunny, lining));
+    std::vector<Texture>& textures = mesh.appearance.textures;
+    textures.resize(3, Texture(textures[0]));
+    for (int i = 0; i < textures[0].width * textures[0].height; ++i)
+        textures[0].alpha.push_back(i % 256 < 16 ? 0 : 255);
+    mesh.appearance.materials = {{.texture = 0, .metallic = 1, .emissive = {1, 1, 1},
+                                  .alpha_map = {.texture = 0, .part = TexelPart::alpha},
+                                  .metallic_map = {.texture = 1, .part = TexelPart::blue},
+                                  .roughness_map = {.texture = 1, .part = TexelPart::green},
+                                  .emissive_map = {.texture = 2}, .alpha_cutoff = 0.5, .is_masked = true}};
+    return mesh;
+}
+
 }  // namespace
 
 Mesh turned(Mesh mesh, double about_z, double about_x) {
@@ -89,6 +107,7 @@ std::optional<Mesh> Workloads::make(const std::string& name) {
     if (!exists(bunny_file())) return std::nullopt;
     if (name == "bunny") return read_mesh(bunny_file());
     if (name == "bunny-textured") return textured(find("bunny")->mesh);
+    if (name == "bunny-dressed") return dressed(find("bunny")->mesh);
     if (name == "bunny-x16") return subdivided(subdivided(find("bunny")->mesh));
     if (name == "bunny-soup") return unwelded(find("bunny-x16")->mesh, 0.99);
     if (name == "bunny-x64") return subdivided(find("bunny-x16")->mesh);

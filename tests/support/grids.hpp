@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <voxelize/grid.hpp>
 
+#include "grid/fields.hpp"
+
 namespace voxelize::test {
 
 /// Whether the two hold the same bits in the same form.
@@ -11,16 +13,14 @@ inline bool identical(const Grid& a, const Grid& b) {
     const auto same_brick = [](const Brick& p, const Brick& q) {
         return p.origin == q.origin && p.set == q.set && p.inside == q.inside && p.first == q.first;
     };
-    const auto same_bytes = [](auto p, auto q) {
-        return std::ranges::equal(std::as_bytes(p), std::as_bytes(q));
+    const auto same_field = [&](const Field& field) {
+        return std::ranges::equal(a.field_bytes(field.name), b.field_bytes(field.name));
     };
     return a.placement() == b.placement() && a.voxel_count() == b.voxel_count() &&
            a.background() == b.background() &&
            std::ranges::equal(a.bricks(), b.bricks(), same_brick) &&
            std::ranges::equal(a.full_boxes(), b.full_boxes()) &&
-           same_bytes(a.values(), b.values()) && same_bytes(a.counts(), b.counts()) &&
-           same_bytes(a.normals(), b.normals()) && same_bytes(a.colors(), b.colors()) &&
-           same_bytes(a.labels(), b.labels());
+           std::ranges::all_of(fields, same_field);
 }
 
 }  // namespace voxelize::test

@@ -126,7 +126,7 @@ public:
     void finish() {
         if (masks_.empty()) return;
         decode_textures(source_, appearance_);
-        for (const auto [index, has_one_image] : masks_) {
+        for (const auto& [index, has_one_image] : masks_) {
             Material& material = appearance_.materials[index];
             TextureMap& mask = material.alpha_map;
             if (mask.texture < 0) continue;
