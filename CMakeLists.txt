@@ -32,7 +32,6 @@ add_subdirectory(src/mesh)
 add_subdirectory(src/grid)
 add_subdirectory(kernels)
 add_subdirectory(src/modes)
-# Writers first: OpenVDB looks up 50,000 of its own symbols at each start, in the order of linking.
 add_subdirectory(src/write)
 add_subdirectory(src/preview)
 add_subdirectory(src/read)

@@ -12,6 +12,7 @@ dependencies:
   - python 3.12.*
 
   - assimp
+  - blosc
   - cli11
   - doctest
   - draco

@@ -11,6 +11,8 @@ set_target_properties(voxelize PROPERTIES
 
 # What the components link. The installed package finds the files in LIBRARY_FILES instead.
 add_library(voxelize_dependencies INTERFACE)
+# So that only a program that calls `to_openvdb` loads OpenVDB.
+target_link_options(voxelize_dependencies INTERFACE LINKER:--as-needed)
 target_link_libraries(voxelize PRIVATE $<BUILD_INTERFACE:voxelize_dependencies>)
 
 # Adds the library files behind these targets or paths to voxelize_dependencies' LIBRARY_FILES.

@@ -1,6 +1,7 @@
 // Its copies into device arrays are in kernels/dense.
 #include "grid/chunked_grid.hpp"
 #include "grid/finish.hpp"
+#include "grid/grid_builder.hpp"
 
 namespace voxelize {
 
@@ -18,18 +19,27 @@ const std::vector<Warning>& DeviceGrid::warnings() const { return result_->heade
 int DeviceGrid::gpu() const { return result_->backend().gpu(); }
 
 Grid DeviceGrid::download() const {
-    const std::shared_ptr<Backend> host = make_cpu_backend({});
-    std::vector<Chunk> chunks;
+    const ChunkedGrid& result = *result_;
+    Grid grid(nullptr);
+    const auto fetch = [&] {
+        grid = voxelize::download(result.header, result.chunks(), result.backend());
+        if (!result.parts.empty())
+            grid = paint_labels(result.header, grid, result.parts, result.label_priority);
+    };
+    constexpr const char* too_large =
+        "the result does not fit in this machine's memory; use a lower resolution";
+    u64 bytes = 0;
+    for (const Chunk& chunk : result.chunks()) bytes += assembled_bytes(chunk);
+    const auto needed = static_cast<double>(bytes);
+    check_result_fits({needed, needed, 0, 2}, result.header.placement.dims);
     try {
-        result_->backend().enter([&] {
-            for (const Chunk& chunk : result_->chunks())
-                chunks.push_back(chunk.copied_to(*host, result_->backend()));
-        });
+        result.backend().enter(fetch);
     } catch (const OutOfMemory&) {
-        throw LimitError(
-            "the result does not fit in this machine's memory; use a lower resolution");
+        throw LimitError(too_large);
+    } catch (const std::bad_alloc&) {
+        throw LimitError(too_large);
     }
-    return finish_grid(result_->to_grid(std::move(chunks)));
+    return finish_grid(grid);
 }
 
 }  // namespace voxelize

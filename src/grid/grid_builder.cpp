@@ -1,5 +1,7 @@
 #include "grid/grid_builder.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 
 #include "grid/bricks.hpp"
@@ -18,6 +20,36 @@ BrickMask mask_at(const Buffer<u64>& masks, u64 slot) {
     if (masks.size() != 0)
         std::copy_n(masks.data() + slot * brick_words, brick_words, mask.begin());
     return mask;
+}
+
+Index3 origin_at(const Chunk& chunk, u64 slot) {
+    return to_index3(brick_of(chunk.keys.data()[slot]) * 8);
+}
+
+BrickFields fields_at(const Chunk& chunk, u64 slot) {
+    BrickFields own{};
+    for (const Field& field : fields) {
+        if (chunk.fields[field.id].size() != 0)
+            own[field.id] = chunk.fields[field.id].data() + chunk.firsts.data()[slot] * field.bytes();
+    }
+    return own;
+}
+
+template <class Visit>
+void for_each_slot(const Chunk& chunk, Visit visit) {
+    tbb::parallel_for(tbb::blocked_range<u64>(0, chunk.keys.size(), 8192), [&](const auto& slots) {
+        for (u64 slot = slots.begin(); slot < slots.end(); ++slot) visit(slot);
+    });
+}
+
+GridBuilder builder_for(GridData header, const std::vector<Chunk>& chunks) {
+    u64 bricks = 0;
+    u64 values = 0;
+    for (const Chunk& chunk : chunks) {
+        bricks += chunk.keys.size();
+        values += chunk.packed_voxels;
+    }
+    return {std::move(header), bricks, values};
 }
 
 }  // namespace
@@ -46,19 +78,103 @@ bool GridBuilder::is_plain(const Index3& origin, u64 set, u64 inside,
            });
 }
 
+GridBuilder::Kind GridBuilder::kind_of(const Index3& origin, u64 set, const BrickMask& inside,
+                                       const BrickFields& own) const {
+    const u64 inside_count = is_level_set(grid_.mode) && set == 0 ? bit_count(inside) : 0;
+    if (set + inside_count == 0) return Kind::empty;
+    return is_plain(origin, set, inside_count, own) ? Kind::plain : Kind::mixed;
+}
+
+void GridBuilder::grow(u64 bricks, u64 values) {
+    grid_.bricks.resize(bricks);
+    value_count_ = values;
+    for (const Field& field : fields_) grid_.fields[field.id].resize(values * field.bytes());
+}
+
+void GridBuilder::copy_fields(const BrickFields& own, u64 first, u64 count) {
+    for (const Field& field : fields_) {
+        if (own[field.id] != nullptr)
+            std::copy_n(own[field.id], count * field.bytes(),
+                        grid_.fields[field.id].data() + first * field.bytes());
+    }
+}
+
 void GridBuilder::add_brick(const Index3& origin, const BrickMask& set, const BrickMask& inside,
                             const BrickFields& own) {
     const u64 count = bit_count(set);
-    const u64 inside_count = is_level_set(grid_.mode) ? bit_count(inside) : 0;
-    if (count + inside_count == 0) return;
-    if (is_plain(origin, count, inside_count, own))
-        return add_run(origin, 1, count != 0 ? first_label(own) : 0);
-    grid_.bricks.push_back({origin, set, inside, value_count_});
-    value_count_ += count;
-    for (const Field& field : fields_) {
-        std::vector<std::byte>& array = grid_.fields[field.id];
-        array.insert(array.end(), own[field.id], own[field.id] + count * field.bytes());
+    const Kind kind = kind_of(origin, count, inside, own);
+    if (kind == Kind::plain) add_run(origin, 1, count != 0 ? first_label(own) : 0);
+    if (kind != Kind::mixed) return;
+    const u64 first = value_count_;
+    grow(grid_.bricks.size() + 1, first + count);
+    grid_.bricks.back() = {origin, set, inside, first};
+    copy_fields(own, first, count);
+}
+
+void GridBuilder::add_chunk(const Chunk& chunk, const FetchField& fetch) {
+    struct Place {
+        u64 first;
+        u32 brick;  ///< Among the chunk's that are kept.
+        u16 count;
+        Kind kind;
+    };
+    LargeArray<Place> places(chunk.keys.size());
+    for_each_slot(chunk, [&](u64 slot) {
+        Place& place = places[slot];
+        place.count = static_cast<u16>(bit_count(mask_at(chunk.set, slot)));
+        place.kind = kind_of(origin_at(chunk, slot), place.count, mask_at(chunk.inside, slot),
+                             fields_at(chunk, slot));
+    });
+
+    const u16 run_label = grid_.channels.label && !is_level_set(grid_.mode) ? 1 : 0;
+    const u64 first_brick = grid_.bricks.size();
+    const u64 first_value = value_count_;
+    u32 kept = 0;
+    u64 values = first_value;
+    for (u64 slot = 0; slot < places.size(); ++slot) {
+        Place& place = places[slot];
+        if (place.kind == Kind::mixed) {
+            place.brick = kept++;
+            place.first = std::exchange(values, values + place.count);
+        } else if (place.kind == Kind::plain) {
+            add_run(origin_at(chunk, slot), 1,
+                    place.count != 0 ? first_label(fields_at(chunk, slot)) : 0);
+        }
+        if (chunk.runs.size() == 0 || chunk.runs.data()[slot] == 0) continue;
+        const auto [x, y, z] = origin_at(chunk, slot);
+        add_run({x, y, z + 8}, chunk.runs.data()[slot], run_label);
     }
+
+    grow(first_brick + kept, values);
+    for_each_slot(chunk, [&](u64 slot) {
+        const Place& place = places[slot];
+        if (place.kind != Kind::mixed) return;
+        grid_.bricks[first_brick + place.brick] = {origin_at(chunk, slot), mask_at(chunk.set, slot),
+                                                   mask_at(chunk.inside, slot), place.first};
+        copy_fields(fields_at(chunk, slot), place.first, place.count);
+    });
+    if (!fetch || values == first_value) return;
+    for (const Field& field : fields_) {
+        fetch(field.id, grid_.fields[field.id].data() + first_value * field.bytes(),
+              (values - first_value) * field.bytes());
+    }
+}
+
+void GridBuilder::download_chunk(const Chunk& chunk, Backend& gpu, Backend& host) {
+    if (row_of(grid_.mode).has_volume && !is_level_set(grid_.mode))
+        return add_chunk(chunk.copied_to(host, gpu));
+    // No brick that has values can be plain, so the fields go straight to their place.
+    const auto view = [&]<class T>(const Buffer<T>& array) {
+        return Buffer<T>::borrowed(gpu, array.data(), array.size());
+    };
+    const Chunk masks{.keys = view(chunk.keys),
+                      .set = view(chunk.set),
+                      .inside = view(chunk.inside),
+                      .runs = view(chunk.runs)};
+    add_chunk(masks.copied_to(host, gpu), [&](FieldId id, std::byte* to, u64 bytes) {
+        gpu.copy(to, chunk.fields[id].data(), bytes);
+        gpu.wait();
+    });
 }
 
 void GridBuilder::add_run(const Index3& origin, i32 bricks, u16 label) {
@@ -75,32 +191,15 @@ void GridBuilder::add_run(const Index3& origin, i32 bricks, u16 label) {
 }
 
 Grid assemble(GridData header, std::vector<Chunk> chunks) {
-    u64 bricks = 0;
-    u64 values = 0;
-    for (const Chunk& chunk : chunks) {
-        bricks += chunk.keys.size();
-        values += chunk.packed_voxels;
-    }
-    const u16 run_label = header.channels.label && !is_level_set(header.mode) ? 1 : 0;
-    GridBuilder builder(std::move(header), bricks, values);
-    for (Chunk& chunk : chunks) {
-        for (u64 slot = 0; slot < chunk.keys.size(); ++slot) {
-            const Point origin = brick_of(chunk.keys.data()[slot]) * 8;
-            const u64 first = chunk.firsts.size() != 0 ? chunk.firsts.data()[slot] : 0;
-            BrickFields own{};
-            for (const Field& field : fields) {
-                if (chunk.fields[field.id].size() != 0)
-                    own[field.id] = chunk.fields[field.id].data() + first * field.bytes();
-            }
-            builder.add_brick(to_index3(origin), mask_at(chunk.set, slot),
-                              mask_at(chunk.inside, slot), own);
-            if (chunk.runs.size() != 0 && chunk.runs.data()[slot] != 0) {
-                builder.add_run(to_index3(origin + Point{0, 0, 8}), chunk.runs.data()[slot],
-                                run_label);
-            }
-        }
-        chunk = {};
-    }
+    GridBuilder builder = builder_for(std::move(header), chunks);
+    for (Chunk& chunk : chunks) builder.add_chunk(std::exchange(chunk, {}));
+    return builder.finish();
+}
+
+Grid download(GridData header, const std::vector<Chunk>& chunks, Backend& gpu) {
+    const std::shared_ptr<Backend> host = make_cpu_backend({});
+    GridBuilder builder = builder_for(std::move(header), chunks);
+    for (const Chunk& chunk : chunks) builder.download_chunk(chunk, gpu, *host);
     return builder.finish();
 }
 

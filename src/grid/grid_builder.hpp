@@ -20,9 +20,25 @@ public:
                    const BrickFields& own);
     void add_run(const Index3& origin, i32 bricks, u16 label);
 
+    /// Adds a chunk that is in host memory, on all threads.
+    void add_chunk(const Chunk& chunk) { add_chunk(chunk, {}); }
+
+    /// The same for one on a GPU. `host` lends the memory that it passes through.
+    void download_chunk(const Chunk& chunk, Backend& gpu, Backend& host);
+
     [[nodiscard]] Grid finish() { return Grid(std::make_shared<GridData>(std::move(grid_))); }
 
 private:
+    /// Copies all of a field that the chunk lacks.
+    using FetchField = std::function<void(FieldId, std::byte* to, u64 bytes)>;
+
+    enum class Kind : u8 { empty, plain, mixed };
+
+    void add_chunk(const Chunk& chunk, const FetchField& fetch);
+    [[nodiscard]] Kind kind_of(const Index3& origin, u64 set, const BrickMask& inside,
+                               const BrickFields& own) const;
+    void grow(u64 bricks, u64 values);
+    void copy_fields(const BrickFields& own, u64 first, u64 count);
     [[nodiscard]] Box clipped(const Index3& origin, i32 bricks) const;
     [[nodiscard]] bool is_plain(const Index3& origin, u64 set, u64 inside,
                                 const BrickFields& own) const;
@@ -34,6 +50,9 @@ private:
 
 /// The grid of chunks that are in host memory. Each is freed once it has been taken.
 Grid assemble(GridData header, std::vector<Chunk> chunks);
+
+/// The grid of chunks that are on a GPU. Call it within the back end's `enter`.
+Grid download(GridData header, const std::vector<Chunk>& chunks, Backend& gpu);
 
 /// The bytes that a chunk takes in a `Grid`.
 u64 assembled_bytes(const Chunk& chunk);

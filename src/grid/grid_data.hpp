@@ -3,6 +3,7 @@
 
 #include <voxelize/grid.hpp>
 
+#include "base/large_array.hpp"
 #include "grid/fields.hpp"
 #include "grid/mode_table.hpp"
 
@@ -20,9 +21,9 @@ struct GridData {
     std::vector<Warning> warnings{};
     std::vector<std::string> label_names{};
 
-    std::vector<Brick> bricks{};
+    LargeArray<Brick> bricks{};
     std::vector<FullBox> full_boxes{};
-    PerField<std::vector<std::byte>> fields{};
+    PerField<LargeArray<std::byte>> fields{};
 
     Matrix4 transform = identity_matrix;
     std::optional<double> millimetres_per_unit{};

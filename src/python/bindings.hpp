@@ -56,10 +56,10 @@ nb::bytes packed(const Items& items) {
     return nb::bytes(items.data(), std::span(items).size_bytes());
 }
 
-template <class T>
-std::vector<T> unpacked(nb::handle object) {
+template <class T, class Array = std::vector<T>>
+Array unpacked(nb::handle object) {
     const auto bytes = nb::cast<nb::bytes>(object);
-    std::vector<T> items(bytes.size() / sizeof(T));
+    Array items(bytes.size() / sizeof(T));
     if (!items.empty()) std::memcpy(items.data(), bytes.data(), items.size() * sizeof(T));
     return items;
 }

@@ -42,13 +42,13 @@ Grid grid_from_state(const nb::tuple& state) {
                   .voxel_count = nb::cast<std::uint64_t>(state[5]),
                   .triangles_processed = nb::cast<std::uint64_t>(state[6]),
                   .label_names = from_bytes(nb::cast<std::vector<nb::bytes>>(state[7])),
-                  .bricks = unpacked<Brick>(state[8]),
+                  .bricks = unpacked<Brick, LargeArray<Brick>>(state[8]),
                   .full_boxes = unpacked<FullBox>(state[9])};
     // It has a flag for each channel that its writer knew, and an array for those and the values.
     const auto has = nb::cast<std::vector<bool>>(state[3]);
     for (std::size_t i = 0; i <= has.size() && i < field_count; ++i) {
         if (i > 0) grid.channels.*fields[i].flag = has[i - 1];
-        grid.fields.items[i] = unpacked<std::byte>(state[10 + i]);
+        grid.fields.items[i] = unpacked<std::byte, LargeArray<std::byte>>(state[10 + i]);
     }
     if (const std::size_t next = 11 + has.size(); next < state.size()) {
         const auto more = nb::cast<nb::tuple>(state[next]);

@@ -22,7 +22,7 @@ bool is_nifti(std::string_view start);
 Placement nifti_grid(std::string_view start);
 Header nrrd_header(std::string_view start);
 Placement sidecar_grid(std::string_view text);
-Placement vdb_grid(const std::filesystem::path& file);
+Placement vdb_grid(std::string_view start);
 
 [[noreturn]] inline void fail_damaged(const std::string& cause) {
     throw InputError("the header is damaged: " + cause + "; copy or export the file again");

@@ -50,7 +50,7 @@ Header header_of(const std::filesystem::path& file) {
     const std::string_view opening = start.up_to(1024);
     if (is_nifti(opening)) return {nifti_grid(opening)};
     if (opening.starts_with("NRRD")) return nrrd_header(start.up_to(longest_header));
-    if (opening.starts_with(" BDV")) return {vdb_grid(file)};
+    if (opening.starts_with(" BDV")) return {vdb_grid(start.up_to(longest_header))};
     const std::size_t first = opening.find_first_not_of("\xEF\xBB\xBF \t\r\n");
     if (first != opening.npos && opening[first] == '{') {
         return {sidecar_grid(start.up_to(longest_header))};

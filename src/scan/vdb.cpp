@@ -1,59 +1,115 @@
 // The first grid of a VDB file: all of it if we wrote it, and else the box of its active voxels.
-#include <openvdb/io/File.h>
-#include <openvdb/openvdb.h>
+#include <cstring>
+#include <map>
+#include <utility>
 
 #include "scan/headers.hpp"
 
 namespace voxelize::scan {
 namespace {
 
-openvdb::GridBase::Ptr first_grid(const std::filesystem::path& path) {
-    try {
-        openvdb::initialize();
-        openvdb::io::File file(path);
-        file.open(false);
-        if (file.beginName() == file.endName()) return nullptr;
-        return file.readGridMetadata(*file.beginName());
-    } catch (const std::exception&) {
-        fail_damaged("OpenVDB cannot read it");
+class Cursor {
+public:
+    explicit Cursor(std::string_view bytes) : left_(bytes) {}
+
+    std::string_view take(std::size_t count) {
+        if (count > left_.size()) fail_damaged("the VDB file ends too soon");
+        return std::exchange(left_, left_.substr(count)).substr(0, count);
     }
+
+    template <class T>
+    T next() {
+        T value{};
+        std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        return value;
+    }
+
+    std::string_view text() { return take(next<std::uint32_t>()); }
+
+private:
+    std::string_view left_;
+};
+
+/// Each value's bytes, under its name and its type.
+using Metadata = std::map<std::pair<std::string_view, std::string_view>, std::string_view>;
+
+Metadata metadata_at(Cursor& in) {
+    Metadata all;
+    for (auto left = in.next<std::uint32_t>(); left > 0; --left) {
+        const std::string_view name = in.text();
+        const std::string_view type = in.text();
+        all[{name, type}] = in.text();
+    }
+    return all;
 }
 
-openvdb::CoordBBox box_of(const openvdb::GridBase& grid) {
-    const auto corner = [&](const char* key) {
-        return grid.getMetadata<openvdb::Vec3IMetadata>(key);
-    };
-    if (const auto dims = corner("dims"); dims && grid.getCreator() == "voxelize") {
-        return {openvdb::Coord(0), openvdb::Coord(dims->value()).offsetBy(-1)};
+/// From an index to the world.
+Transform map_at(Cursor& in) {
+    const std::string_view type = in.text();
+    Transform map;
+    if (type == "AffineMap" || type == "UnitaryMap") {
+        for (Vec3& axis : map.axes) {
+            axis = in.next<Vec3>();
+            in.take(sizeof(double));
+        }
+        map.offset = in.next<Vec3>();
+    } else if (type == "TranslationMap") {
+        map.offset = in.next<Vec3>();
+    } else if (type == "ScaleMap" || type == "UniformScaleMap") {
+        map = scaling(in.next<Vec3>());
+    } else if (type == "ScaleTranslateMap" || type == "UniformScaleTranslateMap") {
+        const auto offset = in.next<Vec3>();
+        map = {scaling(in.next<Vec3>()).axes, offset};
+    } else if (type == "NonlinearFrustumMap") {
+        throw InputError("the VDB grid is a frustum, not a box of voxels");
+    } else {
+        fail_damaged("the VDB grid's transform is of no known kind");
     }
-    const auto low = corner(openvdb::GridBase::META_FILE_BBOX_MIN);
-    const auto high = corner(openvdb::GridBase::META_FILE_BBOX_MAX);
-    if (!low || !high) return {};
-    return {openvdb::Coord(low->value()), openvdb::Coord(high->value())};
+    return map;
 }
 
-Vec3 to_vec3(const openvdb::Vec3d& v) { return {v[0], v[1], v[2]}; }
+[[noreturn]] void fail_empty() {
+    throw InputError("the VDB file has no active voxels to take a size from");
+}
+
+/// Passes over all that comes before the first grid's metadata.
+void skip_to_grid(Cursor& in) {
+    in.take(8);
+    if (in.next<std::uint32_t>() < 222)
+        throw InputError("the VDB file is of a version before OpenVDB 1; save it again");
+    constexpr std::size_t library_flag_and_uuid = 8 + 1 + 36;
+    in.take(library_flag_and_uuid);
+    metadata_at(in);
+    if (in.next<std::uint32_t>() == 0) fail_empty();
+    for (int name_type_and_parent = 0; name_type_and_parent < 3; ++name_type_and_parent) in.text();
+    constexpr std::size_t offsets_and_compression = 3 * 8 + 4;
+    in.take(offsets_and_compression);
+}
 
 }  // namespace
 
-Placement vdb_grid(const std::filesystem::path& file) {
-    const openvdb::GridBase::Ptr grid = first_grid(file);
-    const openvdb::CoordBBox box = grid ? box_of(*grid) : openvdb::CoordBBox();
-    if (box.empty()) throw InputError("the VDB file has no active voxels to take a size from");
-    const openvdb::math::Transform& transform = grid->transform();
-    if (!transform.isLinear()) throw InputError("the VDB grid is a frustum, not a box of voxels");
-
-    Transform centres{.offset = to_vec3(transform.indexToWorld(box.min()))};
+Placement vdb_grid(std::string_view start) {
+    Cursor in(start);
+    skip_to_grid(in);
+    Metadata metadata = metadata_at(in);
+    const bool is_ours = metadata[{"creator", "string"}] == "voxelize";
+    const auto triple = [&](std::string_view name) {
+        if (!metadata.contains({name, "vec3i"})) fail_empty();
+        return Cursor(metadata[{name, "vec3i"}]).next<Index3>();
+    };
+    const bool is_whole = is_ours && metadata.contains({"dims", "vec3i"});
+    const Index3 low = is_whole ? Index3{} : triple("file_bbox_min");
+    const Index3 high = triple(is_whole ? "dims" : "file_bbox_max");
     std::array<std::int64_t, 3> dims{};
-    for (int axis = 0; axis < 3; ++axis) {
-        const openvdb::Vec3d step(world_axes[axis].data());
-        centres.axes[axis] = to_vec3(transform.baseMap()->applyJacobian(step));
-        dims[axis] = std::int64_t{box.max()[axis]} - box.min()[axis] + 1;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        dims[axis] = std::int64_t{high[axis]} - low[axis] + (is_whole ? 0 : 1);
+        if (dims[axis] <= 0) fail_empty();
     }
-    const auto space = grid->getMetadata<openvdb::StringMetadata>("space");
-    const bool is_ours = space && grid->getCreator() == "voxelize";
+    Transform centres = map_at(in);
+    centres.offset = centres.point({1.0 * low[0], 1.0 * low[1], 1.0 * low[2]});
+    const std::string_view space = is_ours ? metadata[{"space", "string"}] : "";
     return placement_of_centres(
-        centres, dims, is_ours ? std::optional(parse_patient_space(space->value())) : std::nullopt);
+        centres, dims, space.empty() ? std::nullopt : std::optional(parse_patient_space(space)));
 }
 
 }  // namespace voxelize::scan

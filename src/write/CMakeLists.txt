@@ -1,6 +1,8 @@
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(BLOSC_INCLUDE_DIR blosc.h REQUIRED)
+find_library(BLOSC_LIBRARY blosc REQUIRED)
 
 # OpenVDB's own find module turns BUILD_SHARED_LIBS on and brings another module for TBB.
 find_path(OPENVDB_INCLUDE_DIR openvdb/openvdb.h REQUIRED)
@@ -18,7 +20,7 @@ voxelize_add_component(write
     binvox.cpp colors.cpp deflate.cpp dense.cpp formats.cpp gzip.cpp json.cpp nifti.cpp nrrd.cpp nvdb.cpp obj.cpp
     output_files.cpp palette.cpp pieces.cpp ply.cpp png.cpp png_image.cpp raw.cpp segments.cpp
     sparse.cpp staging.cpp vdb.cpp vdb_grids.cpp vdb_tree.cpp vox.cpp vti.cpp write.cpp
-    glb.cpp mesh_files.cpp obj_mesh.cpp ply_mesh.cpp stl.cpp npz.cpp
-  LIBRARIES ${openvdb_libraries} PNG::PNG ZLIB::ZLIB)
+    glb.cpp mesh_files.cpp obj_mesh.cpp ply_mesh.cpp stl.cpp npz.cpp to_openvdb.cpp vdb_header.cpp
+  LIBRARIES ${openvdb_libraries} ${BLOSC_LIBRARY} PNG::PNG ZLIB::ZLIB)
 target_link_libraries(voxelize_write PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(voxelize_write SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR})
+target_include_directories(voxelize_write SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR} ${BLOSC_INCLUDE_DIR})

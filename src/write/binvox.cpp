@@ -122,10 +122,9 @@ void write_binvox(WriteTask& task) {
     task.files.add(task.output, [&](OutputFile& file) {
         file.append(fmt::format("#binvox 1\ndim {0} {0} {0}\ntranslate {1}\nscale {2}\ndata\n",
                                 side, fmt::join(grid.origin(), " "), side * grid.voxel_size()[0]));
-        append_in_order(file, divide_up(side, 8), PieceSize::large, task.meter,
-                        [&](std::size_t layer) {
-                            return layer_runs(grid, static_cast<std::int32_t>(layer * 8), side);
-                        });
+        append_in_order(file, divide_up(side, 8), task.meter, [&](std::size_t layer, Bytes& out) {
+            out = layer_runs(grid, static_cast<std::int32_t>(layer * 8), side);
+        });
     });
 }
 

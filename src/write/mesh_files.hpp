@@ -37,15 +37,11 @@ inline Vec3 position_of(const Mesh& mesh, std::size_t vertex) {
 template <class PutRow>
 void append_rows(OutputFile& file, std::size_t first, std::size_t end, const Meter& meter,
                  PutRow put_row) {
-    constexpr std::size_t rows = 1 << 15;
-    append_in_order(file, divide_up(end - first, rows), PieceSize::large, meter,
-                    [&](std::size_t piece) {
-                        Bytes out;
-                        const std::size_t start = first + piece * rows;
-                        for (std::size_t i = start; i < std::min(end, start + rows); ++i)
-                            put_row(out, i);
-                        return out;
-                    });
+    constexpr std::size_t rows = 1 << 14;
+    append_in_order(file, divide_up(end - first, rows), meter, [&](std::size_t piece, Bytes& out) {
+        const std::size_t start = first + piece * rows;
+        for (std::size_t i = start; i < std::min(end, start + rows); ++i) put_row(out, i);
+    });
 }
 
 }  // namespace voxelize::writing

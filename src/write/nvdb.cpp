@@ -62,14 +62,6 @@ struct Summary {
     }
 };
 
-/// One bit for each slot of a node.
-template <class Node>
-struct SlotMask {
-    std::array<std::uint64_t, Node::slots / 64> words{};
-
-    void set(std::size_t slot) { words[slot / 64] |= std::uint64_t{1} << slot % 64; }
-};
-
 std::uint64_t name_key(std::string_view name) {
     std::uint64_t key = 0;
     for (const char letter : name) key = key * 67 + (letter & 0xFF) + (key >> 56);
@@ -122,16 +114,14 @@ public:
                                    node_bytes<LowerNode>));
             meter_.part(2, 4).report(0);
         }
-        append_in_order(file, lowers_.size(), PieceSize::small, meter_.part(2, 4), [&](auto i) {
+        append_in_order(file, lowers_.size(), meter_.part(2, 4), [&](std::size_t i, Bytes& out) {
             const std::uint64_t children_at = leaves_at_ + lowers_[i].first_child * leaf_bytes;
-            return node_image(*tree_.lowers[i], lowers_[i].summary,
-                              children_at - (lowers_at_ + i * node_bytes<LowerNode>), leaf_bytes);
+            out = node_image(*tree_.lowers[i], lowers_[i].summary,
+                             children_at - (lowers_at_ + i * node_bytes<LowerNode>), leaf_bytes);
         });
-        append_in_order(file, lowers_.size(), PieceSize::large, meter_.part(3, 4), [&](auto i) {
-            Bytes out;
+        append_in_order(file, lowers_.size(), meter_.part(3, 4), [&](std::size_t i, Bytes& out) {
             out.reserve(tree_.lowers[i]->leaves.size() * leaf_bytes);
             for (const Leaf& leaf : tree_.lowers[i]->leaves) put_leaf(out, leaf);
-            return out;
         });
     }
 

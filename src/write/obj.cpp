@@ -158,18 +158,15 @@ void write_obj(WriteTask& task) {
 
     const Vertices vertices(grid, layers, task.meter.part(1, 4));
     const auto texts = plane_texts(grid.placement());
-    const auto vertex_lines = [&](std::size_t layer) {
-        Bytes out;
+    const auto vertex_lines = [&](std::size_t layer, Bytes& out) {
         for (const Corner corner : vertices.by_layer()[layer]) {
             out += 'v';
             for (std::size_t axis = 0; axis < 3; ++axis)
                 out += texts[axis][coordinate_of(corner, axis)];
             out += '\n';
         }
-        return out;
     };
-    const auto face_lines = [&](std::size_t layer) {
-        Bytes out;
+    const auto face_lines = [&](std::size_t layer, Bytes& out) {
         for_each_quad(grid, layer, [&](const Quad& quad) {
             out += 'f';
             for (const Corner corner : quad) {
@@ -178,12 +175,11 @@ void write_obj(WriteTask& task) {
             }
             out += '\n';
         });
-        return out;
     };
     task.files.add(task.output, [&](OutputFile& file) {
         file.append(fmt::format("# The visible faces of {} voxels\n", grid.voxel_count()));
-        append_in_order(file, layers + 1, PieceSize::large, task.meter.part(2, 4), vertex_lines);
-        append_in_order(file, layers, PieceSize::large, task.meter.part(3, 4), face_lines);
+        append_in_order(file, layers + 1, task.meter.part(2, 4), vertex_lines);
+        append_in_order(file, layers, task.meter.part(3, 4), face_lines);
     });
 }
 

@@ -104,12 +104,21 @@ void OutputFile::close() {
     if (::close(std::exchange(descriptor_, -1)) != 0) fail(name_, errno);
 }
 
+OutputFiles::~OutputFiles() {
+    for (const fs::path& temporary : temporaries_) unlink(temporary.c_str());
+}
+
+fs::path OutputFiles::next_temporary(const fs::path& folder) {
+    std::shared_ptr<Staging>& staging = staging_by_folder_[folder];
+    if (!staging) staging = shared_staging(folder);
+    return *temporaries_.insert(staging->next_file()).first;
+}
+
 void OutputFiles::add(const fs::path& name, const std::function<void(OutputFile&)>& fill) {
     check_target(name);
     Staged staged{name, follow_links(name), {}};
     try {
-        const fs::path folder = staged.target.parent_path();
-        staged.temporary = staging_by_folder_.try_emplace(folder, folder).first->second.next_file();
+        staged.temporary = next_temporary(staged.target.parent_path());
     } catch (const std::system_error& error) {
         fail(name, error.code().value());
     }
@@ -134,6 +143,7 @@ std::vector<fs::path> OutputFiles::commit(const fs::path& main) {
             restore_earlier(companions.size());
             fail(file.name, cause);
         }
+        temporaries_.erase(file.temporary);
         if (file.name != main) companions.push_back(file.name);
     }
     return companions;
@@ -142,7 +152,7 @@ std::vector<fs::path> OutputFiles::commit(const fs::path& main) {
 void OutputFiles::keep_earlier(Staged& file) {
     file.is_new = access(file.target.c_str(), F_OK) != 0;
     if (file.is_new) return;
-    const fs::path spare = staging_by_folder_.at(file.target.parent_path()).next_file();
+    const fs::path spare = next_temporary(file.target.parent_path());
     if (link(file.target.c_str(), spare.c_str()) == 0) file.earlier = spare;
 }
 

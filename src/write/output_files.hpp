@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "write/bytes.hpp"
@@ -24,6 +26,9 @@ public:
     void append(std::string_view bytes);
     [[nodiscard]] std::uint64_t size() const { return size_; }
 
+    /// Appends room that `write_at` must fill, and says where it starts.
+    std::uint64_t set_aside(std::uint64_t count) { return std::exchange(size_, size_ + count); }
+
     /// Appends zeros without writing them.
     void append_zeros(std::uint64_t count);
 
@@ -42,6 +47,11 @@ private:
 /// The files of one output. Without `commit`, none of them appears.
 class OutputFiles {
 public:
+    OutputFiles() = default;
+    OutputFiles(const OutputFiles&) = delete;
+    OutputFiles& operator=(const OutputFiles&) = delete;
+    ~OutputFiles();
+
     void add(const std::filesystem::path& name, const std::function<void(OutputFile&)>& fill);
     void add(const std::filesystem::path& name, std::string_view bytes);
 
@@ -62,7 +72,10 @@ private:
     void keep_earlier(Staged& file);
     void restore_earlier(std::size_t renamed);
 
-    std::map<std::filesystem::path, Staging> staging_by_folder_;
+    std::filesystem::path next_temporary(const std::filesystem::path& folder);
+
+    std::map<std::filesystem::path, std::shared_ptr<Staging>> staging_by_folder_;
+    std::set<std::filesystem::path> temporaries_;  ///< That are not renamed yet.
     std::vector<Staged> staged_;
 };
 

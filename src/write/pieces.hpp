@@ -36,10 +36,8 @@ void make_in_order(std::size_t count, PieceSize size, const Meter& meter, Make m
         [&](std::size_t i) { take(Piece(std::move(slots[i % slots.size()]))); });
 }
 
-/// The same for pieces that are the next bytes of a file.
-inline void append_in_order(OutputFile& file, std::size_t count, PieceSize size, const Meter& meter,
-                            const std::function<Bytes(std::size_t)>& make) {
-    make_in_order(count, size, meter, make, [&](const Bytes& piece) { file.append(piece); });
-}
+/// Appends what `fill` puts in an empty buffer for 0 to `count`. Each thread writes what it made.
+void append_in_order(OutputFile& file, std::size_t count, const Meter& meter,
+                     const std::function<void(std::size_t, Bytes&)>& fill);
 
 }  // namespace voxelize::writing

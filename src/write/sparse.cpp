@@ -1,5 +1,8 @@
 #include "write/sparse.hpp"
 
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_reduce.h>
+
 namespace voxelize::writing {
 namespace {
 
@@ -49,8 +52,17 @@ Box bounds_of(const Index3& origin, const BrickMask& mask) {
 }
 
 Box set_bounds(const Grid& grid) {
-    Box bounds = no_box;
-    for (const Brick& brick : grid.bricks()) enclose(bounds, bounds_of(brick.origin, brick.set));
+    const std::span<const Brick> bricks = grid.bricks();
+    Box bounds = tbb::parallel_reduce(
+        tbb::blocked_range(bricks.begin(), bricks.end(), 8192), no_box,
+        [](const auto& some, Box box) {
+            for (const Brick& brick : some) enclose(box, bounds_of(brick.origin, brick.set));
+            return box;
+        },
+        [](Box box, const Box& other) {
+            enclose(box, other);
+            return box;
+        });
     if (is_level_set(grid.mode())) return bounds;
     for (const FullBox& full : grid.full_boxes()) enclose(bounds, full.box);
     return bounds;

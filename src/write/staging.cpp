@@ -9,6 +9,7 @@
 #include <ctime>
 #include <fstream>
 #include <map>
+#include <mutex>
 #include <random>
 #include <vector>
 
@@ -101,6 +102,36 @@ int try_to_lock(const fs::path& lock_file) {
     return -1;
 }
 
+class OpenStagings {
+public:
+    std::shared_ptr<Staging> find(const fs::path& folder) {
+        const Key key = key_of(folder);
+        const std::scoped_lock lock(mutex_);
+        const auto found = by_folder_.find(key);
+        return found != by_folder_.end() ? found->second.lock() : nullptr;
+    }
+
+    void add(const fs::path& folder, const std::shared_ptr<Staging>& staging) {
+        const Key key = key_of(folder);
+        const std::scoped_lock lock(mutex_);
+        std::erase_if(by_folder_, [](const auto& entry) { return entry.second.expired(); });
+        by_folder_[key] = staging;
+    }
+
+private:
+    /// A forked child must not go on with its parent's numbers.
+    using Key = std::pair<pid_t, std::string>;
+    static Key key_of(const fs::path& folder) { return {getpid(), folder.native()}; }
+
+    std::mutex mutex_;
+    std::map<Key, std::weak_ptr<Staging>> by_folder_;
+};
+
+OpenStagings& open_stagings() {
+    static OpenStagings all;
+    return all;
+}
+
 }  // namespace
 
 Staging::Staging(const fs::path& folder) {
@@ -116,7 +147,6 @@ Staging::Staging(const fs::path& folder) {
 }
 
 Staging::~Staging() {
-    for (std::size_t file = 0; file < files_; ++file) unlink(numbered(lock_file_, file).c_str());
     unlink(lock_file_.c_str());
     close(lock_);
     rmdir(lock_file_.parent_path().c_str());  // Fails, as it should, while others write.
@@ -124,7 +154,15 @@ Staging::~Staging() {
 
 fs::path Staging::next_file() { return numbered(lock_file_, files_++); }
 
+std::shared_ptr<Staging> shared_staging(const fs::path& folder) {
+    if (auto open = open_stagings().find(folder)) return open;
+    auto made = std::make_shared<Staging>(folder);
+    open_stagings().add(folder, made);
+    return made;
+}
+
 void remove_abandoned_files(const fs::path& folder) {
+    if (open_stagings().find(folder)) return;  // It swept when it was made.
     const fs::path hidden = hidden_folder(folder);
     if (access(hidden.c_str(), F_OK) != 0) return;
     sweep(hidden, boot_tag());

@@ -2,6 +2,8 @@
 
 #include "grid/fields.hpp"
 #include "write/colors.hpp"
+#include "write/json.hpp"
+#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -74,6 +76,19 @@ std::vector<AnyVdbGrid> vdb_grids(const Grid& grid, VdbType type) {
     for (const Field& field : fields_in(grid.channels()))
         grids.push_back(channel_grid(grid, field));
     return grids;
+}
+
+VdbMetadata vdb_metadata(const Grid& grid) {
+    VdbMetadata metadata{{"creator", "voxelize"},
+                         {"dims", grid.dims()},
+                         {"mode", std::string(to_string(grid.mode()))},
+                         {"format_version", format_version}};
+    if (grid.channels().label) {
+        metadata["labels"] = json_list(grid.label_names(), Alphabet::utf8);
+        metadata["label_values"] = json_list(grid.label_values());
+    }
+    if (const auto space = grid.placement().space) metadata["space"] = std::string(to_string(*space));
+    return metadata;
 }
 
 Vec3 vdb_scale(const Grid& grid) {

@@ -1,6 +1,7 @@
 // The grids that a VDB file holds for a result: their names, types and values.
 #pragma once
 
+#include <map>
 #include <variant>
 #include <voxelize/write.hpp>
 
@@ -58,6 +59,12 @@ using AnyVdbGrid =
 
 /// The main grid, then one for each channel. They point into `grid`.
 std::vector<AnyVdbGrid> vdb_grids(const Grid& grid, VdbType type);
+
+using VdbMetadata =
+    std::map<std::string, std::variant<std::string, std::int32_t, std::int64_t, Index3>>;
+
+/// What the file and each of its grids say of the result.
+VdbMetadata vdb_metadata(const Grid& grid);
 
 /// The voxel's sides, made equal where they differ by rounding alone, as level set tools demand.
 Vec3 vdb_scale(const Grid& grid);

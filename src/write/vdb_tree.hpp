@@ -61,6 +61,14 @@ struct UpperNode {
     }
 };
 
+/// One bit for each slot of a node.
+template <class Node>
+struct SlotMask {
+    std::array<std::uint64_t, Node::slots / 64> words{};
+
+    void set(std::size_t slot) { words[slot / 64] |= std::uint64_t{1} << slot % 64; }
+};
+
 struct VdbTree {
     std::vector<UpperNode> root{};  ///< Sorted by x, then y, then z.
 

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(voxelize_bench
-  command_rows.cpp cpu_rows.cpp main.cpp openvdb_peer.cpp workloads.cpp
+  command_rows.cpp cpu_rows.cpp main.cpp openvdb_peer.cpp save_rows.cpp workloads.cpp
   ../support/dirty_meshes.cpp ../support/meshes.cpp ../support/paths.cpp)
 voxelize_configure_target(voxelize_bench)
 target_include_directories(voxelize_bench PRIVATE ..)

@@ -71,11 +71,17 @@ void list_rows(Bench& bench);
 /// The CPU back end, and the reader.
 void cpu_rows(Bench& bench);
 
+/// From a result to a closed file.
+void save_rows(Bench& bench);
+
 /// The whole command.
 void command_rows(Bench& bench);
 
 /// OpenVDB's `meshToLevelSet` with a band of 3, on all cores.
 double openvdb_milliseconds(const Workload& workload, const Placement& grid);
+
+/// The active voxels that OpenVDB finds in the first grid of a file.
+std::uint64_t openvdb_voxel_count(const std::filesystem::path& file);
 
 /// The time that an installed cuda_voxelizer prints for voxelizing alone, if it does.
 std::optional<double> cuda_voxelizer_milliseconds(const Bench& bench, const Mesh& mesh,

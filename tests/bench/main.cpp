@@ -37,6 +37,7 @@ int main(int argc, char** argv) {
 #else
         fmt::print("device rows: skipped, since this build has no CUDA\n");
 #endif
+        save_rows(bench);
         cpu_rows(bench);
     } catch (const std::exception& error) {
         fmt::print(stderr, "voxelize_bench: {}\n", error.what());

@@ -20,4 +20,11 @@ double openvdb_milliseconds(const Workload& workload, const Placement& grid) {
         .count();
 }
 
+std::uint64_t openvdb_voxel_count(const std::filesystem::path& file) {
+    openvdb::initialize();
+    openvdb::io::File saved(file);
+    saved.open(false);
+    return saved.getGrids()->front()->activeVoxelCount();
+}
+
 }  // namespace voxelize::bench

@@ -116,7 +116,7 @@ def test_debian_package_names_its_dependencies(build_folder, tmp_path):
     run("cpack", "--config", build_folder / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("voxelize_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert "libtbb12" in depends and "libopenvdb" in depends and "cuda" not in depends
+    assert "libtbb12" in depends and "libblosc" in depends and "cuda" not in depends
     files = run("dpkg-deb", "--contents", package)
     for name in ("usr/bin/voxelize", "include/voxelize/voxelize.hpp", "voxelize-config.cmake"):
         assert name in files

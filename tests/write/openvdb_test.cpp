@@ -10,7 +10,6 @@
 #include "sample_grids.hpp"
 #include "support/meshes.hpp"
 #include "support/paths.hpp"
-#include "write/vdb.hpp"
 
 using namespace voxelize;
 using namespace voxelize::test;
@@ -35,16 +34,6 @@ openvdb::GridPtrVec grids_in(const std::filesystem::path& path) {
 openvdb::GridPtrVec through_a_file(const Grid& grid, VdbType type = VdbType::float32) {
     const ScratchFolder folder;
     return grids_in(write_grid(grid, folder.path() / "a.vdb", {.vdb_type = type}).output);
-}
-
-/// As a build with an untested version of OpenVDB writes it.
-openvdb::GridPtrVec through_the_ordinary_writer(const Grid& grid, VdbType type = VdbType::float32) {
-    const ScratchFolder folder;
-    const auto path = folder.path() / "a.vdb";
-    writing::OutputFiles files;
-    files.add(path, [&](auto& file) { writing::write_vdb_whole(file, grid, type, {}); });
-    files.commit(path);
-    return grids_in(path);
 }
 
 template <class GridType>
@@ -147,7 +136,7 @@ void check_level_set_tools(const Mesh& mesh) {
 
 }  // namespace
 
-TEST_CASE("every mode and channel reaches OpenVDB, from either writer and from to_openvdb") {
+TEST_CASE("every mode and channel reaches OpenVDB, from a file and from to_openvdb") {
     using Row = std::tuple<Mode, std::string, openvdb::GridClass>;
     for (const auto& [mode, name, grid_class] :
          {Row{Mode::surface, "density", openvdb::GRID_FOG_VOLUME},
@@ -159,7 +148,7 @@ TEST_CASE("every mode and channel reaches OpenVDB, from either writer and from t
         INFO(mode_name);
         const Grid ours = two_parts(mode);
         for (const auto& grids :
-             {through_a_file(ours), through_the_ordinary_writer(ours), to_openvdb(ours)}) {
+             {through_a_file(ours), to_openvdb(ours)}) {
             check_all(grids, ours, name);
             const auto& main = named<openvdb::FloatGrid>(grids, name);
             CHECK(main.getGridClass() == grid_class);
@@ -174,7 +163,6 @@ TEST_CASE("every mode and channel reaches OpenVDB, from either writer and from t
 TEST_CASE("occupancy can be a grid of bools") {
     const Grid ours = two_parts(Mode::solid);
     for (const auto& grids : {through_a_file(ours, VdbType::boolean),
-                              through_the_ordinary_writer(ours, VdbType::boolean),
                               to_openvdb(ours, VdbType::boolean)}) {
         check_voxels(named<openvdb::BoolGrid>(grids, "density"), ours,
                      [](bool value, Voxel voxel) { return value == voxel.set; });

@@ -88,24 +88,20 @@ public:
     }
 
     void copy(void* to, const void* from, u64 bytes) override {
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.handle), "copying");
+        if (bytes >= 4 * piece && kind_of(to) == cudaMemoryTypeUnregistered &&
+            kind_of(from) == cudaMemoryTypeDevice && has_staging(bytes))
+            return download(static_cast<char*>(to), static_cast<const char*>(from), bytes);
+        queue_copy(to, from, bytes);
     }
 
     void upload(void* to, const void* from, u64 bytes) override {
-        constexpr u64 piece = u64{1} << 20;
-        constexpr u64 staging_bytes = 16 * piece;
-        // Pinning memory takes longer than one slow copy does, so the first is left to the driver.
-        if (bytes < 4 * piece || !std::exchange(has_uploaded_, true)) return copy(to, from, bytes);
-        if (staging_.handle == nullptr)
-            check(cudaMallocHost(&staging_.handle, staging_bytes), "copying");
-        for (u64 done = 0; done < bytes; done += staging_bytes) {
-            const u64 size = least(staging_bytes, bytes - done);
+        if (bytes < 4 * piece || !has_staging(bytes)) return queue_copy(to, from, bytes);
+        wait();
+        for (u64 done = 0; done < bytes; done += stage_bytes) {
+            const u64 size = least(stage_bytes, bytes - done);
+            copy_on_host(stage_for(done), static_cast<const char*>(from) + done, size);
             wait();
-            tbb::parallel_for(u64{0}, size, piece, [&](u64 at) {
-                std::memcpy(static_cast<char*>(staging_.handle) + at,
-                            static_cast<const char*>(from) + done + at, least(piece, size - at));
-            });
-            copy(static_cast<char*>(to) + done, staging_.handle, size);
+            queue_copy(static_cast<char*>(to) + done, stage_for(done), size);
         }
     }
 
@@ -185,6 +181,53 @@ public:
     }
 
 private:
+    // Large copies go through two pinned stages: the threads work on one, and the GPU on the other.
+    static constexpr u64 piece = u64{1} << 20;
+    static constexpr u64 stage_bytes = 8 * piece;
+
+    /// Pinning memory takes longer than one slow copy does, so the first is left to the driver.
+    bool has_staging(u64 bytes) {
+        if (!std::exchange(has_copied_much_, true) && bytes < 8 * stage_bytes) return false;
+        if (staging_.handle == nullptr)
+            check(cudaMallocHost(&staging_.handle, 2 * stage_bytes), "copying");
+        return true;
+    }
+
+    [[nodiscard]] char* stage_for(u64 offset) const {
+        return static_cast<char*>(staging_.handle) + offset % (2 * stage_bytes);
+    }
+
+    static cudaMemoryType kind_of(const void* memory) {
+        cudaPointerAttributes found{};
+        check(cudaPointerGetAttributes(&found, memory), "copying");
+        return found.type;
+    }
+
+    static void copy_on_host(char* to, const char* from, u64 bytes) {
+        tbb::parallel_for(u64{0}, bytes, piece / 2, [&](u64 at) {
+            std::memcpy(to + at, from + at, least(piece / 2, bytes - at));
+        });
+    }
+
+    void queue_copy(void* to, const void* from, u64 bytes) const {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.handle), "copying");
+    }
+
+    void download(char* to, const char* from, u64 bytes) {
+        const auto size_at = [&](u64 at) { return least(stage_bytes, bytes - at); };
+        queue_copy(stage_for(0), from, size_at(0));
+        // A stage holds few huge pages, which would leave most threads waiting for their faults.
+        tbb::parallel_for(u64{0}, bytes, 2 * piece, [&](u64 at) {
+            for (u64 page = at; page < least(at + 2 * piece, bytes); page += 4096) to[page] = 0;
+        });
+        for (u64 done = 0; done < bytes; done += stage_bytes) {
+            wait();
+            if (const u64 next = done + stage_bytes; next < bytes)
+                queue_copy(stage_for(next), from + next, size_at(next));
+            copy_on_host(to + done, stage_for(done), size_at(done));
+        }
+    }
+
     void* from_pool(u64 bytes) {
         void* memory = nullptr;
         const cudaError_t status =
@@ -220,7 +263,7 @@ private:
     cuda::BlockCache cache_;
     u32* zeros_ = nullptr;  ///< The totals, then the finished blocks. Kernels leave both zero.
     u32 stamp_ = 0;
-    bool has_uploaded_ = false;
+    bool has_copied_much_ = false;
 };
 
 }  // namespace

@@ -1,34 +1,25 @@
-// Builds OpenVDB's grids from ours. Only vdb.cpp includes it, since it is slow to compile.
-#pragma once
-
-#include <openvdb/openvdb.h>
-
+// Builds OpenVDB's grids from ours. Nothing else links to OpenVDB, which takes long to load.
 #include <sstream>
+#include <voxelize/openvdb.hpp>
 
-#include "write/json.hpp"
 #include "write/vdb_grids.hpp"
+#include "write/write_task.hpp"
 
-namespace voxelize::writing {
+namespace voxelize {
+namespace {
 
-inline openvdb::MetaMap metadata_of(const Grid& grid) {
-    openvdb::MetaMap metadata;
-    metadata.insertMeta("creator", openvdb::StringMetadata("voxelize"));
-    metadata.insertMeta("dims", openvdb::Vec3IMetadata(openvdb::Vec3i(grid.dims().data())));
-    metadata.insertMeta("mode", openvdb::StringMetadata(std::string(to_string(grid.mode()))));
-    metadata.insertMeta("format_version", openvdb::Int32Metadata(format_version));
-    if (grid.channels().label) {
-        metadata.insertMeta("labels",
-                            openvdb::StringMetadata(json_list(grid.label_names(), Alphabet::utf8)));
-        metadata.insertMeta("label_values",
-                            openvdb::StringMetadata(json_list(grid.label_values())));
-    }
-    if (const auto space = grid.placement().space) {
-        metadata.insertMeta("space", openvdb::StringMetadata(std::string(to_string(*space))));
-    }
-    return metadata;
+using namespace writing;
+
+template <class T>
+openvdb::TypedMetadata<T> as_metadata(const T& value) {
+    return openvdb::TypedMetadata<T>(value);
 }
 
-inline openvdb::math::Transform::Ptr transform_of(const Grid& grid) {
+openvdb::Vec3IMetadata as_metadata(const Index3& value) {
+    return as_metadata(openvdb::Vec3i(value.data()));
+}
+
+openvdb::math::Transform::Ptr transform_of(const Grid& grid) {
     if (grid.placement().is_turned()) {
         // OpenVDB's matrices take rows.
         const Matrix4 matrix = to_matrix(vdb_transform(grid));
@@ -58,9 +49,6 @@ inline openvdb::math::Transform::Ptr transform_of(const Grid& grid) {
     return transform;
 }
 
-/// Leaves with their values take 2 KB or more each, and with their masks alone 100 bytes.
-enum class LeafContent : std::uint8_t { values, masks };
-
 template <class T>
 class OpenVdbBuilder {
 public:
@@ -72,16 +60,13 @@ public:
     using Lower = typename Upper::ChildNodeType;
     using VdbLeaf = typename Tree::LeafNodeType;
 
-    OpenVdbBuilder(const VdbGrid<T>& grid, const Meter& meter)
-        : grid_(grid), shape_(build_tree(*grid.source, grid.contents, meter)) {}
+    explicit OpenVdbBuilder(const VdbGrid<T>& grid)
+        : grid_(grid), shape_(build_tree(*grid.source, grid.contents, {})) {}
 
-    [[nodiscard]] const VdbTree& shape() const { return shape_; }
-    [[nodiscard]] Value background() const { return value_of(grid_.background); }
-
-    [[nodiscard]] openvdb::GridBase::Ptr build(LeafContent content, const Meter& meter) const {
+    [[nodiscard]] openvdb::GridBase::Ptr build() const {
         std::vector<std::unique_ptr<Lower>> lowers(shape_.lowers.size());
-        for_each_piece(lowers.size(), PieceSize::small, meter,
-                       [&](std::size_t i) { lowers[i] = lower_of(*shape_.lowers[i], content); });
+        for_each_piece(lowers.size(), PieceSize::small, {},
+                       [&](std::size_t i) { lowers[i] = lower_of(*shape_.lowers[i]); });
 
         auto result = openvdb::Grid<Tree>::create(background());
         auto& root = result->tree().root();
@@ -99,13 +84,13 @@ public:
         return result;
     }
 
-    /// Makes `out` this leaf, whatever it was before.
+private:
+    [[nodiscard]] Value background() const { return value_of(grid_.background); }
+
     void fill(VdbLeaf& out, const Leaf& leaf) const {
         const BrickMask active = grid_.active_mask(leaf);
-        out.setOrigin(coord_of(leaf.origin));
         out.setValueMask(mask_of(active));
         auto& buffer = out.buffer();
-        buffer.fill(background());
         for_each_bit(grid_.interior_mask(leaf),
                      [&](unsigned bit) { buffer.setValue(bit, value_of(grid_.full)); });
         std::array<T, 512> values;
@@ -120,7 +105,6 @@ public:
         return mask;
     }
 
-private:
     static openvdb::Coord coord_of(const Index3& at) { return {at[0], at[1], at[2]}; }
 
     static Value value_of(const T& value) {
@@ -146,25 +130,21 @@ private:
         return result;
     }
 
-    [[nodiscard]] std::unique_ptr<Lower> lower_of(const LowerNode& node,
-                                                  LeafContent content) const {
+    [[nodiscard]] std::unique_ptr<Lower> lower_of(const LowerNode& node) const {
         auto lower = with_tiles<Lower>(node);
         for (const Leaf& leaf : node.leaves) {
-            auto made = std::make_unique<VdbLeaf>(openvdb::PartialCreate(), coord_of(leaf.origin),
-                                                  background());
-            if (content == LeafContent::values) {
-                made->allocate();
-                fill(*made, leaf);
-            } else {
-                made->setValueMask(mask_of(grid_.active_mask(leaf)));
-            }
+            auto made = std::make_unique<VdbLeaf>(coord_of(leaf.origin), background());
+            fill(*made, leaf);
             lower->addChild(made.release());
         }
         return lower;
     }
 
     void describe(openvdb::GridBase& result) const {
-        result.insertMeta(metadata_of(*grid_.source));
+        for (const auto& item : vdb_metadata(*grid_.source)) {
+            std::visit([&](const auto& value) { result.insertMeta(item.first, as_metadata(value)); },
+                       item.second);
+        }
         result.setName(std::string(grid_.name));
         result.setTransform(transform_of(*grid_.source));
         if (grid_.grid_class != GridClass::none) {
@@ -178,4 +158,13 @@ private:
     VdbTree shape_;
 };
 
-}  // namespace voxelize::writing
+}  // namespace
+
+openvdb::GridPtrVec to_openvdb(const Grid& grid, VdbType type) {
+    openvdb::GridPtrVec grids;
+    for (const AnyVdbGrid& source : vdb_grids(grid, type))
+        grids.push_back(std::visit([](const auto& one) { return OpenVdbBuilder(one).build(); }, source));
+    return grids;
+}
+
+}  // namespace voxelize
