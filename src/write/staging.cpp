@@ -161,8 +161,9 @@ std::shared_ptr<Staging> shared_staging(const fs::path& folder) {
     return made;
 }
 
+bool has_open_staging(const fs::path& folder) { return open_stagings().find(folder) != nullptr; }
+
 void remove_abandoned_files(const fs::path& folder) {
-    if (open_stagings().find(folder)) return;  // It swept when it was made.
     const fs::path hidden = hidden_folder(folder);
     if (access(hidden.c_str(), F_OK) != 0) return;
     sweep(hidden, boot_tag());

@@ -31,6 +31,7 @@ private:
 /// The one that this process has open for `folder`, or else a new one. Making one takes more system
 /// calls than writing a small file does, so the writers of a batch share it.
 std::shared_ptr<Staging> shared_staging(const std::filesystem::path& folder);
+bool has_open_staging(const std::filesystem::path& folder);
 
 void remove_abandoned_files(const std::filesystem::path& folder);
 
