@@ -44,8 +44,7 @@ void for_each_voxel(const Box& box, Visit visit) {
 
 /// Visits the bricks or full boxes that meet `box` in the layer of bricks that starts at `x`.
 template <class Items, class Visit>
-void for_each_in_layer(const Items& items, std::int32_t x, const Box& box,
-                       Visit visit) {
+void for_each_in_layer(const Items& items, std::int32_t x, const Box& box, Visit visit) {
     const auto last_voxel = [](const auto& item) {
         const Box own = box_of(item);
         return Index3{own.begin[0], own.begin[1], own.end[2] - 1};

@@ -30,7 +30,8 @@ BrickFields fields_at(const Chunk& chunk, u64 slot) {
     BrickFields own{};
     for (const Field& field : fields) {
         if (chunk.fields[field.id].size() != 0)
-            own[field.id] = chunk.fields[field.id].data() + chunk.firsts.data()[slot] * field.bytes();
+            own[field.id] =
+                chunk.fields[field.id].data() + chunk.firsts.data()[slot] * field.bytes();
     }
     return own;
 }

@@ -88,11 +88,11 @@ template <class Item>
 void append_points(OutputFile& file, const Grid& grid, std::span<const Item> items,
                    std::size_t step, const Meter& meter) {
     append_in_order(file, divide_up(items.size(), step), meter, [&](std::size_t piece, Bytes& out) {
-                        Points points(grid);
-                        const std::size_t end = std::min(items.size(), (piece + 1) * step);
-                        for (std::size_t i = piece * step; i < end; ++i) points.add(items[i]);
-                        out = points.take();
-                    });
+        Points points(grid);
+        const std::size_t end = std::min(items.size(), (piece + 1) * step);
+        for (std::size_t i = piece * step; i < end; ++i) points.add(items[i]);
+        out = points.take();
+    });
 }
 
 }  // namespace

@@ -142,8 +142,9 @@ private:
 
     void describe(openvdb::GridBase& result) const {
         for (const auto& item : vdb_metadata(*grid_.source)) {
-            std::visit([&](const auto& value) { result.insertMeta(item.first, as_metadata(value)); },
-                       item.second);
+            std::visit(
+                [&](const auto& value) { result.insertMeta(item.first, as_metadata(value)); },
+                item.second);
         }
         result.setName(std::string(grid_.name));
         result.setTransform(transform_of(*grid_.source));
@@ -163,7 +164,8 @@ private:
 openvdb::GridPtrVec to_openvdb(const Grid& grid, VdbType type) {
     openvdb::GridPtrVec grids;
     for (const AnyVdbGrid& source : vdb_grids(grid, type))
-        grids.push_back(std::visit([](const auto& one) { return OpenVdbBuilder(one).build(); }, source));
+        grids.push_back(
+            std::visit([](const auto& one) { return OpenVdbBuilder(one).build(); }, source));
     return grids;
 }
 

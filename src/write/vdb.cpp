@@ -142,7 +142,8 @@ private:
                          meter_.slice(0.1, 0.3).part(i, tree_.uppers.size()),
                          [&](Bytes& piece, const LowerNode& node) {
                              put_node(piece, node);
-                             for (const Leaf& leaf : node.leaves) put(piece, grid_.active_mask(leaf));
+                             for (const Leaf& leaf : node.leaves)
+                                 put(piece, grid_.active_mask(leaf));
                          });
             lowers = lowers.subspan(children);
         }

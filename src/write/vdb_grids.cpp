@@ -87,7 +87,8 @@ VdbMetadata vdb_metadata(const Grid& grid) {
         metadata["labels"] = json_list(grid.label_names(), Alphabet::utf8);
         metadata["label_values"] = json_list(grid.label_values());
     }
-    if (const auto space = grid.placement().space) metadata["space"] = std::string(to_string(*space));
+    if (const auto space = grid.placement().space)
+        metadata["space"] = std::string(to_string(*space));
     return metadata;
 }
 

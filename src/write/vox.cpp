@@ -202,7 +202,9 @@ void write_vox(WriteTask& task) {
     task.files.add(task.output, [&](OutputFile& file) {
         file.append(header(0));
         const std::uint64_t start = file.size();
-        append_in_order(file, models.size(), task.meter, [&](std::size_t i, Bytes& out) { out = model_chunks(models[i], paint, up); });
+        append_in_order(file, models.size(), task.meter, [&](std::size_t i, Bytes& out) {
+            out = model_chunks(models[i], paint, up);
+        });
         file.append(scene_chunks(models, task.grid.box(), up) + chunk("RGBA", paint.rgba()));
         file.write_at(0, header(file.size() - start));
     });

@@ -65,11 +65,15 @@ Mesh dressed(const Mesh& bunny) {
     textures.resize(3, Texture(textures[0]));
     for (int i = 0; i < textures[0].width * textures[0].height; ++i)
         textures[0].alpha.push_back(i % 256 < 16 ? 0 : 255);
-    mesh.appearance.materials = {{.texture = 0, .metallic = 1, .emissive = {1, 1, 1},
+    mesh.appearance.materials = {{.texture = 0,
+                                  .metallic = 1,
+                                  .emissive = {1, 1, 1},
                                   .alpha_map = {.texture = 0, .part = TexelPart::alpha},
                                   .metallic_map = {.texture = 1, .part = TexelPart::blue},
                                   .roughness_map = {.texture = 1, .part = TexelPart::green},
-                                  .emissive_map = {.texture = 2}, .alpha_cutoff = 0.5, .is_masked = true}};
+                                  .emissive_map = {.texture = 2},
+                                  .alpha_cutoff = 0.5,
+                                  .is_masked = true}};
     return mesh;
 }
 

@@ -27,7 +27,9 @@ def png(texels, gamma=None):
     if gamma is None:
         return data
     chunk = b"gAMA" + struct.pack(">I", round(gamma * 100_000))
-    return data[:33] + struct.pack(">I", 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) + data[33:]
+    return (
+        data[:33] + struct.pack(">I", 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) + data[33:]
+    )
 
 
 def leaf(inside=(0, 255, 0, 255), outside=(0, 0, 0, 0), side=64):
@@ -105,7 +107,9 @@ def test_gltf_alpha_modes(run, mode, kept):
 def test_gltf_cutoff_and_vertex_alpha(run):
     colors = np.c_[np.ones((6, 3)), CORNERS[:, 0]]
     factor = {"baseColorFactor": [1, 1, 1, 0.5]}
-    write_sheet({"alphaMode": "MASK", "alphaCutoff": 0.375, "pbrMetallicRoughness": factor}, COLOR_0=colors)
+    write_sheet(
+        {"alphaMode": "MASK", "alphaCutoff": 0.375, "pbrMetallicRoughness": factor}, COLOR_0=colors
+    )
     assert set(run("a.gltf --alpha-cutoff auto").arrays["coord"][:, 0]) == {12, 13, 14, 15}
     write_sheet({"alphaMode": "BLEND", "pbrMetallicRoughness": factor}, COLOR_0=colors)
     glass = run("a.gltf --alpha-cutoff auto --channels color,alpha")
@@ -137,7 +141,12 @@ def test_gltf_maps_have_their_own_uvs(run):
 def test_defaults(run):
     write("b.obj", obj_of(box_triangles(2, 9)))
     write_obj("Kd 1 1 1")
-    for file, material, metallic in ("a.obj", None, 0), ("b.obj", None, 0), ("a.gltf", None, 255), ("a.gltf", {}, 255):
+    for file, material, metallic in (
+        ("a.obj", None, 0),
+        ("b.obj", None, 0),
+        ("a.gltf", None, 255),
+        ("a.gltf", {}, 255),
+    ):
         write_sheet(material)
         voxels = run(f"{file} --channels {ALL}")
         assert list(map(voxels.only, ALL.split(","))) == [[255] * 3, 255, metallic, 255, [0] * 3]
@@ -159,7 +168,9 @@ def test_gltf_ignores_gamma(run):
 
 
 def test_3mf_blends_corners_in_srgb(run):
-    vertices = "".join(f'<vertex x="{x}" y="{y}" z="0.5"/>' for x, y in [(0.5, 0.5), (14.5, 0.5), (0.5, 14.5)])
+    vertices = "".join(
+        f'<vertex x="{x}" y="{y}" z="0.5"/>' for x, y in [(0.5, 0.5), (14.5, 0.5), (0.5, 14.5)]
+    )
     resources = (
         '<colorgroup id="2"><color color="#000000"/><color color="#FFFFFF"/></colorgroup>'
         f'<object id="1"><mesh><vertices>{vertices}</vertices><triangles>'
@@ -186,7 +197,12 @@ def test_mtl_maps(run):
 
 @pytest.mark.parametrize(
     ("maps", "kept"),
-    [("leaf.png leaf.png", 64), ("plain.png leaf.png", 64), ("plain.png grey.png", 64), ("plain.png plain.png", 256)],
+    [
+        ("leaf.png leaf.png", 64),
+        ("plain.png leaf.png", 64),
+        ("plain.png grey.png", 64),
+        ("plain.png plain.png", 256),
+    ],
 )
 def test_map_d_is_alpha_or_grey(run, maps, kept):
     write("leaf.png", leaf())

@@ -14,7 +14,8 @@ constexpr Color red{255, 0, 0};
 constexpr Color green{0, 255, 0};
 constexpr Color magenta{255, 0, 255};
 constexpr Color white{255, 255, 255};
-constexpr Channels materials{.color = true, .alpha = true, .metallic = true, .roughness = true, .emissive = true};
+constexpr Channels materials{
+    .color = true, .alpha = true, .metallic = true, .roughness = true, .emissive = true};
 constexpr TextureMap own_alpha{.texture = 0, .part = TexelPart::alpha};
 
 Options sixteen(Channels channels, Mode mode = Mode::surface, double cutoff = 0) {
@@ -41,12 +42,14 @@ Mesh painted(Mesh mesh, Color color) {
 }
 
 /// x and y from 0 to 16 go to the UVs from `low` to `high`.
-Mesh mapped(Mesh mesh, Texture texture, const Material& material = {.texture = 0}, double low = 0, double high = 1) {
+Mesh mapped(Mesh mesh, Texture texture, const Material& material = {.texture = 0}, double low = 0,
+            double high = 1) {
     mesh = painted(std::move(mesh), material);
     mesh.appearance.textures = {std::move(texture)};
     for (const std::size_t vertex : mesh.indices) {
         for (const std::size_t axis : {0, 1})
-            mesh.appearance.corner_uvs.push_back(static_cast<float>(low + (high - low) * mesh.positions[3 * vertex + axis] / 16));
+            mesh.appearance.corner_uvs.push_back(
+                static_cast<float>(low + (high - low) * mesh.positions[3 * vertex + axis] / 16));
     }
     return mesh;
 }
@@ -64,7 +67,8 @@ Texture island(int side, std::uint8_t alpha, IsIsland is_island) {
 }
 
 Texture square_island(int side, int low, int high, std::uint8_t alpha = 255) {
-    return island(side, alpha, [&](int x, int y) { return std::min(x, y) >= low && std::max(x, y) < high; });
+    return island(side, alpha,
+                  [&](int x, int y) { return std::min(x, y) >= low && std::max(x, y) < high; });
 }
 
 Mesh leaf(int low = 16, int high = 48) {
@@ -91,7 +95,8 @@ Mesh ball(double radius, int cuts) {
 
 BACKEND_TEST("a cutoff leaves out what a mask hides") {
     for (const Mode mode : {Mode::surface, Mode::conservative, Mode::thin}) {
-        const Grid cut = voxelizer.run(leaf(), sixteen({.count = true, .color = true}, mode, auto_cutoff));
+        const Grid cut =
+            voxelizer.run(leaf(), sixteen({.count = true, .color = true}, mode, auto_cutoff));
         CHECK(cut.voxel_count() == 64);
         CHECK(count_of(cut, green) == 64);
         CHECK(cut.warnings().empty());
@@ -107,13 +112,15 @@ BACKEND_TEST("a cutoff leaves out what a mask hides") {
 BACKEND_TEST("alpha is filtered over the voxel, and weighs the colour") {
     // The leaf covers a quarter of the voxels along its sides, and a sixteenth at its corners.
     const Mesh mesh = leaf(15, 49);
-    for (const auto& [cutoff, voxels] : {std::pair{auto_cutoff, 64U}, {0.26, 64U}, {0.25, 96U}, {0.06, 100U}}) {
+    for (const auto& [cutoff, voxels] :
+         {std::pair{auto_cutoff, 64U}, {0.26, 64U}, {0.25, 96U}, {0.06, 100U}}) {
         const Grid grid = voxelizer.run(mesh, sixteen({.color = true}, Mode::surface, cutoff));
         CHECK(grid.voxel_count() == voxels);
         CHECK(count_of(grid, green) == voxels);
     }
-    const Mesh lace = mapped(sheet(0.5), island(1024, 0, [](int x, int y) { return (x | y) % 2 == 0; }),
-                             {.texture = 0, .alpha_map = own_alpha});
+    const Mesh lace =
+        mapped(sheet(0.5), island(1024, 0, [](int x, int y) { return (x | y) % 2 == 0; }),
+               {.texture = 0, .alpha_map = own_alpha});
     const Grid grid = voxelizer.run(lace, sixteen(materials));
     CHECK(count_of(grid, green) == 256);
     CHECK(std::ranges::count(grid.field_bytes("alpha"), std::byte{64}) == 256);
@@ -121,9 +128,12 @@ BACKEND_TEST("alpha is filtered over the voxel, and weighs the colour") {
 
 BACKEND_TEST("glass stays unless a number says otherwise") {
     const Mesh glass = painted(sheet(0.5), Material{.alpha = 0.2F});
-    CHECK(voxelizer.run(glass, sixteen(materials, Mode::surface, auto_cutoff)).at({3, 3, 0}).alpha == 51);
+    CHECK(
+        voxelizer.run(glass, sixteen(materials, Mode::surface, auto_cutoff)).at({3, 3, 0}).alpha ==
+        51);
     CHECK(voxelizer.run(glass, sixteen(materials)).warnings().empty());
-    CHECK(has_warning(voxelizer.run(glass, sixteen({}, Mode::surface, 0.5)), "empty_result", "alpha_cutoff"));
+    CHECK(has_warning(voxelizer.run(glass, sixteen({}, Mode::surface, 0.5)), "empty_result",
+                      "alpha_cutoff"));
     CHECK_THROWS_AS(check_options(sixteen({}, Mode::solid, 0.5)), OptionError);
     CHECK_THROWS_AS(check_options(sixteen({}, Mode::surface, 1.5)), OptionError);
 
@@ -155,8 +165,9 @@ BACKEND_TEST("a voxel takes no texel from beside its island") {
         Mesh mesh = sheet(0.5, 0.25 * (round % 3), 16);
         for (int cuts = round % 6; cuts > 0; --cuts) mesh = subdivided(mesh);
         const double first = 1.0 * low / side;
-        const Grid grid = voxelizer.run(mapped(mesh, square_island(side, low, high), {.texture = 0}, first, 1 - first),
-                                        sixteen({.color = true}));
+        const Grid grid = voxelizer.run(
+            mapped(mesh, square_island(side, low, high), {.texture = 0}, first, 1 - first),
+            sixteen({.color = true}));
         INFO("round " << round);
         CHECK(count_of(grid, green) == 256);
     }
@@ -168,7 +179,9 @@ BACKEND_TEST("nor from beside a slanted shore, or from an island that touches it
         Mesh other = triangle({0, 0, 4.5}, {16, 16, 4.5}, {0, 16, 4.5});
         Mesh both = joined(half, other);
         for (int i = 0; i < cuts; ++i) both = subdivided(both);
-        const Grid grid = voxelizer.run(mapped(both, island(500, 255, [](int x, int y) { return x >= y; })), sixteen({.color = true}));
+        const Grid grid =
+            voxelizer.run(mapped(both, island(500, 255, [](int x, int y) { return x >= y; })),
+                          sixteen({.color = true}));
         CHECK(count_of(grid, green) == 136);
         CHECK(count_of(grid, magenta) == 136);
     }
@@ -178,26 +191,38 @@ BACKEND_TEST("small triangles of one island are filtered together") {
     Mesh fine = sheet(0.5);
     for (int i = 0; i < 6; ++i) fine = subdivided(fine);
     const Texture checks = island(96, 255, [](int x, int y) { return (x + y) % 2 == 0; });
-    const Grid grid = voxelizer.run(mapped(fine, checks, {.texture = 0}, 1.0 / 6, 5.0 / 6), sixteen({.color = true}));
+    const Grid grid = voxelizer.run(mapped(fine, checks, {.texture = 0}, 1.0 / 6, 5.0 / 6),
+                                    sixteen({.color = true}));
     CHECK(count_of(grid, {188, 188, 188}) == 256);
 }
 
 BACKEND_TEST("material channels multiply factors by linear texels, on their own UVs") {
-    const Material material{.alpha = 0.5F, .metallic = 0.5F, .roughness = 1, .emissive = {1, 0.5F, 0},
+    const Material material{.alpha = 0.5F,
+                            .metallic = 0.5F,
+                            .roughness = 1,
+                            .emissive = {1, 0.5F, 0},
                             .metallic_map = {.texture = 0, .part = TexelPart::blue},
                             .roughness_map = {.texture = 0, .uv_set = 2, .part = TexelPart::green},
                             .emissive_map = {.texture = 0}};
     Mesh mesh = mapped(sheet(0.5), {2, 1, {100, 255, 200, 0, 30, 0}}, material);
     for (const float uv : mesh.appearance.corner_uvs) mesh.appearance.more_uvs[1].push_back(1 - uv);
     const Voxel voxel = voxelizer.run(joined(sheet(9.5), mesh), sixteen(materials)).at({2, 5, 0});
-    CHECK(voxel == Voxel{.set = true, .value = 1, .color = white, .alpha = 128, .metallic = 100, .roughness = 30, .emissive = {100, 188, 0}});
+    CHECK(voxel == Voxel{.set = true,
+                         .value = 1,
+                         .color = white,
+                         .alpha = 128,
+                         .metallic = 100,
+                         .roughness = 30,
+                         .emissive = {100, 188, 0}});
 
     Options solid = unit_grid({40, 40, 40}, Mode::solid);
     solid.channels = materials;
-    const Grid grid = voxelizer.run(painted(box(0, 40), Material{.metallic = 1, .roughness = 0}), solid);
+    const Grid grid =
+        voxelizer.run(painted(box(0, 40), Material{.metallic = 1, .roughness = 0}), solid);
     CHECK(grid.at({20, 20, 0}).metallic == 255);
     for (const int z : {4, 20})
-        CHECK(grid.at({20, 20, z}) == Voxel{.set = true, .value = 1, .color = white, .alpha = 255, .roughness = 255});
+        CHECK(grid.at({20, 20, z}) ==
+              Voxel{.set = true, .value = 1, .color = white, .alpha = 255, .roughness = 255});
     CHECK(!grid.full_boxes().empty());
 
     mesh.appearance.materials[0].emissive_map.uv_set = 5;
@@ -207,7 +232,8 @@ BACKEND_TEST("material channels multiply factors by linear texels, on their own 
 BACKEND_TEST("a skin beats its lining, and of two coats the one that faces out") {
     const Channels wanted{.normal = true, .color = true};
     const Mesh coats = joined(painted(turned_inward(box(5, 11)), white), painted(box(5, 11), red));
-    const Mesh lined = joined(painted(turned_inward(box(5.3, 10.7)), white), painted(box(5.1, 10.9), red));
+    const Mesh lined =
+        joined(painted(turned_inward(box(5.3, 10.7)), white), painted(box(5.1, 10.9), red));
     for (const Mesh& mesh : {coats, lined, turned_inward(lined)}) {
         const Grid grid = voxelizer.run(mesh, sixteen(wanted));
         const Grid solid = voxelizer.run(mesh, sixteen(wanted, Mode::filled));
@@ -228,7 +254,9 @@ BACKEND_TEST("every voxel of a curved skin shows it, whatever lies just under") 
     for (const auto& [gap, cuts] : {std::pair{0.0, 3}, {0.01, 3}, {0.2, 3}, {0.05, 5}}) {
         const Mesh skin = painted(ball(7, cuts), red);
         const Grid alone = voxelizer.run(skin, sixteen({}));
-        const Grid grid = voxelizer.run(joined(painted(turned_inward(ball(7 - gap, cuts)), white), skin), sixteen({.color = true}));
+        const Grid grid =
+            voxelizer.run(joined(painted(turned_inward(ball(7 - gap, cuts)), white), skin),
+                          sixteen({.color = true}));
         int wrong = 0;
         for_each_voxel({16, 16, 16}, [&](const Index3& voxel) {
             wrong += alone.at(voxel).set != (grid.at(voxel).color == red) ? 1 : 0;
@@ -241,7 +269,8 @@ BACKEND_TEST("every voxel of a curved skin shows it, whatever lies just under") 
 BACKEND_TEST("a decal shows on its wall, however close, and a slab shows its nearer face") {
     for (const double lift : {0.001, 0.3}) {
         const Mesh wall = painted(box({0, 0, 0}, {16, 16, 8.6}), white);
-        const Grid grid = voxelizer.run(joined(wall, painted(sheet(8.6 + lift, 4, 12), red)), sixteen({.color = true}));
+        const Grid grid = voxelizer.run(joined(wall, painted(sheet(8.6 + lift, 4, 12), red)),
+                                        sixteen({.color = true}));
         CHECK(count_of(grid, red) == 64);
     }
     const Grid slab = voxelizer.run(box({0, 0, 3.4}, {16, 16, 3.9}), sixteen({.normal = true}));
@@ -249,13 +278,15 @@ BACKEND_TEST("a decal shows on its wall, however close, and a slab shows its nea
 }
 
 BACKEND_TEST("looks are the same in tiles, and on the CPU") {
-    Mesh mesh = joined(painted(turned_inward(ball(6.99, 3)), white),
-                       mapped(ball(7, 3), square_island(100, 20, 70, 40),
-                              {.texture = 0, .alpha_map = own_alpha, .metallic_map = {0}, .emissive_map = {0}}));
+    Mesh mesh = joined(
+        painted(turned_inward(ball(6.99, 3)), white),
+        mapped(ball(7, 3), square_island(100, 20, 70, 40),
+               {.texture = 0, .alpha_map = own_alpha, .metallic_map = {0}, .emissive_map = {0}}));
     mesh = joined(mesh, painted(box(3, 12), red));
     Options options{.resolution = 200, .channels = materials};
     options.channels.normal = true;
-    for (const auto& [mode, cutoff] : {std::pair{Mode::surface, 0.5}, {Mode::thin, 0.0}, {Mode::solid, 0.0}}) {
+    for (const auto& [mode, cutoff] :
+         {std::pair{Mode::surface, 0.5}, {Mode::thin, 0.0}, {Mode::solid, 0.0}}) {
         options.mode = mode;
         options.alpha_cutoff = cutoff;
         options.resolution = mode == Mode::solid ? 100 : 200;

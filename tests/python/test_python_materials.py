@@ -9,7 +9,13 @@ import voxelize
 from PIL import Image
 
 GRID = {"bounds": (0, 0, 0, 16, 16, 16), "res": 16}
-EXPECTED = {"color": [0, 255, 0], "alpha": 255, "metallic": 100, "roughness": 30, "emissive": [255, 0, 0]}
+EXPECTED = {
+    "color": [0, 255, 0],
+    "alpha": 255,
+    "metallic": 100,
+    "roughness": 30,
+    "emissive": [255, 0, 0],
+}
 
 
 @pytest.fixture

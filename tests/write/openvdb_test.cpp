@@ -147,8 +147,7 @@ TEST_CASE("every mode and channel reaches OpenVDB, from a file and from to_openv
         const std::string mode_name(to_string(mode));
         INFO(mode_name);
         const Grid ours = two_parts(mode);
-        for (const auto& grids :
-             {through_a_file(ours), to_openvdb(ours)}) {
+        for (const auto& grids : {through_a_file(ours), to_openvdb(ours)}) {
             check_all(grids, ours, name);
             const auto& main = named<openvdb::FloatGrid>(grids, name);
             CHECK(main.getGridClass() == grid_class);
@@ -162,8 +161,8 @@ TEST_CASE("every mode and channel reaches OpenVDB, from a file and from to_openv
 
 TEST_CASE("occupancy can be a grid of bools") {
     const Grid ours = two_parts(Mode::solid);
-    for (const auto& grids : {through_a_file(ours, VdbType::boolean),
-                              to_openvdb(ours, VdbType::boolean)}) {
+    for (const auto& grids :
+         {through_a_file(ours, VdbType::boolean), to_openvdb(ours, VdbType::boolean)}) {
         check_voxels(named<openvdb::BoolGrid>(grids, "density"), ours,
                      [](bool value, Voxel voxel) { return value == voxel.set; });
     }
