@@ -45,7 +45,9 @@ VX_HOST_DEVICE bool is_beaten(Exposure holder, Exposure rival, const Layering& l
     const bool is_on_seen_side = (lie.height > 0) == (2 * holder.front >= holder.back);
     const u32 beyond = (lie.alignment > 0) == (lie.height > 0) ? rival.front : rival.back;
     if (lie.is_stacked() && is_on_seen_side && beyond > 0) return true;
-    return shares_voxel && (faces_out_alone || rival.most() >= 3 * holder.most());
+    // The walls of a crevice face each other, and neither hides the other.
+    const bool is_crevice = lie.alignment < 0 && lie.height > 0 && rival.front >= rival.back;
+    return shares_voxel && (faces_out_alone || (!is_crevice && rival.most() >= 3 * holder.most()));
 }
 
 struct Contest {
