@@ -48,7 +48,10 @@ template <class Step>
 void run_in_turns(Backend& backend, u64 count, const Step& step) {
     if (!backend.is_gpu()) return cpu::for_each(count, step, backend.meter);
     if (count == 0 && !SizesItself<Step>) return;
-    const u64 threads = u64{backend.queue().resident_blocks} * cuda::block_threads;
+    // In a shared launch, more than its share takes up the room that quicker jobs leave.
+    const cuda::Queue& queue = backend.queue();
+    const u64 threads =
+        u64{queue.resident_blocks} * cuda::block_threads * (queue.lane != nullptr ? 6 : 1);
     for (u64 first = 0;;) {
         const auto taken =
             run_for_total(backend, threads, InTurns<Step>{step, first, count, nullptr});

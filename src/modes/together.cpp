@@ -14,7 +14,7 @@ namespace {
 using Results = std::vector<std::shared_ptr<ChunkedGrid>>;
 
 constexpr u64 largest_small = u64{128} << 20;
-constexpr u64 largest_group = u64{1536} << 20;
+constexpr u64 largest_group = u64{2560} << 20;
 
 /// How many times its guess a run may take.
 constexpr u64 leeway = 6;
