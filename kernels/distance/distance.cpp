@@ -37,8 +37,13 @@ Buffer<u16> runs_above(const BinnedTile& tile, const Buffer<u64>& inside) {
     return runs;
 }
 
-void measure_octets(Backend& backend, const Octets& octets, const Buffer<Candidates>& cells,
-                    const SnappedMesh& mesh) {
+double crowding_of(u64 triangles, Point dims) { return static_cast<double>(triangles) / std::pow(largest(dims), 2); }
+
+/// `mesh` has the tree's triangles.
+void measure_octets(Backend& backend, const LevelBand& band, const Octets& octets, const SnappedMesh& mesh) {
+    const Buffer<Candidates> cells(backend, octets.bricks.count * cells_per_brick);
+    const bool lists_them = crowding_of(mesh.own_count(), band.dims) <= most_crowding_for_candidates;
+    run_in_turns(backend, cells.size(), GatherCandidates{band, octets.bricks, lists_them, cells.data()});
     const Buffer<u32> listed(backend, octets.bricks.count * octets_per_brick);
     if (listed.size() > UINT32_MAX) throw OutOfMemory{listed.bytes()};
     const auto length = Buffer<u64>::zeroed(backend, 1);
@@ -69,6 +74,12 @@ double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape
            SampleBand::samples;
 }
 
+void claim_nearest(const BinnedTile& tile, const NearestSearch& search, const Packing& packing, u64* claims) {
+    const Buffer<float> scratch(tile.backend, tile.bricks.count * brick_voxels);
+    measure_octets(tile.backend, {search, {}, {}, search.limit + 0.01F, tile.bricks.dims},
+                   {search, {}, tile.bricks, nullptr, scratch.data(), packing, claims}, tile.work.mesh);
+}
+
 Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const BandShape& shape,
            bool has_floor)
     : backend_(backend),
@@ -77,11 +88,13 @@ Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const Ba
       solid_(solid),
       shape_(shape),
       has_floor_(has_floor),
-      crowding_(boundary.mesh().own_count() / std::pow(largest(shape.dims), 2)),
+      crowding_(crowding_of(boundary.mesh().own_count(), shape.dims)),
       background_(shape.width != full_band ? rounded_up(shape.width * shape.unit) : 0) {
     if (shape.is_narrow()) return;
     search_.emplace(backend, boundary.tree(), shape.scale, shape.reach() + 0.02);
 }
+
+bool Band::is_crowded() const { return crowding_ >= least_crowding_for_tiny; }
 
 TileNeeds Band::needs() const {
     TileNeeds needs{
@@ -99,7 +112,7 @@ TileNeeds Band::needs() const {
         return needs;
     }
     needs.reach = reach_from_centres(shape_.width + 0.01);
-    if (crowding_ < least_crowding_for_tiny) needs.bytes_per_contact = bytes_per_frame;
+    if (!is_crowded()) needs.bytes_per_contact = bytes_per_frame;
     if (!has_floor_) return needs;
     needs.markers.emplace_back([this](const BrickMap& map) {
         run_step(backend_, solid_.count, MarkSolidFloor{solid_, map});
@@ -129,7 +142,7 @@ void Band::measure_from_tiny(const BinnedTile& tile, float* squared) const {
 
 void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* active) const {
     const u64 bricks = tile.bricks.count;
-    const bool has_tiny = crowding_ >= least_crowding_for_tiny;
+    const bool has_tiny = is_crowded();
     // Only a single column of bricks can get this far with more contacts than `starts` can count.
     if (tile.contact_count > UINT32_MAX - stretch_frames)
         throw OutOfMemory{tile.contact_count * bytes_per_frame};
@@ -160,14 +173,8 @@ void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* acti
 
 void Band::measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const {
     const NearestSearch& search = search_->view();  // NOLINT(bugprone-unchecked-optional-access)
-    const Buffer<Candidates> cells(backend_, tile.bricks.count * cells_per_brick);
-    const LevelBand band{search, solid_, shape_.level, static_cast<float>(shape_.width + 0.01),
-                         shape_.dims};
-    run_in_turns(backend_, cells.size(),
-                 GatherCandidates{band, tile.bricks, crowding_ <= most_crowding_for_candidates,
-                                  cells.data()});
-    const Octets octets{search, shape_.level, tile.bricks, inside, values};
-    measure_octets(backend_, octets, cells, mesh_);
+    const LevelBand band{search, solid_, shape_.level, static_cast<float>(shape_.width + 0.01), shape_.dims};
+    measure_octets(backend_, band, {search, shape_.level, tile.bricks, inside, values}, mesh_);
 }
 
 Chunk Band::distances(const BinnedTile& tile, bool is_signed) {

@@ -27,6 +27,9 @@ struct BandShape {
 /// About what share of the grid's voxels are in the band.
 double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape& shape);
 
+/// Gives each voxel of `packing` the claim of its nearest triangle, if one is within the limit.
+void claim_nearest(const BinnedTile& tile, const NearestSearch& search, const Packing& packing, u64* claims);
+
 class Band {
 public:
     /// `solid` gives the sign, if it has bricks. `has_floor` is whether it may reach the grid's
@@ -47,6 +50,9 @@ public:
 
     /// Whether the tiles' contacts are all that it measures against.
     [[nodiscard]] bool uses_lists() const { return !search_; }
+
+    /// Whether the mesh is much finer than the grid.
+    [[nodiscard]] bool is_crowded() const;
 
 private:
     [[nodiscard]] Buffer<u64> solid_in(const BinnedTile& tile) const;

@@ -16,7 +16,7 @@ VX_KERNEL(MakeFrames);
 VX_KERNEL(MeasureStretches);
 VX_KERNEL(MeasureFromFrames);
 VX_KERNEL(FitSlabs);
-VX_KERNEL(RefineCells<LevelBand>);
+VX_PUBLISHING_KERNEL(InTurns<RefineCells<LevelBand>>);
 VX_PUBLISHING_KERNEL(InTurns<GatherCandidates>);
 VX_PUBLISHING_KERNEL(InTurns<MeasureOctets>);
 VX_PUBLISHING_KERNEL(InTurns<SearchShares>);

@@ -15,6 +15,8 @@ struct Octets {
     BrickList bricks;
     const u64* inside;  ///< Null with no sign.
     float* values;
+    Packing packing{};
+    u64* claims = nullptr;  ///< Unless null, it gets the nearest triangles of `packing`'s voxels.
 
     [[nodiscard]] VX_HOST_DEVICE Point first_voxel(u64 octet) const {
         return first_voxel_of_cell(bricks, octet / 8) + corner_of(octet % 8) * 2;
@@ -42,9 +44,11 @@ struct Octets {
             level.value(distance, gradient, search.per_unit * static_cast<float>(voxel_units));
     }
 
-    VX_HOST_DEVICE void put(u64 octet, Point voxel, const ExactNearest& found) const {
-        put(octet, voxel, found.distance(),
-            found.rank() != 0 ? &search.tree.leaves[found.best.position].triangle : nullptr);
+    VX_HOST_DEVICE void put(u64 octet, Point voxel, const ExactNearest& found, const Triangle* nearest) const {
+        if (claims == nullptr) return put(octet, voxel, found.distance(), nearest);
+        const u64 slot = octet / octets_per_brick;
+        if (packing.has(slot, bit_in_brick(voxel)) && found.distance() <= search.limit)
+            claims[packing.index(slot, bit_in_brick(voxel))] = found.rank();
     }
 
 private:
@@ -93,7 +97,11 @@ struct MeasureOctets {
         }
         list.finish();
         VX_NO_UNROLL
-        for (u32 i = 0; i < 8; ++i) octets.put(octet, first + corner_of(i), notes.nearest[i]);
+        for (u32 i = 0; i < 8; ++i) {
+            const ExactNearest& found = notes.nearest[i];
+            const TreeLeaf& leaf = octets.search.tree.leaves[found.best.position];
+            octets.put(octet, first + corner_of(i), found, found.rank() != 0 ? &leaf.triangle : nullptr);
+        }
     }
 };
 
@@ -149,7 +157,7 @@ struct FinishHardOctets {
         const Triangle triangle = mesh.triangle(claimant(rank));
         const NearestPoint nearest =
             TriangleProbe(triangle, octets.search.scale).nearest_to(voxel_centre(voxel));
-        octets.put(octet, voxel, ExactNearest{{nearest.squared_distance, rank, 0}}.distance(),
+        octets.put(octet, voxel, ExactNearest{{nearest.squared_distance, rank, 0}},
                    &triangle);
     }
 };

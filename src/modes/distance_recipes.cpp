@@ -142,10 +142,10 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
 void cover_band(Run& run, Boundary& boundary, const Band& band, const BandShape& shape,
                 const TileNeeds& needs, const Stage& stage) {
     std::optional<OwnedSearch> search;
-    if (band.uses_lists()) {
-        boundary.release_trees();
-        run.snapped = boundary.mesh();
-    } else if (run.options.channels.any()) {
+    const bool searches = run.options.channels.any() && (!band.uses_lists() || band.is_crowded());
+    if (band.uses_lists()) run.snapped = boundary.mesh();
+    if (band.uses_lists() && !searches) boundary.release_trees();
+    if (searches) {
         search.emplace(run.backend, boundary.own_tree(), shape.scale,
                        is_distance(run.options.mode) ? HUGE_VAL : shape.width);
     }
