@@ -30,7 +30,8 @@ CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool fills
     run_step(backend, words, FindInnerCrossings{solid, lower.data(), edges, inner});
     const CellMasks cells{edges.crossed.x, edges.crossed.y};
     run_step(backend, words,
-             ClassifyCells{solid, lower.data(), inner, edges.repeated, fills_slits, cells});
+             ClassifyCells{solid, lower.data(), inner, edges.repeated, survey.doubts.data(),
+                           fills_slits, cells});
     return cells;
 }
 
@@ -71,9 +72,9 @@ Buffer<Triangle> Boundary::cut_buried_faces(const CellMap& cells, const FaceRule
         FindSuspects{patches, cells, findings.data(), places.data(), suspects.data(), nullptr});
     if (found_in_cells.suspects == 0) return {};
 
-    const auto squares = outside_budget<u16>(backend_, found_in_cells.suspects * brick_columns);
+    const auto squares = outside_budget<u32>(backend_, found_in_cells.suspects * brick_columns / 2);
     const auto doubtful = outside_budget<SuspectColumn>(backend_, found_in_cells.doubtful);
-    run_step(backend_, squares.size(),
+    run_step(backend_, 2 * squares.size(),
              ListDoubtfulColumns{suspects.data(), squares.data(), doubtful.data()});
     if (doubtful.size() != 0) {
         const SuspectColumns columns{

@@ -52,15 +52,15 @@ struct FaceRules {
     bool is_exact;
 };
 
-/// Points on one patch, in its frame.
+/// Points just within the corners of a part of a patch, in its frame.
 struct Samples {
     static constexpr u32 capacity = Polygon::most_corners;
     Real3 points[capacity];
-    u32 present = 0;  ///< One bit for each.
+    u32 present;  ///< One bit for each.
 
-    VX_HOST_DEVICE void put(u32 place, Real3 point) {
-        points[place] = point;
-        present |= 1U << place;
+    VX_HOST_DEVICE explicit Samples(const Polygon& part) : present((1U << part.size()) - 1) {
+        const Real3 middle = part.inner_point();
+        for (u32 i = 0; i < part.size(); ++i) points[i] = part[i] + (middle - part[i]) * 0x1p-7;
     }
 };
 

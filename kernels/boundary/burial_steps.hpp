@@ -14,7 +14,7 @@ struct SuspectColumns {
     Burial burial;
     const Suspect* suspects;
     u32* findings;
-    u16* squares;  ///< For each column of each suspect. Bit 4x + y.
+    u32* squares;  ///< Half a word for each column of each suspect. Bit 4x + y.
 
     /// What a column holds of its triangle.
     struct Part {
@@ -31,19 +31,20 @@ struct SuspectColumns {
                 patch.outline().within(corner.x, corner.y, voxel_units, voxel_units)};
     }
 
-    [[nodiscard]] VX_HOST_DEVICE u16& squares_of(SuspectColumn own) const {
-        return squares[u64{own.suspect} * brick_columns + own.column];
+    VX_HOST_DEVICE void note(SuspectColumn own, const Patch& patch, bool is_buried) const {
+        const bool has_area = !(patch.triangle.normal() == Vector<i64>{0, 0, 0});
+        Findings::add(
+            &findings[suspects[own.suspect].owner],
+            is_buried ? Findings::buried | (has_area ? Findings::proven : 0) : Findings::exposed);
     }
 
-    VX_HOST_DEVICE void note(SuspectColumn own, const Patch& patch, u32 buried, u32 present) const {
-        const bool has_area = !(patch.triangle.normal() == Vector<i64>{0, 0, 0});
-        Findings::add(&findings[suspects[own.suspect].owner],
-                      (buried != present ? Findings::exposed : 0) |
-                          (buried != 0 ? Findings::buried | (has_area ? Findings::proven : 0) : 0));
+    VX_HOST_DEVICE void bury(SuspectColumn own, u32 bits) const {
+        atomic_or(&squares[(u64{own.suspect} * brick_columns + own.column) / 2],
+                  bits << 16 * (own.column % 2));
     }
 };
 
-/// Over the doubtful columns. Points near its corners tell whether one needs a closer look.
+/// Over the doubtful columns. Its corners tell whether one needs a closer look.
 struct FindBuriedSquares {
     SuspectColumns columns;
     const SuspectColumn* listed;
@@ -52,46 +53,36 @@ struct FindBuriedSquares {
     VX_HOST_DEVICE void operator()(u64 place) const {
         const SuspectColumn own = listed[place];
         const SuspectColumns::Part part = columns.part(own);
-        const Polygon& outline = part.outline;
-        if (outline.size() == 0) return;
-        Samples samples;
-        const Real3 middle = outline.inner_point();
-        for (u32 i = 0; i < outline.size(); ++i)
-            samples.put(i, outline[i] + (middle - outline[i]) * 0.125);
+        if (part.outline.size() == 0) return;
+        const Samples samples(part.outline);
         const u32 buried = columns.burial.buried(part.patch, samples);
         if (buried != 0 && buried != samples.present)
             return mixed.put(atomic_add(mixed.length, u64{1}), own);
-        if (buried != 0) columns.squares_of(own) = 0xFFFF;
-        columns.note(own, part.patch, buried, samples.present);
+        if (buried != 0) columns.bury(own, 0xFFFF);
+        columns.note(own, part.patch, buried != 0);
     }
 };
 
-/// Over the halves of the columns that are partly buried. Each has a byte of the squares.
+/// Over the squares of the columns that are partly buried. One that is partly buried too is left
+/// out, so that nothing but the boundary is ever measured to.
 struct LookCloser {
     SuspectColumns columns;
     ListView<SuspectColumn> mixed;
 
-    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return 2 * *mixed.length; }
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return 16 * *mixed.length; }
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const SuspectColumn own = mixed.items[index / 2];
+        const SuspectColumn own = mixed.items[index / 16];
         const SuspectColumns::Part part = columns.part(own);
-        Samples samples;
-        VX_NO_UNROLL
-        for (u32 i = 0; i < 8; ++i) {
-            const u64 square = index % 2 * 8 + i;
-            const Real3 at =
-                part.corner +
-                Vector<u64>{square / squares_per_side, square % squares_per_side, 0}.as<double>() *
-                    square_units;
-            const Polygon piece = part.outline.within(at.x, at.y, square_units, square_units);
-            if (piece.size() != 0) samples.put(i, piece.inner_point());
-        }
-        if (samples.present == 0) return;
-        const u32 buried = columns.burial.buried(part.patch, samples);
-        reinterpret_cast<u8*>(&columns.squares_of(own))[index % 2] =
-            buried == samples.present ? 0xFF : static_cast<u8>(buried);
-        columns.note(own, part.patch, buried, samples.present);
+        const auto square = static_cast<i32>(index % 16);
+        const Point at =
+            Point{square / squares_per_side, square % squares_per_side, 0} * square_units;
+        const Polygon piece = part.outline.within(part.corner.x + at.x, part.corner.y + at.y,
+                                                  square_units, square_units);
+        if (piece.size() == 0) return;
+        const bool is_buried = columns.burial.buried(part.patch, Samples(piece)) != 0;
+        if (is_buried) columns.bury(own, 1U << square);
+        columns.note(own, part.patch, is_buried);
     }
 };
 
@@ -100,7 +91,7 @@ struct Pieces {
     MeshPatches patches;
     const u32* findings;
     const u32* places;
-    const u16* squares;
+    const u32* squares;
 
     template <class Visit>
     VX_HOST_DEVICE void for_each(u64 number, Visit visit) const {
@@ -132,10 +123,13 @@ struct Pieces {
 private:
     [[nodiscard]] VX_HOST_DEVICE u32 buried_in_row(u32 place, i32 x) const {
         if (place == no_suspect) return 0;
-        const u16* columns = squares + u64{place} * brick_columns + u64{8} * (x / squares_per_side);
+        const u32* pairs =
+            squares + (u64{place} * brick_columns + u64{8} * (x / squares_per_side)) / 2;
         u32 row = 0;
         for (i32 y = 0; y < 8; ++y)
-            row |= (columns[y] >> squares_per_side * (x % squares_per_side) & 15U) << 4 * y;
+            row |=
+                (pairs[y / 2] >> (16 * (y % 2) + squares_per_side * (x % squares_per_side)) & 15U)
+                << 4 * y;
         return row;
     }
 };

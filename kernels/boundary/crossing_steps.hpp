@@ -10,6 +10,9 @@
 
 namespace voxelize {
 
+/// A brick has signs of a buried face, or one beside it has.
+inline constexpr u32 own_doubt = 1, nearby_doubt = 2;
+
 /// Masks over the bricks of the solid.
 struct EdgeMasks {
     Vector<u64*> crossed;  ///< Whether a face crosses the edge along each axis.
@@ -141,6 +144,7 @@ struct ClassifyCells {
     const BrickHandle* lower;
     const u64* inner;
     const u64* repeated;
+    const u32* doubts;  ///< May be null.
     bool fills_slits;
     CellMasks cells;
 
@@ -150,8 +154,10 @@ struct ClassifyCells {
         const u64 has_inner = in_any_corner(word, inner, 0, 0);
         const u64 has_repeats = in_any_corner(word, repeated, 0, 0);
         const u64 slits = fills_slits ? 0 : deep & (has_repeats | ~has_inner);
+        const bool is_doubted = doubts != nullptr && (doubts[word / brick_words] & own_doubt) != 0;
+        const u64 has_others = is_doubted ? ~u64{0} : has_inner | has_repeats;
         cells.deep[word] = deep;
-        cells.doubtful[word] = slits | (touched & ~deep & (has_inner | has_repeats));
+        cells.doubtful[word] = slits | (touched & ~deep & has_others);
     }
 
 private:

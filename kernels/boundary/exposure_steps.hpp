@@ -206,7 +206,7 @@ struct SpreadDoubts {
         const BrickHandle near =
             solid.find(solid.brick(index / 27) + Point{place / 9, place / 3 % 3, place % 3} - 1);
         if (!is_listed(near)) return;
-        atomic_or(&spread[near], 1U);
+        atomic_or(&spread[near], near == index / 27 ? own_doubt : nearby_doubt);
         tally.add({brick_of(solid.keys[near]), brick_of(solid.keys[near])});
     }
     VX_HOST_DEVICE void commit(const Tally& tally) const { tally.commit_to(total); }

@@ -157,13 +157,15 @@ struct SuspectColumn {
 /// Over the columns of each suspect: settles the plain ones, and lists the others.
 struct ListDoubtfulColumns {
     const Suspect* suspects;
-    u16* squares;
+    u32* squares;
     SuspectColumn* listed;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const Suspect& suspect = suspects[index / brick_columns];
         const u64 bit = u64{1} << index % brick_columns;
-        squares[index] = (suspect.buried & bit) != 0 ? 0xFFFF : 0;
+        if (index % 2 == 0)
+            squares[index / 2] = ((suspect.buried & bit) != 0 ? 0xFFFF : 0) |
+                                 ((suspect.buried & bit << 1) != 0 ? 0xFFFF'0000 : 0);
         if ((suspect.doubtful & bit) == 0) return;
         listed[suspect.first_doubtful + count_bits(suspect.doubtful & (bit - 1))] = {
             static_cast<u32>(index / brick_columns), static_cast<u32>(index % brick_columns)};

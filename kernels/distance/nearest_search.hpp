@@ -45,11 +45,11 @@ struct NearestSearch {
     }
 };
 
-/// The corners of a cube that extends `HalfSide` units each way, or with 0 its centre alone. Each
-/// looks for triangles within a reach of its own.
+/// The corners of a cube that extends `HalfSide` units each way. Each looks for triangles within a
+/// reach of its own.
 template <i32 HalfSide>
 struct Probes {
-    static constexpr u32 count = HalfSide != 0 ? 8 : 1;
+    static constexpr u32 count = 8;
 
     const NearestSearch& search;
     Point centre;
@@ -197,17 +197,6 @@ private:
     u32 listed_[count] = {};  ///< A bit for each of the notes' positions.
     float most_slack_ = 0;
 };
-
-/// It may find none beyond the search's limit. `guess` is the position of a near triangle.
-VX_HOST_DEVICE ExactNearest find_nearest(const NearestSearch& search, Point point,
-                                         u32 guess = no_link) {
-    Shortlist<0>::Notes notes;
-    Shortlist<0> list(search, point, notes);
-    if (guess != no_link) list.offer(guess);
-    list.search(any_effort);
-    list.finish();
-    return notes.nearest[0];
-}
 
 /// Bounds on the distance to the nearest triangle, both kept to a limit.
 struct RoughNearest {

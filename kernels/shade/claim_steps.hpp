@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bricks/contacts.hpp"
-#include "distance/nearest_search.hpp"
+#include "geometry/nearest_point.hpp"
 #include "shade/looks_view.hpp"
 
 namespace voxelize {
@@ -78,28 +78,6 @@ struct ClaimNearVoxels {
                            claim_of(squared, number));
             });
         });
-    }
-};
-
-/// Over the columns of bricks, where distances come from a tree.
-struct ClaimFromTree {
-    BrickList bricks;
-    Packing packing;
-    NearestSearch search;
-    u64* claims;
-
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 slot = index / brick_columns;
-        u32 guess = no_link;
-        for (u32 z = 0; z < 8; ++z) {
-            const u32 bit = index % brick_columns * 8 + z;
-            if (!packing.has(slot, bit)) continue;
-            const ExactNearest found =
-                find_nearest(search, voxel_centre(voxel_in_brick(bricks.brick(slot), bit)), guess);
-            if (found.distance() > search.limit) continue;
-            guess = found.best.position;
-            claims[packing.index(slot, bit)] = found.best.claim;
-        }
     }
 };
 

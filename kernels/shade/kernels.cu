@@ -11,7 +11,6 @@ VX_KERNEL(Rasterize<ThinRule, SetShowingBits>);
 VX_KERNEL(Rasterize<OverlapRule, ClaimSetVoxels>);
 VX_KERNEL(Rasterize<ThinRule, ClaimSetVoxels>);
 VX_KERNEL(ClaimNearVoxels);
-VX_KERNEL(ClaimFromTree);
 VX_KERNEL(ShadeVoxels);
 
 }  // namespace voxelize

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "distance/distance.hpp"
 #include "grid/mode_table.hpp"
 #include "grid/placement.hpp"
 #include "mesh/checks.hpp"
@@ -59,8 +60,7 @@ void Shader::claim(const BinnedTile& tile, const NearestSearch* search, const Sc
                                                      : IfUnseen::stays;
         rasterize(tile, options_.mode, ClaimSetVoxels{scenery, packing, if_unseen, counts, claims});
     } else if (search != nullptr) {
-        run_step(backend_, tile.bricks.count * brick_columns,
-                 ClaimFromTree{tile.bricks, packing, *search, claims});
+        claim_nearest(tile, *search, packing, claims);
     } else {
         run_step(backend_, work.count,
                  ClaimNearVoxels{work, packing, scale_, work.rules.reach.radius, claims});

@@ -50,7 +50,7 @@ def test_unions_of_boxes_and_balls(seed):
     # What is not true to 0.01 voxel is nearest to where two parts cross.
     rough = errors > 0.01
     to_parts = [nearest(trimesh, triangles_of(part), points[rough])[0] for part in parts]
-    assert np.all(np.sort(to_parts, axis=0)[1] < 0.25 + 0.5 * np.sqrt(exact[rough]))
+    assert np.all(np.sort(to_parts, axis=0)[1] < 0.5)
 
 
 @pytest.mark.parametrize("inside", ["auto", "hidden"])
