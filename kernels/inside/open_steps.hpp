@@ -120,7 +120,9 @@ struct CarryWindings {
         }
         const auto place = static_cast<u32>(slot * Samples::count + Samples::place_of(sample));
         samples[place] = (found.low + found.high) / 2;
-        if (!is_sure(found, field.margin(samples[place]), slot)) doubtful.append(place);
+        if (is_sure(found, field.margin(samples[place]), slot)) return;
+        if (Side == 4 && Lines == 1 && is_nearly_linear(slot)) return;
+        doubtful.append(place);
     }
 
 private:
@@ -142,20 +144,47 @@ private:
         return {rest / inner + 1, rest % inner + 1, first};
     }
 
+    /// What the field changes by from one face to the other, but for its jumps.
+    [[nodiscard]] VX_HOST_DEVICE float drift_along(u64 slot, Point start, i32 axis) const {
+        const float* first = samples + slot * Samples::count + Samples::place_of(start);
+        return first[Samples::place_of(from_last_axis(Point{0, 0, Side - 1}, axis))] - *first -
+               JumpLine(lines + slot * lines_per_brick, Samples::voxel_of(start), axis).up_to(7);
+    }
+
     VX_HOST_DEVICE void follow(u64 slot, Point sample, i32 axis, Estimates& found) const {
         const Point voxel = Samples::voxel_of(sample);
         const JumpLine jumps(lines + slot * lines_per_brick, voxel, axis);
-        const Point step = from_last_axis(Point{0, 0, 1}, axis);
-        const float* start =
-            samples + slot * Samples::count + Samples::place_of(sample - step * sample[axis]);
-        const float drift = start[Samples::place_of(step * (Side - 1))] - *start - jumps.up_to(7);
+        const Point start = sample - from_last_axis(Point{0, 0, sample[axis]}, axis);
+        const float drift = drift_along(slot, start, axis);
         // A line that misses a whole jump went through a crack, and says nothing.
         if (magnitude(drift) > 0.75F && magnitude(drift - rintf(drift)) < 0.25F && !field.is_strict)
             return;
-        const float estimate = *start + jumps.up_to(voxel[axis]) +
+        const float estimate = samples[slot * Samples::count + Samples::place_of(start)] +
+                               jumps.up_to(voxel[axis]) +
                                drift * (static_cast<float>(voxel[axis]) * (1.0F / 7));
         found = {found.count + 1, least(found.low, estimate), greatest(found.high, estimate),
                  greatest(found.drift, magnitude(drift))};
+    }
+
+    /// Whether the field changes alike along each four edges of the brick that are parallel.
+    [[nodiscard]] VX_HOST_DEVICE bool is_nearly_linear(u64 slot) const {
+        float steepest = 0;
+        float twist = 0;
+        VX_UNROLL
+        for (i32 axis = 0; axis < 3; ++axis) {
+            float low = 1e9F;
+            float high = -1e9F;
+            VX_UNROLL
+            for (i32 edge = 0; edge < 4; ++edge) {
+                const Point start = from_last_axis(Point{edge / 2, edge % 2, 0} * (Side - 1), axis);
+                const float drift = drift_along(slot, start, axis);
+                low = least(low, drift);
+                high = greatest(high, drift);
+            }
+            steepest = greatest(steepest, greatest(high, -low));
+            twist = greatest(twist, high - low);
+        }
+        return steepest < 0.25F && twist < 0.3F * steepest;
     }
 
     [[nodiscard]] VX_HOST_DEVICE bool is_sure(const Estimates& found, float margin,
