@@ -69,6 +69,7 @@ struct TexelRun {
     float low, width;
     Wrap wrap;
 
+    TexelRun() = default;
     VX_HOST_DEVICE TexelRun(const TextureSpan& span, i32 size) : size(size), wrap(span.wrap) {
         // Two repeats are a whole period of a mirrored texture too.
         const double start = wrap == Wrap::clamp ? clamped(span.low, -longest, 1.0)
@@ -124,9 +125,14 @@ struct TextureLevel {
     }
     [[nodiscard]] VX_HOST_DEVICE bool is_last() const { return texels() == 1; }
     [[nodiscard]] VX_HOST_DEVICE TextureLevel next() const {
-        return {rgb != nullptr ? rgb + 3 * texels() : nullptr,
-                alpha != nullptr ? alpha + texels() : nullptr, coding, (width + 1) / 2,
-                (height + 1) / 2};
+        return level_at(texels(), (width + 1) / 2, (height + 1) / 2);
+    }
+
+    /// The one that starts this many texels later.
+    [[nodiscard]] VX_HOST_DEVICE TextureLevel level_at(u64 start, i32 its_width,
+                                                       i32 its_height) const {
+        return {rgb != nullptr ? rgb + 3 * start : nullptr,
+                alpha != nullptr ? alpha + start : nullptr, coding, its_width, its_height};
     }
 
     [[nodiscard]] VX_HOST_DEVICE TexelWindow window(const TextureSpan& u,

@@ -3,50 +3,51 @@
 
 #include "bricks/contacts.hpp"
 #include "geometry/nearest_point.hpp"
+#include "shade/hit_steps.hpp"
 #include "shade/looks_view.hpp"
 
 namespace voxelize {
 
-/// A sink for the surface rules, as is the next.
-struct SetShowingBits {
+/// Over hits, as is the next. It sets the voxels that show in `masks`, unless that is null.
+struct JudgeAlpha {
     Scenery scenery;
+    BrickList bricks;
+    VoxelHit* hits;
     u64* masks;
 
-    VX_HOST_DEVICE void operator()(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
-        const u64 showing = scenery.showing(number, brick, x, word);
-        if (showing != 0) atomic_or(&masks[slot * brick_words + x], showing);
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const VoxelHit hit = hits[index];
+        if (!scenery.shows(hit.triangle, hit.centre(bricks))) {
+            hits[index].is_unseen = true;
+        } else if (masks != nullptr) {
+            atomic_or(&masks[u64{hit.slot} * brick_words + hit.bit / 64], u64{1} << hit.bit % 64);
+        }
     }
 };
 
-/// What becomes of a triangle where its alpha is under the cutoff.
-enum class IfUnseen : u8 { stays, comes_last, is_cut };
-
-/// Either array may be null.
+/// Each array may be null. In `claims` an unseen triangle comes last, and in `nearest` it does not.
 struct ClaimSetVoxels {
-    Scenery scenery;
+    SnappedMesh mesh;
+    Real3 scale;
+    BrickList bricks;
     Packing packing;
-    IfUnseen if_unseen;
+    const VoxelHit* hits;
+    bool are_unseen_cut;
     u32* counts;
-    u64* claims;
+    u64 *claims, *nearest;
 
-    VX_HOST_DEVICE_RARE void operator()(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
-        const u64 showing =
-            if_unseen == IfUnseen::stays ? word : scenery.showing(number, brick, x, word);
-        if (if_unseen == IfUnseen::is_cut) word = showing;
-        const TriangleProbe probe(scenery.mesh.triangle(number), scenery.scale);
-        const u32 first = packing.index(slot, 64 * x);
-        const u64 set = packing.set[u64{slot} * brick_words + x];
-        for (; word != 0; word &= word - 1) {
-            const auto bit = static_cast<u32>(lowest_bit(word));
-            const u32 index = first + count_bits(set & ((u64{1} << bit) - 1));
-            if (counts != nullptr) atomic_add(&counts[index], 1U);
-            if (claims == nullptr) continue;
-            const Point centre = voxel_centre(voxel_in_brick(brick, 64 * x + bit));
-            // Every claim has its highest bit.
-            const u64 kept = ~u64{0} >> (~showing >> bit & 1);
-            atomic_max(&claims[index],
-                       claim_of(probe.nearest_to(centre).squared_distance, number) & kept);
-        }
+    VX_HOST_DEVICE void operator()(u64 at) const {
+        const VoxelHit hit = hits[at];
+        if (hit.is_unseen && are_unseen_cut) return;
+        const u32 index = packing.index(hit.slot, hit.bit);
+        if (counts != nullptr) atomic_add(&counts[index], 1U);
+        if (claims == nullptr) return;
+        const TriangleProbe probe(mesh.triangle(hit.triangle), scale);
+        const u64 claim =
+            claim_of(probe.nearest_to(hit.centre(bricks)).squared_distance, hit.triangle);
+        // Every claim has its highest bit.
+        atomic_max(&claims[index], claim & ~u64{0} >> (hit.is_unseen ? 1 : 0));
+        if (nearest != nullptr) atomic_max(&nearest[index], claim);
     }
 };
 

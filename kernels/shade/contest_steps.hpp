@@ -6,6 +6,7 @@
 
 #include "grid/chunk_views.hpp"
 #include "shade/exposure_steps.hpp"
+#include "shade/hit_steps.hpp"
 #include "shade/looks_view.hpp"
 
 namespace voxelize {
@@ -71,31 +72,40 @@ struct Contest {
         return dot(first, second) >= 0.5F * length(first) * length(second);
     }
 
-    VX_HOST_DEVICE_RARE void meet(u32 rival, u32 holder, Point centre, u32 index,
-                                  bool shares_voxel) const {
-        if (takeovers != nullptr && (exposures.words[rival] == 0 || exposures.words[holder] == 0))
-            return;
-        const Triangle triangle = scenery.mesh.triangle(rival);
-        if (are_neighbours(triangle, scenery.mesh.triangle(holder))) return;
+    /// False if the second pass can leave them out.
+    VX_HOST_DEVICE bool meet(u32 rival, u32 holder, Point centre, u32 index,
+                             bool shares_voxel) const {
+        const bool are_both_wanted = exposures.is_wanted(rival) && exposures.is_wanted(holder);
+        if (are_both_wanted == (takeovers == nullptr)) return true;
+        if (are_neighbours(scenery.mesh.triangle(rival), scenery.mesh.triangle(holder)))
+            return false;
         Layering lie{};
-        if (!measure(rival, holder, centre, lie) || !lie.is_another_layer()) return;
+        if (!measure(rival, holder, centre, lie) || !lie.is_another_layer()) return false;
         if (takeovers == nullptr) {
             exposures.ask_for(rival);
-            return exposures.ask_for(holder);
+            exposures.ask_for(holder);
+        } else {
+            settle(rival, holder, centre, lie, shares_voxel, takeovers[index]);
         }
+        return true;
+    }
+
+private:
+    VX_HOST_DEVICE void settle(u32 rival, u32 holder, Point centre, const Layering& lie,
+                               bool shares_voxel, u64& takeover) const {
         const Exposure own = Exposure::of(exposures.words[rival]);
         if (!is_beaten(Exposure::of(exposures.words[holder]), own, lie, shares_voxel)) return;
         // Of several, the outermost wins, then one that faces out, then the nearest.
         const auto rise = static_cast<u32>(
             lie.is_stacked() ? least(magnitude(lie.height) * 1024, 2046.0F) + 1 : 0);
-        const double squared =
-            TriangleProbe(triangle, scenery.scale).nearest_to(centre).squared_distance;
+        const double squared = TriangleProbe(scenery.mesh.triangle(rival), scenery.scale)
+                                   .nearest_to(centre)
+                                   .squared_distance;
         const u32 rank = rise << 20 | (own.front >= own.back ? 1U << 19 : 0) |
                          ~bits_as<u32>(static_cast<float>(squared + 1)) << 1 >> 13;
-        atomic_max(&takeovers[index], u64{rank} << 32 | ~rival);
+        atomic_max(&takeover, u64{rank} << 32 | ~rival);
     }
 
-private:
     /// False if either has no area.
     VX_HOST_DEVICE bool measure(u32 rival, u32 holder, Point centre, Layering& lie) const {
         const Spot own = scenery.spot(rival, centre);
@@ -120,30 +130,21 @@ private:
     }
 };
 
-/// A sink for the surface rules.
+/// Over hits, in the surface modes. A triangle vies only where it shows.
 struct ContestSetVoxels {
     Contest contest;
-    bool heeds_alpha;
+    BrickList bricks;
+    VoxelHit* hits;
 
-    VX_HOST_DEVICE void operator()(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
-        if (contest.takeovers == nullptr || contest.exposures.words[number] != 0)
-            visit(number, brick, slot, x, word);
-    }
-
-private:
-    VX_HOST_DEVICE_RARE void visit(u32 number, Point brick, u32 slot, u32 x, u64 word) const {
-        const u32 first = contest.packing.index(slot, 64 * x);
-        const u64 set = contest.packing.set[u64{slot} * brick_words + x];
-        for (word &= set; word != 0; word &= word - 1) {
-            const auto bit = static_cast<u32>(lowest_bit(word));
-            const u32 index = first + count_bits(set & ((u64{1} << bit) - 1));
-            const u32 holder = claimant(contest.claims[index]);
-            if (holder == number) continue;
-            if (heeds_alpha && contest.scenery.showing(number, brick, x, u64{1} << bit) == 0)
-                continue;
-            contest.meet(number, holder, voxel_centre(voxel_in_brick(brick, 64 * x + bit)), index,
-                         true);
-        }
+    VX_HOST_DEVICE void operator()(u64 at) const {
+        const VoxelHit hit = hits[at];
+        const bool is_first_pass = contest.takeovers == nullptr;
+        if (hit.is_unseen || (!is_first_pass && !hit.may_vie)) return;
+        const u32 index = contest.packing.index(hit.slot, hit.bit);
+        const u32 holder = claimant(contest.claims[index]);
+        if (holder == hit.triangle) return;
+        if (contest.meet(hit.triangle, holder, hit.centre(bricks), index, true) && is_first_pass)
+            hits[at].may_vie = true;
     }
 };
 
@@ -169,6 +170,10 @@ struct ContestNearVoxels {
     }
 
 private:
+    VX_HOST_DEVICE_RARE void meet(u32 rival, u32 holder, Point centre, u32 index) const {
+        contest.meet(rival, holder, centre, index, false);
+    }
+
     VX_HOST_DEVICE void visit(u32 holder, Point centre, u32 index) const {
         const Triangle held = contest.scenery.mesh.triangle(holder);
         const Real3 weights = TriangleProbe(held, contest.scenery.scale).nearest_to(centre).weights;
@@ -182,7 +187,7 @@ private:
                           squared_gap(leaf.triangle.bounds(), at) <= reach &&
                           !Contest::are_neighbours(leaf.triangle, held) &&
                           TriangleProbe(leaf.triangle).nearest_to(at).squared_distance <= reach) {
-                          contest.meet(leaf.number, holder, centre, index, false);
+                          meet(leaf.number, holder, centre, index);
                       }
                       return false;
                   });

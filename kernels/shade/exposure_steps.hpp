@@ -37,34 +37,35 @@ struct Exposures {
     u32* words;  ///< One for each triangle, zeroed.
     ListView<u32> wanted;
 
+    [[nodiscard]] VX_HOST_DEVICE bool is_wanted(u32 triangle) const {
+        return glance(&words[triangle]) != 0;
+    }
+
     VX_HOST_DEVICE void ask_for(u32 triangle) const {
-        if (glance(&words[triangle]) != 0) return;
+        if (is_wanted(triangle)) return;
         if (atomic_or(&words[triangle], Exposure::wanted_bit) == 0)
             wanted.put(atomic_add(wanted.length, u64{1}), triangle);
     }
 };
 
-/// Over the rays of one round from both sides of some triangles. All triangles use the same
+/// Over some of the rays from both sides of some triangles. All triangles use the same
 /// directions, so that a flat face's neighbours agree.
 struct CastRays {
     SnappedMesh mesh;
     BoxTree tree;
     const u32* triangles;
     u64 count;
-    bool is_first_round;
+    u32 first_ray, end_ray;
     u32* words;
 
-    [[nodiscard]] VX_HOST_DEVICE u64 rays() const {
-        return 2 * count *
-               (is_first_round ? Exposure::first_rays : Exposure::rays - Exposure::first_rays);
-    }
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return 2 * count * (end_ray - first_ray); }
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u32 number = triangles[index % count];
-        if (!is_first_round && Exposure::is_settled(glance(&words[number]))) return;
+        if (first_ray != 0 && Exposure::is_settled(glance(&words[number]))) return;
         const bool is_back = index / count % 2 != 0;
-        const u32 ray =
-            static_cast<u32>(index / count / 2) + (is_first_round ? 0 : Exposure::first_rays);
+        const u32 ray = first_ray + static_cast<u32>(index / count / 2);
+        const bool is_first_round = ray < Exposure::first_rays;
         const Triangle triangle = mesh.triangle(number);
         const Float3 ab = between(triangle.a, triangle.b);
         const Float3 ac = between(triangle.a, triangle.c);

@@ -166,10 +166,40 @@ struct ListShores {
     }
 };
 
+/// Over triangles: how far each one's box in the texture is from the shores of its island, in the
+/// units of `shore_point`. Most voxels then need not look for one.
+struct MeasureClearances {
+    const float* uvs;
+    const u32* islands;
+    BoxTree tree;
+    u16* clearances;
+
+    VX_HOST_DEVICE void operator()(u64 triangle) const {
+        const UvTriangle own(uvs, triangle);
+        clearances[triangle] = 0;
+        if (!own.is_valid()) return;
+        const Range box{
+            shore_point(-largest(own.u * -1.0), -largest(own.v * -1.0), islands[triangle]),
+            shore_point(largest(own.u), largest(own.v), islands[triangle])};
+        i32 clearance = 2048;
+        const auto gap_to = [&](const Range& other) {
+            const Point gap = upper(other.low - box.high, box.low - other.high);
+            return gap.z > 0 ? clearance : greatest(greatest(gap.x, gap.y), 0);
+        };
+        tree.walk([&](const BoxNode& node) { return gap_to(node.box) < clearance; },
+                  [&](const TreeLeaf& leaf) {
+                      clearance = least(clearance, gap_to(leaf.triangle.bounds()));
+                      return clearance == 0;
+                  });
+        clearances[triangle] = static_cast<u16>(clearance);
+    }
+};
+
 /// A set of UVs, as steps see it.
 struct UvSet {
     const float* uvs;  ///< Null if the mesh has none.
     const u32* islands;
+    const u16* clearances;
     const Shore* shores;
     BoxTree tree;
 };

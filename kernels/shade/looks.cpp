@@ -156,8 +156,8 @@ void Looks::load_uv_sets(const SourceMesh& mesh, std::span<const MaterialView> m
         Islands& islands = islands_[set];
         islands.uvs = Buffer<float>::view_of(backend_, uvs);
         find_islands(mesh, are_mapped, islands);
-        sets[set] = {islands.uvs.data(), islands.numbers.data(), islands.shores.data(),
-                     islands.tree.view()};
+        sets[set] = {islands.uvs.data(), islands.numbers.data(), islands.clearances.data(),
+                     islands.shores.data(), islands.tree.view()};
     }
     uv_sets_ = Buffer<UvSet>::copy_of(backend_, sets);
 }
@@ -194,6 +194,10 @@ void Looks::find_islands(const SourceMesh& mesh, std::span<const u8> are_mapped,
                         outlines.data()});
     const SnappedMesh as_mesh{{}, nullptr, outlines.data(), static_cast<u32>(shores)};
     islands.tree = build_tree<BoxNode>(backend_, {as_mesh, nullptr}, shores);
+    islands.clearances = {backend_, faces};
+    run_step(backend_, faces,
+             MeasureClearances{islands.uvs.data(), islands.numbers.data(), islands.tree.view(),
+                               islands.clearances.data()});
 }
 
 }  // namespace voxelize

@@ -27,6 +27,7 @@ private:
     struct Islands {
         Buffer<float> uvs;
         Buffer<u32> numbers;
+        Buffer<u16> clearances;
         Buffer<Shore> shores;
         OwnedTree<BoxNode> tree;
     };

@@ -8,5 +8,6 @@ VX_KERNEL(ShrinkTexture);
 VX_KERNEL(ListUvEdges);
 VX_KERNEL(JoinIslands);
 VX_KERNEL(ListShores);
+VX_KERNEL(MeasureClearances);
 
 }  // namespace voxelize

@@ -32,9 +32,14 @@ struct MapView {
     u8 uv_set;
     TexelPart part;
 
+    [[nodiscard]] VX_HOST_DEVICE bool has_patch_of(const MapView& other) const {
+        return texture.width == other.texture.width && texture.height == other.texture.height &&
+               wrap_u == other.wrap_u && wrap_v == other.wrap_v && uv_set == other.uv_set;
+    }
+
     [[nodiscard]] VX_HOST_DEVICE bool has_texels_of(const MapView& other) const {
         return texture.rgb == other.texture.rgb && texture.alpha == other.texture.alpha &&
-               wrap_u == other.wrap_u && wrap_v == other.wrap_v && uv_set == other.uv_set;
+               has_patch_of(other);
     }
 
     [[nodiscard]] VX_HOST_DEVICE float number_in(const Texel& texel) const {
@@ -65,9 +70,14 @@ struct LooksView {
         return materials[triangle_materials != nullptr ? triangle_materials[triangle] + 1 : 0];
     }
 
-    [[nodiscard]] VX_HOST_DEVICE Texel texel(const MapView& map, const Spot& spot) const {
-        return map.texture.width != 0 ? filtered(uv_sets[map.uv_set], map, spot)
-                                      : Texel{{1, 1, 1}, 1};
+    /// False if the map has no texture there.
+    VX_HOST_DEVICE bool find_patch(const MapView& map, const Spot& spot, TexelPatch& patch) const {
+        if (map.texture.width == 0 || uv_sets[map.uv_set].uvs == nullptr) return false;
+        const UvSet& set = uv_sets[map.uv_set];
+        const UvTriangle corners(set.uvs, spot.triangle);
+        if (!corners.is_valid()) return false;
+        patch = UvFootprint(set, corners, spot).patch(map.texture, map.wrap_u, map.wrap_v);
+        return true;
     }
 
     [[nodiscard]] VX_HOST_DEVICE Float3 corner_light(const MaterialView& material,
@@ -95,15 +105,6 @@ struct LooksView {
         return material_of(triangle).alpha_map.texture.width == 0 &&
                (corner_alphas == nullptr || corner_alphas[triangle] == Float3{1, 1, 1});
     }
-
-private:
-    VX_HOST_DEVICE_RARE static Texel filtered(const UvSet& set, const MapView& map,
-                                              const Spot& spot) {
-        if (set.uvs == nullptr) return {{1, 1, 1}, 1};
-        const UvTriangle corners(set.uvs, spot.triangle);
-        if (!corners.is_valid()) return {{1, 1, 1}, 1};
-        return UvFootprint(set, corners, spot).mean(map.texture, map.wrap_u, map.wrap_v);
-    }
 };
 
 /// The mesh on its grid, with its looks.
@@ -128,24 +129,17 @@ struct Scenery {
         return spot;
     }
 
-    /// Those voxels of a brick's word `x` over which the triangle's alpha reaches its cutoff.
-    [[nodiscard]] VX_HOST_DEVICE u64 showing(u32 triangle, Point brick, u32 x, u64 word) const {
-        if (!looks.has_even_alpha(triangle)) return showing_by_voxel(triangle, brick, x, word);
+    /// Whether the triangle's alpha reaches its cutoff over a voxel.
+    [[nodiscard]] VX_HOST_DEVICE bool shows(u32 triangle, Point centre) const {
         const MaterialView& material = looks.material_of(triangle);
-        return material.alpha >= material.cutoff ? word : 0;
-    }
-
-private:
-    [[nodiscard]] VX_HOST_DEVICE_RARE u64 showing_by_voxel(u32 triangle, Point brick, u32 x,
-                                                           u64 word) const {
-        const MaterialView& material = looks.material_of(triangle);
-        for (u64 left = word; left != 0; left &= left - 1) {
-            const auto bit = static_cast<u32>(lowest_bit(left));
-            const Spot at = spot(triangle, voxel_centre(voxel_in_brick(brick, 64 * x + bit)));
-            if (looks.alpha(material, at, looks.texel(material.alpha_map, at)) < material.cutoff)
-                word &= ~(u64{1} << bit);
-        }
-        return word;
+        if (looks.has_even_alpha(triangle)) return material.alpha >= material.cutoff;
+        const Spot at = spot(triangle, centre);
+        TexelPatch patch{};
+        TextureLevel texture = material.alpha_map.texture;
+        if (material.alpha_map.part == TexelPart::alpha) texture.rgb = nullptr;
+        const Texel texel = looks.find_patch(material.alpha_map, at, patch) ? patch.mean_in(texture)
+                                                                            : Texel{{1, 1, 1}, 1};
+        return looks.alpha(material, at, texel) >= material.cutoff;
     }
 };
 

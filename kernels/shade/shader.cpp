@@ -7,10 +7,10 @@
 #include "grid/placement.hpp"
 #include "mesh/checks.hpp"
 #include "shade/claim_steps.hpp"
+#include "shade/hits.hpp"
 #include "shade/looks.hpp"
 #include "shade/steps.hpp"
 #include "shade/visible_side.hpp"
-#include "surface/surface.hpp"
 
 namespace voxelize {
 namespace {
@@ -51,15 +51,10 @@ std::vector<Warning> Shader::warnings() const {
              "`alpha_cutoff=auto` leaves them out"}};
 }
 
-void Shader::claim(const BinnedTile& tile, const NearestSearch* search, const Scenery& scenery,
-                   const Packing& packing, bool prefers_showing, u32* counts, u64* claims) const {
+void Shader::claim_near(const BinnedTile& tile, const NearestSearch* search, const Packing& packing,
+                        u64* claims) const {
     const Contacts& work = tile.work;
-    if (is_surface(options_.mode)) {
-        const IfUnseen if_unseen = cuts()            ? IfUnseen::is_cut
-                                   : prefers_showing ? IfUnseen::comes_last
-                                                     : IfUnseen::stays;
-        rasterize(tile, options_.mode, ClaimSetVoxels{scenery, packing, if_unseen, counts, claims});
-    } else if (search != nullptr) {
+    if (search != nullptr) {
         claim_nearest(tile, *search, packing, claims);
     } else {
         run_step(backend_, work.count,
@@ -68,17 +63,25 @@ void Shader::claim(const BinnedTile& tile, const NearestSearch* search, const Sc
 }
 
 TileNeeds Shader::needs() const {
-    return is_surface(options_.mode) || only_labels_a_solid(options_)
-               ? TileNeeds{}
-               : TileNeeds{.reach = reach_from_centres(0)};
+    if (is_surface(options_.mode)) {
+        constexpr u64 likely_hits = 96;
+        return {.scratch_per_brick =
+                    options_.channels.any() || cuts() ? likely_hits * sizeof(VoxelHit) : 0};
+    }
+    return only_labels_a_solid(options_) ? TileNeeds{} : TileNeeds{.reach = reach_from_centres(0)};
 }
 
 Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk chunk) const {
+    if (!options_.channels.any() && !cuts()) return chunk;
     const Scenery scenery{tile.work.mesh, scale_, per_voxel_, looks_->view()};
-    if (cuts()) {
-        chunk.set.clear();
-        rasterize(tile, options_.mode, SetShowingBits{scenery, chunk.set.data()});
-    }
+    const auto hits =
+        is_surface(options_.mode) ? list_hits(tile, options_.mode) : Buffer<VoxelHit>();
+    const bool heeds_alpha = is_surface(options_.mode) && looks_->may_vanish();
+    if (cuts()) chunk.set.clear();
+    if (heeds_alpha)
+        run_step(
+            backend_, hits.size(),
+            JudgeAlpha{scenery, tile.bricks, hits.data(), cuts() ? chunk.set.data() : nullptr});
     if (!options_.channels.any()) return chunk;
     number_voxels(tile, chunk);
     PerField<std::byte*> outputs{};
@@ -89,20 +92,21 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
         if (field.filled_by == FilledBy::rasterizing) chunk.fields[field.id].clear();
         needs_triangles |= field.filled_by != FilledBy::rasterizing;
     }
-    const bool heeds_alpha = is_surface(options_.mode) && looks_->may_vanish();
     const auto claims = Buffer<u64>::zeroed(backend_, needs_triangles ? chunk.packed_voxels : 0);
-    if (!only_labels_a_solid(options_))
-        claim(tile, search, scenery, chunk.packing(), heeds_alpha, chunk.field<u32>(FieldId::count),
-              claims.data());
-    if (!needs_triangles) return chunk;
-
     // Asking for colour must not change a label.
     const bool has_own_labels = heeds_alpha && !cuts() && triangle_parts_.size() != 0;
     const auto nearest = Buffer<u64>::zeroed(backend_, has_own_labels ? chunk.packed_voxels : 0);
-    if (has_own_labels)
-        claim(tile, search, scenery, chunk.packing(), false, nullptr, nearest.data());
+    if (is_surface(options_.mode)) {
+        run_step(
+            backend_, hits.size(),
+            ClaimSetVoxels{scenery.mesh, scale_, tile.bricks, chunk.packing(), hits.data(), cuts(),
+                           chunk.field<u32>(FieldId::count), claims.data(), nearest.data()});
+    } else if (!only_labels_a_solid(options_)) {
+        claim_near(tile, search, chunk.packing(), claims.data());
+    }
+    if (!needs_triangles) return chunk;
     const Buffer<u64> takeovers =
-        visible_side_ ? visible_side_->takeovers(tile, chunk, scenery, claims.data(), heeds_alpha)
+        visible_side_ ? visible_side_->takeovers(tile, chunk, scenery, claims.data(), hits)
                       : Buffer<u64>();
 
     const bool is_all_inside = row_of(options_.mode).has_volume && chunk.inside.size() == 0;

@@ -27,9 +27,9 @@ public:
                               Chunk chunk) const;
 
 private:
-    /// With `prefers_showing`, a triangle whose alpha is under its cutoff comes after the others.
-    void claim(const BinnedTile& tile, const NearestSearch* search, const Scenery& scenery,
-               const Packing& packing, bool prefers_showing, u32* counts, u64* claims) const;
+    /// For the modes that are not of the surface.
+    void claim_near(const BinnedTile& tile, const NearestSearch* search, const Packing& packing,
+                    u64* claims) const;
     [[nodiscard]] bool cuts() const;
 
     Backend& backend_;

@@ -63,30 +63,64 @@ private:
 
     VX_HOST_DEVICE void paint(const LooksView& looks, const Spot& spot, u64 index) const {
         const MaterialView& material = looks.material_of(spot.triangle);
-        // Two maps in a row often share a texture.
+        // Maps in a row often share a texture, or at least its size and UVs.
         const MapView* last = nullptr;
+        TexelPatch patch{};
+        bool has_patch = false;
         Texel texel{};
-        const auto texel_of = [&](const MapView& map) -> const Texel& {
-            if (last == nullptr || !map.has_texels_of(*last)) texel = looks.texel(map, spot);
-            last = &map;
-            return texel;
-        };
-        const auto number_of = [&](const MapView& map) { return map.number_in(texel_of(map)); };
-        if (auto* const out = output<u8>(FieldId::color)) {
-            const Float3 light = looks.corner_light(material, spot) * material.color;
-            looks.srgb->encode(light * texel_of(material.color_map).rgb, out + 3 * index);
+        // As a loop, the kernel has one copy of the filter.
+        VX_NO_UNROLL
+        for (u32 row = 0; row < field_count; ++row) {
+            const auto id = static_cast<FieldId>(row);
+            const MapView* const map = map_for(id, material);
+            if (map == nullptr || outputs[id] == nullptr) continue;
+            if (map->texture.width == 0) {
+                store(id, looks, material, spot, {{1, 1, 1}, 1}, index);
+                continue;
+            }
+            if (last == nullptr || !map->has_patch_of(*last))
+                has_patch = looks.find_patch(*map, spot, patch);
+            if (last == nullptr || !map->has_texels_of(*last))
+                texel = has_patch ? patch.mean_in(map->texture) : Texel{{1, 1, 1}, 1};
+            last = map;
+            store(id, looks, material, spot, texel, index);
         }
-        if (auto* const out = output<u8>(FieldId::alpha)) {
-            const float alpha = looks.alpha(material, spot, texel_of(material.alpha_map));
+    }
+
+    VX_HOST_DEVICE void store(FieldId id, const LooksView& looks, const MaterialView& material,
+                              const Spot& spot, const Texel& texel, u64 index) const {
+        u8* const out = output<u8>(id);
+        if (id == FieldId::color || id == FieldId::emissive) {
+            const Float3 light = id == FieldId::color
+                                     ? looks.corner_light(material, spot) * material.color
+                                     : material.emissive;
+            looks.srgb->encode(light * texel.rgb, out + 3 * index);
+        } else if (id == FieldId::alpha) {
+            const float alpha = looks.alpha(material, spot, texel);
             out[index] = !material.is_masked ? byte_of(alpha) : alpha >= material.cutoff ? 255 : 0;
+        } else if (id == FieldId::metallic) {
+            out[index] = byte_of(material.metallic * material.metallic_map.number_in(texel));
+        } else {
+            out[index] = byte_of(material.roughness * material.roughness_map.number_in(texel));
         }
-        if (auto* const out = output<u8>(FieldId::metallic))
-            out[index] = byte_of(material.metallic * number_of(material.metallic_map));
-        if (auto* const out = output<u8>(FieldId::roughness))
-            out[index] = byte_of(material.roughness * number_of(material.roughness_map));
-        if (auto* const out = output<u8>(FieldId::emissive))
-            looks.srgb->encode(material.emissive * texel_of(material.emissive_map).rgb,
-                               out + 3 * index);
+    }
+
+    /// Null for a field that is not of the material.
+    VX_HOST_DEVICE static const MapView* map_for(FieldId id, const MaterialView& material) {
+        switch (id) {
+            case FieldId::color:
+                return &material.color_map;
+            case FieldId::alpha:
+                return &material.alpha_map;
+            case FieldId::metallic:
+                return &material.metallic_map;
+            case FieldId::roughness:
+                return &material.roughness_map;
+            case FieldId::emissive:
+                return &material.emissive_map;
+            default:
+                return nullptr;
+        }
     }
 };
 

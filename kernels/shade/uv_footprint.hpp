@@ -46,10 +46,24 @@ struct UvReach {
     }
 };
 
+/// The texels that a voxel takes, in any texture of one size.
+struct TexelPatch {
+    u64 level_start;
+    TexelWindow window;
+
+    [[nodiscard]] VX_HOST_DEVICE Texel mean_in(const TextureLevel& finest) const {
+        return finest.level_at(level_start, window.u.size, window.v.size).mean(window);
+    }
+};
+
 class UvFootprint {
 public:
     VX_HOST_DEVICE UvFootprint(const UvSet& set, const UvTriangle& corners, const Spot& spot)
-        : set_(set), island_(set.islands[spot.triangle]), u_(corners.u, spot), v_(corners.v, spot) {
+        : set_(set),
+          island_(set.islands[spot.triangle]),
+          clearance_(set.clearances[spot.triangle]),
+          u_(corners.u, spot),
+          v_(corners.v, spot) {
         const double far = greatest(magnitude(u_.inland - u_.centre) / u_.half,
                                     magnitude(v_.inland - v_.centre) / v_.half);
         const double share = far > 0.8 ? 0.8 / far : 1;
@@ -57,13 +71,15 @@ public:
         v_.inland = v_.centre + (v_.inland - v_.centre) * share;
     }
 
-    /// The mean on the first level where the footprint is a few texels wide. If the island has no
+    /// It is on the first level where the footprint is a few texels wide. If the island has no
     /// whole texel there, the footprint is halved until it has.
-    [[nodiscard]] VX_HOST_DEVICE Texel mean(const TextureLevel& texture, Wrap wrap_u, Wrap wrap_v) {
+    [[nodiscard]] VX_HOST_DEVICE TexelPatch patch(const TextureLevel& texture, Wrap wrap_u,
+                                                  Wrap wrap_v) {
         while (true) {
             const TextureSpan u = u_.span(wrap_u);
             const TextureSpan v = v_.span(wrap_v);
-            TextureLevel level = texture;
+            TextureLevel level{nullptr, nullptr, nullptr, texture.width, texture.height};
+            u64 level_start = 0;
             // Halving an odd size lets a texel take in some of its neighbours, by up to this much.
             float spill_u = 0;
             float spill_v = 0;
@@ -72,9 +88,10 @@ public:
                        TexelRun::longest) {
                 spill_u = (spill_u + static_cast<float>(level.width % 2)) / 2;
                 spill_v = (spill_v + static_cast<float>(level.height % 2)) / 2;
+                level_start += level.texels();
                 level = level.next();
             }
-            const bool is_finest = level.texels() == texture.texels();
+            const bool is_finest = level_start == 0;
             TexelWindow window = level.window(u, v);
             const u64 wet = shore_texels(window, u, v, is_finest, spill_u, spill_v);
             if (wet != 0) {
@@ -83,7 +100,7 @@ public:
                     flooded(inland | bit_at(window, u_.centre, v_.centre), all_of(window) & ~wet);
                 if (window.counted == 0 && is_finest) window.counted = inland;
             }
-            if (window.counted != 0) return level.mean(window);
+            if (window.counted != 0) return {level_start, window};
             u_.narrow();
             v_.narrow();
         }
@@ -120,6 +137,7 @@ private:
                                                   float spill_u, float spill_v) const {
         const double more_u = is_finest ? 0 : (1.02 + spill_u) / window.u.size;
         const double more_v = is_finest ? 0 : (1.02 + spill_v) / window.v.size;
+        if (greatest(u_.half + more_u, v_.half + more_v) * 0x1p16 + 2 < clearance_) return 0;
         const Range box{shore_point(u.low - more_u, v.low - more_v, island_),
                         shore_point(u.high + more_u, v.high + more_v, island_)};
         u64 wet = 0;
@@ -177,7 +195,7 @@ private:
     }
 
     const UvSet& set_;
-    u32 island_;
+    u32 island_, clearance_;
     UvReach u_, v_;
 };
 

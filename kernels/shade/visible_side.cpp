@@ -1,6 +1,6 @@
 #include "shade/visible_side.hpp"
 
-#include "surface/surface.hpp"
+#include "grid/mode_table.hpp"
 
 namespace voxelize {
 
@@ -16,30 +16,45 @@ BoxTree VisibleSide::tree_of(SnappedMesh mesh) {
     return tree_.view();
 }
 
-void VisibleSide::hold(const BinnedTile& tile, const Contest& contest, bool heeds_alpha) {
-    if (is_surface(mode_)) return rasterize(tile, mode_, ContestSetVoxels{contest, heeds_alpha});
+void VisibleSide::hold(const BinnedTile& tile, const Contest& contest,
+                       const Buffer<VoxelHit>& hits) {
+    if (is_surface(mode_))
+        return run_step(backend_, hits.size(), ContestSetVoxels{contest, tile.bricks, hits.data()});
     run_step(backend_, tile.bricks.count * brick_columns,
              ContestNearVoxels{contest, tile.bricks, tree_of(contest.scenery.mesh)});
 }
 
+void VisibleSide::cast_rays(SnappedMesh mesh, u64 wanted) {
+    const u64 count = wanted - known_count_;
+    if (count == 0) return;
+    const auto cast = [&, tree = tree_of(mesh)](u32 first, u32 end) {
+        const CastRays step{
+            mesh, tree, wanted_.data() + known_count_, count, first, end, exposures_.data()};
+        run_step(backend_, step.size(), step);
+    };
+    // A few rays take a GPU as long as the longest of them, so a second round would double that.
+    if (backend_.is_gpu() && count <= 4096) {
+        cast(0, Exposure::rays);
+    } else {
+        cast(0, Exposure::first_rays);
+        cast(Exposure::first_rays, Exposure::rays);
+    }
+    known_count_ = wanted;
+}
+
 Buffer<u64> VisibleSide::takeovers(const BinnedTile& tile, const Chunk& chunk,
-                                   const Scenery& scenery, const u64* claims, bool heeds_alpha) {
+                                   const Scenery& scenery, const u64* claims,
+                                   const Buffer<VoxelHit>& hits) {
     const Exposures exposures{exposures_.data(),
                               {wanted_.data(), wanted_.size(), wanted_count_.data()}};
     Contest contest{scenery, chunk.packing(), claims, exposures, nullptr};
-    hold(tile, contest, heeds_alpha);
+    hold(tile, contest, hits);
     const u64 wanted = wanted_count_.read();
     if (wanted == 0) return {};
-    const BoxTree tree = tree_of(scenery.mesh);
-    for (const bool is_first_round : {true, false}) {
-        const CastRays cast{scenery.mesh,          tree,           wanted_.data() + known_count_,
-                            wanted - known_count_, is_first_round, exposures_.data()};
-        run_step(backend_, cast.rays(), cast);
-    }
-    known_count_ = wanted;
+    cast_rays(scenery.mesh, wanted);
     auto taken = Buffer<u64>::zeroed(backend_, chunk.packed_voxels);
     contest.takeovers = taken.data();
-    hold(tile, contest, heeds_alpha);
+    hold(tile, contest, hits);
     return taken;
 }
 

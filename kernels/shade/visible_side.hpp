@@ -13,13 +13,14 @@ public:
     VisibleSide(Backend& backend, Mode mode, u64 triangles);
 
     /// For each set voxel, the claim that beats its own in `claims`, or 0. It is empty if none can.
-    /// With `heeds_alpha`, a triangle vies only where it shows.
+    /// The surface modes need `hits`.
     [[nodiscard]] Buffer<u64> takeovers(const BinnedTile& tile, const Chunk& chunk,
                                         const Scenery& scenery, const u64* claims,
-                                        bool heeds_alpha);
+                                        const Buffer<VoxelHit>& hits);
 
 private:
-    void hold(const BinnedTile& tile, const Contest& contest, bool heeds_alpha);
+    void hold(const BinnedTile& tile, const Contest& contest, const Buffer<VoxelHit>& hits);
+    void cast_rays(SnappedMesh mesh, u64 wanted);
     [[nodiscard]] BoxTree tree_of(SnappedMesh mesh);
 
     Backend& backend_;

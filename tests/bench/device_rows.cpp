@@ -47,6 +47,7 @@ std::vector<Row> clean_rows() {
             {surface, "bunny-in-box", 2048, false},
             {surface, "bunny-textured", 1024, false},
             {surface, "bunny-dressed", 1024, false},
+            {surface, "bunny-lined", 1024, false},
             {solid, "bunny", 256},
             {solid, "bunny", 1024},
             {solid, "bunny", 1024, true, Inside::automatic},
@@ -129,7 +130,7 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     const Bounds bounds = mesh_bounds(workload.view());
     Options options{.resolution = row.resolution, .mode = row.mode, .inside = row.inside};
     if (row.mesh == "bunny-textured") options.channels = {true, true, true, true};
-    if (row.mesh == "bunny-dressed") {
+    if (row.mesh == "bunny-dressed" || row.mesh == "bunny-lined") {
         options.channels = every_channel();
         options.alpha_cutoff = auto_cutoff;
     }

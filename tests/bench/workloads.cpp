@@ -55,12 +55,34 @@ Mesh textured(Mesh mesh) {
     return mesh;
 }
 
-/// 100,000 triangles, of which a third are a lining, with three textures and a mask.
-Mesh dressed(const Mesh& bunny) {
+/// The bunny with a lining close under half of it, in 100,000 triangles.
+Mesh lined(const Mesh& bunny) {
     Mesh lining = turned_inward(bunny);
     lining.indices.resize(3 * (100'000 - bunny.triangle_count()));
     for (double& coordinate : lining.positions) coordinate *= 0.9995;
-    Mesh mesh = textured(joined(bunny, lining));
+    return joined(bunny, lining);
+}
+
+/// The bunny with enough of its triangles cut in three to have 100,000.
+Mesh refined(Mesh mesh) {
+    for (std::size_t first = 0; mesh.triangle_count() < 100'000; first += 12) {
+        const std::uint32_t a = mesh.indices[first];
+        const std::uint32_t b = mesh.indices[first + 1];
+        const auto middle = static_cast<std::uint32_t>(mesh.vertex_count());
+        const std::uint32_t c = std::exchange(mesh.indices[first + 2], middle);
+        const auto at = [&](std::size_t vertex, int axis) {
+            return mesh.positions[3 * vertex + axis];
+        };
+        for (int axis = 0; axis < 3; ++axis)
+            mesh.positions.push_back((at(a, axis) + at(b, axis) + at(c, axis)) / 3);
+        mesh.indices.insert(mesh.indices.end(), {b, c, middle, c, a, middle});
+    }
+    return mesh;
+}
+
+/// With three textures for all of a material's channels, and a mask.
+Mesh dressed(const Mesh& bare) {
+    Mesh mesh = textured(bare);
     std::vector<Texture>& textures = mesh.appearance.textures;
     textures.resize(3, Texture(textures[0]));
     for (int i = 0; i < textures[0].width * textures[0].height; ++i)
@@ -111,7 +133,8 @@ std::optional<Mesh> Workloads::make(const std::string& name) {
     if (!exists(bunny_file())) return std::nullopt;
     if (name == "bunny") return read_mesh(bunny_file());
     if (name == "bunny-textured") return textured(find("bunny")->mesh);
-    if (name == "bunny-dressed") return dressed(find("bunny")->mesh);
+    if (name == "bunny-dressed") return dressed(refined(find("bunny")->mesh));
+    if (name == "bunny-lined") return dressed(lined(find("bunny")->mesh));
     if (name == "bunny-x16") return subdivided(subdivided(find("bunny")->mesh));
     if (name == "bunny-soup") return unwelded(find("bunny-x16")->mesh, 0.99);
     if (name == "bunny-x64") return subdivided(find("bunny-x16")->mesh);
