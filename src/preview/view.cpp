@@ -51,6 +51,7 @@ public:
           camera_(camera),
           canvas_(canvas),
           colors_(grid.colors()),
+          glows_(grid.field_bytes("emissive")),
           labels_(grid.labels()),
           bricks_are_specks_(camera.voxel_side() < 0.3),
           label_colors_(grid.channels().label ? std::ranges::max(grid.label_values()) + 1 : 1,
@@ -80,7 +81,12 @@ private:
         if (colors_.empty() && labels_.empty()) return clay;
         if (!has_bit(brick.set, bit)) return plain_color(0);
         const std::uint64_t index = brick.first + bits_below(brick.set, bit);
-        return colors_.empty() ? plain_color(labels_[index]) : colors_[index];
+        if (colors_.empty()) return plain_color(labels_[index]);
+        Color color = colors_[index];
+        for (std::size_t c = 0; c < 3 && !glows_.empty(); ++c)
+            color[c] += static_cast<std::uint8_t>(
+                (255 - color[c]) * std::to_integer<int>(glows_[3 * index + c]) / 255);
+        return color;
     }
 
     /// Leaves out the voxels that their three nearer neighbours in the brick hide.
@@ -119,6 +125,7 @@ private:
     const Camera& camera_;
     Canvas& canvas_;
     std::span<const Color> colors_;
+    std::span<const std::byte> glows_;
     std::span<const std::uint16_t> labels_;
     bool bricks_are_specks_;
     std::vector<Color> label_colors_;

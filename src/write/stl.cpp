@@ -1,5 +1,7 @@
 // Binary STL of an extracted mesh.
 #include <fmt/format.h>
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_reduce.h>
 
 #include <atomic>
 
@@ -12,13 +14,21 @@ std::array<float, 3> as_floats(const Vec3& v) {
     return {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2])};
 }
 
+double largest_magnitude(std::span<const double> numbers) {
+    return tbb::parallel_reduce(
+        tbb::blocked_range(numbers.begin(), numbers.end(), 1 << 16), 0.0,
+        [](const auto& some, double most) {
+            for (const double number : some) most = std::max(most, std::abs(number));
+            return most;
+        },
+        [](double a, double b) { return std::max(a, b); });
+}
+
 }  // namespace
 
 void write_stl(WriteTask& task) {
     const Mesh& mesh = *task.mesh;
-    double farthest = 0;
-    for (const double coordinate : mesh.positions)
-        farthest = std::max(farthest, std::abs(coordinate));
+    const double farthest = largest_magnitude(mesh.positions);
     if (!std::isfinite(static_cast<float>(farthest))) {
         throw LimitError(
             fmt::format("{}: the mesh is too far from the origin for stl; use ply or obj",
@@ -37,7 +47,9 @@ void write_stl(WriteTask& task) {
             cross(difference(rounded[1], rounded[0]), difference(rounded[2], rounded[0]));
         const double size = std::sqrt(dot(normal, normal));
         if (size == 0) is_too_coarse = true;
-        put(out, as_floats(scaled(normal, size > 0 ? 1 / size : 0)), corners, std::uint16_t{0});
+        const std::array<std::array<float, 3>, 5> row{
+            as_floats(scaled(normal, size > 0 ? 1 / size : 0)), corners[0], corners[1], corners[2]};
+        out += as_text(std::span(row)).substr(0, 50);  // It ends in two bytes of zero.
     };
     task.files.add(task.output, [&](OutputFile& file) {
         file.append(fmt::format("{:80}", "Binary STL from voxelize"));

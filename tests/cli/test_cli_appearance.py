@@ -138,6 +138,16 @@ def test_gltf_maps_have_their_own_uvs(run):
     assert voxels.at(2, 12) == {**plain, "metallic": 0, "roughness": 255, "emissive": [255, 188, 0]}
 
 
+def test_a_preview_shows_what_glows(run):
+    write_obj("Kd 0 0 0\nKe 0 1 0")
+    greens = []
+    for channels in ("color", "color,emissive"):
+        run(f"a.obj --channels {channels} --preview")
+        picture = np.array(Image.open("out.npz.png")).astype(int)
+        greens.append((picture[..., 1] > picture[..., 0] + 100).sum())
+    assert greens[0] == 0 and greens[1] > 10_000
+
+
 def test_defaults(run):
     write("b.obj", obj_of(box_triangles(2, 9)))
     write_obj("Kd 1 1 1")

@@ -196,6 +196,29 @@ def test_a_vdb_from_elsewhere_gives_its_active_box(voxelize):
     assert (report["dims"], report["origin"]) == ([8, 4, 6], [-1.25, -0.25, 1.75])
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(1, 0, 0), (0, 2, 0), (0, 0, 3), (0, 0, 0)],
+        [(1, 0, 0), (0, 2, 0), (0, 0, 3), (7, 8, 9)],
+        [(0, 2, 0), (-1, 0, 0), (0, 0, 3), (7, 8, 9)],
+        [(0, 1, 0), (-1, 0, 0), (0, 0, 1), (0, 0, 0)],
+    ],
+)
+def test_every_linear_map_of_a_vdb_comes_back(voxelize, rows):
+    openvdb = pytest.importorskip("pyopenvdb")
+    grid = openvdb.FloatGrid()
+    grid.transform = openvdb.createLinearTransform(np.c_[rows, [0, 0, 0, 1]].astype(float).tolist())
+    grid.fill((-2, 0, 4), (5, 3, 9), 1.0)
+    openvdb.write("other.vdb", grid)
+    voxelize("box.obj --like other.vdb -o ours.vdb")
+    ours = openvdb.read("ours.vdb", "density").transform
+    assert np.allclose(ours.indexToWorld((3, 2, 1)), grid.transform.indexToWorld((1, 2, 5)))
+    for length in (10, 60, 150):
+        Path("cut.vdb").write_bytes(Path("other.vdb").read_bytes()[:length])
+        assert "damaged" in voxelize.refuses("box.obj --like cut.vdb")
+
+
 def test_labels_are_the_main_image_and_names_stay_text(voxelize):
     itk.WriteImage(scan := oblique_scan(4), "ct.nrrd")
     names = ["Leber ü \\n: x:=y", "a\nsizes: 1 1 1\n\n"]

@@ -131,7 +131,8 @@ void check_level_set_tools(const Mesh& mesh) {
         static_cast<float>(-grown->voxelSize().x()));
     const Mesh found = mesh_of(*grown);
     CHECK(is_closed(found));
-    CHECK(volume_of(found) == doctest::Approx(volume_of(mesh_of(*level_set(2.5)))).epsilon(0.03).scale(0));
+    CHECK(volume_of(found) ==
+          doctest::Approx(volume_of(mesh_of(*level_set(2.5)))).epsilon(0.03).scale(0));
 }
 
 }  // namespace
@@ -206,6 +207,20 @@ TEST_CASE("voxels may be tiny, and need not be cubes") {
     const openvdb::Vec3d centre = grids[0]->indexToWorld(openvdb::Coord(1, 2, 3));
     CHECK((centre - openvdb::Vec3d(1.0015e-6, 5e-9, 14e-9)).length() < 1e-18);
     CHECK(grids[0]->worldToIndex(centre).eq({1, 2, 3}, 1e-6));
+}
+
+TEST_CASE("a file may be empty, and a turned one has a least voxel size") {
+    Placement placement{{9, 9, 9}, {1, 1, 1}, {3, 4, 5}};
+    const auto run = [&] {
+        return Voxelizer({.device = "cpu"}).run(box(0, 1), {.placement = placement});
+    };
+    CHECK(through_a_file(run())[0]->empty());
+    placement.directions = {{{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}}};
+    CHECK(through_a_file(run())[0]->indexToWorld(openvdb::Coord(1, 2, 3)) ==
+          openvdb::Vec3d(6.5, 10.5, 12.5));
+    placement.origin = {};
+    placement.voxel_size = {1e-5, 1e-5, 1e-5};
+    CHECK_THROWS_AS(through_a_file(run()), OutputError);
 }
 
 TEST_CASE("survey coordinates leave the voxel size exact and uniform") {
