@@ -80,12 +80,12 @@ std::string_view elements_of(const Grid& grid, const Field& field, const Rows& r
 class ZipDirectory {
 public:
     static Bytes local_header(std::string_view name, std::uint64_t size, std::uint32_t crc) {
-        return "PK\3\4" + facts(name, crc, 20) + Bytes(name) +
+        return Bytes("PK\3\4") + facts(name, crc, 20) + Bytes(name) +
                packed(zip64_tag, std::uint16_t{16}, size, size);
     }
 
     void add(std::string_view name, std::uint64_t size, std::uint32_t crc, std::uint64_t offset) {
-        entries_ += "PK\1\2" + packed(version) + facts(name, crc, 28) + Bytes(10, 0) +
+        entries_ += Bytes("PK\1\2") + packed(version) + facts(name, crc, 28) + Bytes(10, 0) +
                     packed(elsewhere) + Bytes(name) +
                     packed(zip64_tag, std::uint16_t{24}, size, size, offset);
         ++count_;

@@ -49,7 +49,8 @@ void write_stl(WriteTask& task) {
         if (size == 0) is_too_coarse = true;
         const std::array<std::array<float, 3>, 5> row{
             as_floats(scaled(normal, size > 0 ? 1 / size : 0)), corners[0], corners[1], corners[2]};
-        out += as_text(std::span(row)).substr(0, 50);  // It ends in two bytes of zero.
+        out += as_text(std::span(row.data(), row.size()))
+                   .substr(0, 50);  // It ends in two bytes of zero.
     };
     task.files.add(task.output, [&](OutputFile& file) {
         file.append(fmt::format("{:80}", "Binary STL from voxelize"));

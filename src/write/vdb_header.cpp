@@ -27,7 +27,8 @@ Bytes vdb_file_header(const VdbMetadata& metadata, std::size_t grids) {
     constexpr std::array<std::uint32_t, 3> versions{224, OPENVDB_LIBRARY_MAJOR_VERSION_NUMBER,
                                                     OPENVDB_LIBRARY_MINOR_VERSION_NUMBER};
     constexpr Flag has_grid_offsets = 1;
-    Bytes out = " BDV" + packed(std::uint32_t{0}, versions, has_grid_offsets) + random_uuid();
+    Bytes out =
+        Bytes(" BDV") + packed(std::uint32_t{0}, versions, has_grid_offsets) + random_uuid();
     put_metadata(out, metadata);
     put(out, static_cast<std::int32_t>(grids));
     return out;
