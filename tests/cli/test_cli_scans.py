@@ -216,7 +216,7 @@ def test_every_linear_map_of_a_vdb_comes_back(voxelize, rows):
     assert np.allclose(ours.indexToWorld((3, 2, 1)), grid.transform.indexToWorld((1, 2, 5)))
     for length in (10, 60, 150):
         Path("cut.vdb").write_bytes(Path("other.vdb").read_bytes()[:length])
-        assert "damaged" in voxelize.refuses("box.obj --like cut.vdb")
+        assert "damaged" in voxelize("box.obj --like cut.vdb", status=1).error
 
 
 def test_labels_are_the_main_image_and_names_stay_text(voxelize):
