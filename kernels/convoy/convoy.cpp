@@ -131,7 +131,7 @@ std::byte* Convoy::allocate(u64 bytes) {
 
 bool Convoy::is_on_gpu(const void* memory) const {
     const auto holds = [&](const Buffer<std::byte>& slab) {
-        return bits_as<u64>(memory) - bits_as<u64>(slab.data()) < slab.size();
+        return reinterpret_cast<u64>(memory) - reinterpret_cast<u64>(slab.data()) < slab.size();
     };
     return std::ranges::any_of(slabs_, holds) || leader_.can_reach(memory);
 }

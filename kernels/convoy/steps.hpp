@@ -13,7 +13,7 @@ struct MoveBytes {
 
     MoveBytes(void* to, const void* from, u64 bytes, bool clears_source = false)
         : to(to), from(const_cast<void*>(from)), clears_source(clears_source) {
-        const u64 all = bits_as<u64>(to) | bits_as<u64>(from) | bytes;
+        const u64 all = reinterpret_cast<u64>(to) | reinterpret_cast<u64>(from) | bytes;
         width = all % 16 == 0 ? 16 : all % 4 == 0 ? 4 : 1;
     }
 

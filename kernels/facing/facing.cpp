@@ -20,7 +20,7 @@ struct Request {
     /// Its longest side is `shape_units`.
     [[nodiscard]] Placement lattice() const {
         const double side = largest(to_real3(bounds.max) - to_real3(bounds.min));
-        const double voxel = side > 0 ? side / (shape_units / voxel_units) : 1;
+        const double voxel = side > 0 ? side / (double{shape_units} / voxel_units) : 1;
         return {.origin = bounds.min, .voxel_size = {voxel, voxel, voxel}};
     }
 };
