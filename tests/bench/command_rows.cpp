@@ -144,7 +144,7 @@ void small_files_row(Bench& bench, unsigned files, Mode mode, int resolution, co
         if (device == "cuda" && cuda_status().gpus.empty()) continue;
         std::vector<double> times;
         std::vector<double> starts;
-        for (int i = 0; i < 3; ++i) {
+        for (int i = 0; i < (files > 1000 ? 1 : 3); ++i) {
             const test::ScratchFolder out;
             const std::string command = fmt::format(
                 "{} {} -o {} --mode {} --res {} --format {} --device {} --json 2>/dev/null",
