@@ -119,7 +119,7 @@ private:
 /// Over a lattice of samples: how many are within the band.
 struct SampleBand {
     using Tally = Sum;
-    static constexpr u64 per_axis = 16;
+    static constexpr u64 per_axis = 24;
     static constexpr u64 samples = per_axis * per_axis * per_axis;
 
     NearestSearch search;
@@ -131,8 +131,10 @@ struct SampleBand {
         const Vector<u64> at{index / per_axis / per_axis, index / per_axis % per_axis,
                              index % per_axis};
         const Point voxel = ((at * 2 + 1) * dims.as<u64>() / (2 * per_axis)).as<i32>();
-        const float distance = find_roughly(search, voxel_centre(voxel), search.limit).high;
-        tally.total += distance >= from && distance < search.limit ? 1 : 0;
+        const float enough = from <= 0 ? 0.999F * search.limit : from;
+        const float distance =
+            find_roughly(search, voxel_centre(voxel), search.limit, 0, enough).high;
+        tally.total += distance > from && distance < search.limit ? 1 : 0;
     }
     VX_HOST_DEVICE void commit(const Tally& tally) const { atomic_add(total, tally.total); }
 };

@@ -38,14 +38,16 @@ BandShape shape_of(const Run& run) {
 /// A wide band's size follows from a few samples, long before the memory would fill.
 void refuse_if_too_large(const Run& run, Boundary& boundary, const BandShape& shape) {
     const Index3 dims = to_index3(run.dims);
-    double bytes = static_cast<double>(Box{{}, dims}.volume() *
-                                       bytes_per_voxel(run.options.mode, run.options.channels));
+    const u64 per_brick =
+        sizeof(Brick) + brick_voxels * bytes_per_voxel(run.options.mode, run.options.channels);
+    double bytes =
+        static_cast<double>(Box{{}, dims}.volume()) / brick_voxels * static_cast<double>(per_brick);
     if (shape.width != full_band) {
         if (shape.width <= 8 || bytes < 0x1p28) return;
         bytes *= share_in_band(run.backend, boundary.own_tree(), shape);
     }
-    // Buried faces make a sampled share too large, so there is room for doubt.
-    const double sure = shape.width == full_band ? 1 : 0.8;
+    // A sampled share is a little off, and buried faces make it too large.
+    const double sure = shape.width == full_band ? 1 : 0.95;
     if (!run.result.is_on_device()) {
         // The chunks and the grid that is made of them are in memory together.
         return check_result_fits({2 * bytes * sure, 2 * bytes, 0, 3}, dims);

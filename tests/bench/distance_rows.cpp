@@ -36,7 +36,7 @@ std::vector<Row> rows() {
         {"band-6", "bunny", 1024, band(6)},
         {"band-6.1", "bunny", 1024, band(6.1)},
         {"band-24", "bunny", 1024, band(24)},
-        {"udf", "xarm-base", 256, udf},
+        {"udf", "engine", 256, udf},
         {"udf", "bunny-x64", 64, udf},
         {"udf", "bunny-x64", 256, udf},
         {"udf", "bunny-x64", 1024, udf},

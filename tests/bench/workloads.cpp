@@ -119,6 +119,10 @@ std::optional<Mesh> Workloads::make(const std::string& name) {
     if (name == "slivers") return slivers();
     if (name == "soup") return apart(ball({}, 0.47, 132), 0.0005, 1);
     if (name == "foliage") return fitted(cards(2000, 0.1), 0.94);
+    if (name == "engine") {
+        const std::filesystem::path file = shared_path("corpus/gltf/assimp/2CylinderEngine.glb");
+        return exists(file) ? std::optional(read_mesh(file)) : std::nullopt;
+    }
     if (is_dirty(name)) {
         for (const char* extension : {".glb", ".obj", ".stl"}) {
             const std::filesystem::path file = folder_ / "dirty" / (name + extension);
