@@ -112,22 +112,37 @@ struct FindNearestFaces {
 private:
     VX_HOST_DEVICE static void claim_sides(u32 number, const Triangle& triangle, Point voxel,
                                            NearestFaces& found) {
-        const Vector<i64> normal = triangle.normal();
+        const Vector<i64> own_normal = triangle.normal();
         VX_NO_UNROLL
         for (i32 axis = 0; axis < 3; ++axis) {
-            const Lines<HugeWidths> lines(triangle.turned(axis),
-                                          with_last_axis(voxel_centre(voxel), axis), axis);
-            lines.for_each_crossing(false, [&](i32 u, i32 v, i128 height) {
-                if (u != 0 || v != 0) return;
-                const i128 lifted = height - (lines.is_raised(lines.up()) ? 1 : 0);
-                if (lifted < -lines.voxel_height() || lifted >= lines.voxel_height()) return;
-                const bool is_above = lifted < 0;
-                const bool faces_it = lines.faces_up() == is_above;
-                if (faces_it && largest_axis(magnitudes(normal)) != axis) return;
-                const auto gap = static_cast<u32>(magnitude(height) * 16 / lines.up().z);
-                atomic_max(&found.claims[2 * axis + (is_above ? 1 : 0)][faces_it ? 1 : 0],
-                           NearestFaces::claim(gap, number));
-            });
+            if (own_normal[axis] == 0) continue;
+            const i64 sign = own_normal[axis] > 0 ? 1 : -1;
+            const auto local = [&](Point corner) {
+                return with_last_axis(difference<i64>(corner, voxel_centre(voxel)), axis);
+            };
+            const auto is_raised = [&](Vector<i64> gradient) {
+                return nudge_raises(from_last_axis(gradient, axis));
+            };
+            const auto is_within = [&](Vector<i64> from, Vector<i64> to) {
+                const Vector<i64> inward = Vector<i64>{from.y - to.y, to.x - from.x, 0} * sign;
+                return -inward.x * from.x - inward.y * from.y >= (is_raised(inward) ? 0 : 1);
+            };
+            const Vector<i64> a = local(triangle.a);
+            const Vector<i64> b = local(triangle.b);
+            const Vector<i64> c = local(triangle.c);
+            if (!is_within(a, b) || !is_within(b, c) || !is_within(c, a)) continue;
+
+            const Vector<i64> up = with_last_axis(own_normal, axis) * sign;
+            const i128 height = dot(up.as<i128>(), a.as<i128>());
+            const i128 lifted = height - (is_raised(up) ? 1 : 0);
+            const i128 step = i128{up.z} * voxel_units;
+            if (lifted < -step || lifted >= step) continue;
+            const bool is_above = lifted < 0;
+            const bool faces_it = (sign > 0) == is_above;
+            if (faces_it && largest_axis(magnitudes(own_normal)) != axis) continue;
+            const auto gap = static_cast<u32>(magnitude(height) * 16 / up.z);
+            atomic_max(&found.claims[2 * axis + (is_above ? 1 : 0)][faces_it ? 1 : 0],
+                       NearestFaces::claim(gap, number));
         }
     }
 };

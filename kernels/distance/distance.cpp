@@ -15,7 +15,8 @@ namespace {
 /// Past this, a brick's list of triangles costs more than searching a tree.
 constexpr double widest_listed_band = 6;
 
-/// From this on, enough triangles are tiny to be worth measuring apart.
+/// From these on, enough triangles are tiny to be worth measuring apart. Fewer leave a GPU idle.
+constexpr u32 least_triangles_for_tiny = 200'000;
 constexpr double least_crowding_for_tiny = 3;
 constexpr u32 tiny_extent = 3 * voxel_units;
 
@@ -37,13 +38,19 @@ Buffer<u16> runs_above(const BinnedTile& tile, const Buffer<u64>& inside) {
     return runs;
 }
 
-double crowding_of(u64 triangles, Point dims) { return static_cast<double>(triangles) / std::pow(largest(dims), 2); }
+/// Triangles for each voxel of the grid's largest side.
+double crowding_of(u64 triangles, Point dims) {
+    return static_cast<double>(triangles) / std::pow(largest(dims), 2);
+}
 
 /// `mesh` has the tree's triangles.
-void measure_octets(Backend& backend, const LevelBand& band, const Octets& octets, const SnappedMesh& mesh) {
+void measure_octets(Backend& backend, const LevelBand& band, const Octets& octets,
+                    const SnappedMesh& mesh) {
     const Buffer<Candidates> cells(backend, octets.bricks.count * cells_per_brick);
-    const bool lists_them = crowding_of(mesh.own_count(), band.dims) <= most_crowding_for_candidates;
-    run_in_turns(backend, cells.size(), GatherCandidates{band, octets.bricks, lists_them, cells.data()});
+    const bool lists_them =
+        crowding_of(mesh.own_count(), band.dims) <= most_crowding_for_candidates;
+    run_in_turns(backend, cells.size(),
+                 GatherCandidates{band, octets.bricks, lists_them, cells.data()});
     const Buffer<u32> listed(backend, octets.bricks.count * octets_per_brick);
     if (listed.size() > UINT32_MAX) throw OutOfMemory{listed.bytes()};
     const auto length = Buffer<u64>::zeroed(backend, 1);
@@ -74,10 +81,12 @@ double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape
            SampleBand::samples;
 }
 
-void claim_nearest(const BinnedTile& tile, const NearestSearch& search, const Packing& packing, u64* claims) {
+void claim_nearest(const BinnedTile& tile, const NearestSearch& search, const Packing& packing,
+                   u64* claims) {
     const Buffer<float> scratch(tile.backend, tile.bricks.count * brick_voxels);
     measure_octets(tile.backend, {search, {}, {}, search.limit + 0.01F, tile.bricks.dims},
-                   {search, {}, tile.bricks, nullptr, scratch.data(), packing, claims}, tile.work.mesh);
+                   {search, {}, tile.bricks, nullptr, scratch.data(), packing, claims},
+                   tile.work.mesh);
 }
 
 Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const BandShape& shape,
@@ -88,13 +97,15 @@ Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const Ba
       solid_(solid),
       shape_(shape),
       has_floor_(has_floor),
-      crowding_(crowding_of(boundary.mesh().own_count(), shape.dims)),
       background_(shape.width != full_band ? rounded_up(shape.width * shape.unit) : 0) {
     if (shape.is_narrow()) return;
     search_.emplace(backend, boundary.tree(), shape.scale, shape.reach() + 0.02);
 }
 
-bool Band::is_crowded() const { return crowding_ >= least_crowding_for_tiny; }
+bool Band::is_crowded() const {
+    return mesh_.own_count() >= least_triangles_for_tiny &&
+           crowding_of(mesh_.own_count(), shape_.dims) >= least_crowding_for_tiny;
+}
 
 TileNeeds Band::needs() const {
     TileNeeds needs{
@@ -132,7 +143,9 @@ void Band::measure_from_tiny(const BinnedTile& tile, float* squared) const {
              FillSquares{squared, band * band * 1.0001F});
     // A sample goes first, so that the others find most voxels already lower than they could.
     for (const u64 stride : {512, 64, 8, 1}) {
-        if (stride != 1 && static_cast<double>(stride) > 4 * crowding_) continue;
+        if (stride != 1 &&
+            static_cast<double>(stride) > 4 * crowding_of(mesh_.own_count(), shape_.dims))
+            continue;
         run_in_turns(
             backend_, (mesh_.count() + stride - 1) / stride,
             LowerFromTiny{
@@ -173,7 +186,8 @@ void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* acti
 
 void Band::measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const {
     const NearestSearch& search = search_->view();  // NOLINT(bugprone-unchecked-optional-access)
-    const LevelBand band{search, solid_, shape_.level, static_cast<float>(shape_.width + 0.01), shape_.dims};
+    const LevelBand band{search, solid_, shape_.level, static_cast<float>(shape_.width + 0.01),
+                         shape_.dims};
     measure_octets(backend_, band, {search, shape_.level, tile.bricks, inside, values}, mesh_);
 }
 

@@ -28,7 +28,8 @@ struct BandShape {
 double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape& shape);
 
 /// Gives each voxel of `packing` the claim of its nearest triangle, if one is within the limit.
-void claim_nearest(const BinnedTile& tile, const NearestSearch& search, const Packing& packing, u64* claims);
+void claim_nearest(const BinnedTile& tile, const NearestSearch& search, const Packing& packing,
+                   u64* claims);
 
 class Band {
 public:
@@ -66,7 +67,6 @@ private:
     SolidMap solid_;
     BandShape shape_;
     bool has_floor_;
-    double crowding_;  ///< Triangles for each voxel of the grid's largest side.
     float background_;
     std::optional<OwnedSearch> search_;
 };

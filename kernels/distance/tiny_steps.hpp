@@ -28,16 +28,7 @@ struct LowerFromTiny {
         const Range box = triangle.bounds();
         const Range voxels = voxels_near(box, band) & voxels_of(contacts.work.rules.tile);
         if (voxels.empty()) return;
-        // Each axis starts from the triangle's own brick, so that a warp's threads have their
-        // large parts at the same time.
-        const Range bricks{voxels.low >> 3, voxels.high >> 3};
-        const Point middle = lower(upper((box.low + box.high) >> 12, bricks.low), bricks.high);
-        for_each_point({{0, 0, 0}, bricks.size() - 1}, [&](Point step) {
-            const auto wrapped = [&](i32 axis) {
-                const i32 at = middle[axis] + step[axis];
-                return at <= bricks.high[axis] ? at : at - bricks.size()[axis];
-            };
-            const Point brick{wrapped(0), wrapped(1), wrapped(2)};
+        for_each_point({voxels.low >> 3, voxels.high >> 3}, [&](Point brick) {
             const Range own = voxels & voxels_of(brick);
             lower_brick(triangle, box, brick, {own.low - brick * 8, own.high - brick * 8});
         });

@@ -4,6 +4,7 @@
 
 #include "modes/reference.hpp"
 #include "support/backends.hpp"
+#include "support/dirty_meshes.hpp"
 #include "support/random_meshes.hpp"
 
 using namespace voxelize;
@@ -220,10 +221,10 @@ BACKEND_TEST("voxels need not be cubic") {
 }
 
 BACKEND_TEST("a dense mesh on a coarse grid has the bits that a larger grid gives it") {
-    const Mesh mesh = RandomMeshes(1).blob({8, 8, 8}, 5, 4);
+    const Mesh mesh = joined(ball({8, 8, 8}, 5, 230), triangle({1, 1, 1}, {15, 2, 1}, {3, 14, 2}));
     const Grid small = voxelizer.run(mesh, sdf_options({16, 16, 16}, 3));
     std::vector<float> part(4096);
-    voxelizer.run(mesh, sdf_options({16, 16, 200}, 3))
+    voxelizer.run(mesh, sdf_options({16, 16, 300}, 3))
         .copy_values(small.box(), part, Order::z_fastest);
     CHECK(values(small) == part);
 }
