@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "mesh/appearance.hpp"
+
 namespace voxelize {
 
 void append_attributes(Mesh& to, const Mesh& from, std::size_t triangle) {
@@ -10,8 +12,9 @@ void append_attributes(Mesh& to, const Mesh& from, std::size_t triangle) {
         const auto elements = std::span(own).subspan(width * triangle, width);
         values.insert(values.end(), elements.begin(), elements.end());
     };
-    append(to.appearance.corner_uvs, from.appearance.corner_uvs, 6);
-    append(to.appearance.corner_colors, from.appearance.corner_colors, 9);
+    for_each_corner_array([&](const CornerArray& kind, auto& values,
+                              const auto& own) { append(values, own, 3 * kind.width); },
+                          to.appearance, from.appearance);
     append(to.appearance.triangle_materials, from.appearance.triangle_materials, 1);
     append(to.parts.triangle_parts, from.parts.triangle_parts, 1);
 }

@@ -113,3 +113,17 @@ TEST_CASE("a mesh is read from memory, with its side files") {
     CHECK(looks.materials.at(looks.triangle_materials.at(0)).color[0] == doctest::Approx(1));
     CHECK(looks.materials.at(looks.triangle_materials.at(0)).color[1] == 0);
 }
+
+BACKEND_TEST("a body that a negative part cuts keeps its corners' opacity") {
+    Mesh mesh = joined(box(2, 14), box({6, 6, 0}, {10, 10, 16}));
+    mesh.cut_bodies = {{0, 12, {{mesh.indices.begin() + 36, mesh.indices.end()}}}};
+    mesh.indices.resize(36);
+    mesh.appearance.corner_alphas.assign(36, 0.2F);
+    Options options = unit_grid({16, 16, 16}, Mode::solid);
+    options.channels.alpha = true;
+    const Grid grid = voxelizer.run(mesh, options);
+    CHECK(grid.voxel_count() == 12 * (12 * 12 - 4 * 4));
+    std::byte alpha{};
+    grid.copy_field_bytes("alpha", {{2, 2, 2}, {3, 3, 3}}, {&alpha, 1}, Order::x_fastest);
+    CHECK(alpha == std::byte{51});
+}

@@ -8,6 +8,7 @@
 #include <set>
 #include <voxelize/error.hpp>
 
+#include "mesh/appearance.hpp"
 #include "mesh/cut/box_tree.hpp"
 #include "mesh/cut/groups.hpp"
 #include "mesh/cut/seams.hpp"
@@ -242,8 +243,9 @@ void append_patches(const Mesh& from, const CutBody& body, const Surface& surfac
             std::array<Vec3, 3> weights{{{1, 0, 0}, {1, 0, 0}, {1, 0, 0}}};
             for (std::size_t i = 0; i < 3 && is_own; ++i)
                 weights[i] = meeting(whole, position(corners[i]), unit_normal(whole)).first;
-            mix_corners(to.appearance.corner_uvs, 2, weights);
-            mix_corners(to.appearance.corner_colors, 3, weights);
+            for_each_corner_array([&](const CornerArray& kind,
+                                      auto& values) { mix_corners(values, kind.width, weights); },
+                                  to.appearance);
         };
         const std::vector<std::uint32_t>& corners = patch.corners;
         if (corners.size() == 3) {
