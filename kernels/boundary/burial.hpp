@@ -15,6 +15,9 @@ VX_HOST_DEVICE bool are_parallel(Real3 a, Real3 b) {
     return dot(a, b) * dot(a, b) >= 0.998 * dot(a, a) * dot(b, b);
 }
 
+/// A point this near the top of its cell may be above the centres there.
+inline constexpr float tie_units = 1.1F;
+
 struct CellMap {
     SolidMap solid;
     CellMasks masks;
@@ -75,7 +78,7 @@ struct Burial {
         u32 asked = 0;
         for (u32 left = samples.present; left != 0; left &= left - 1) {
             const i32 i = lowest_bit(left);
-            const CellKind kind = cells.kind(patch.cell_at(samples.points[i]));
+            const CellKind kind = cells.kind(cell_of(patch, samples.points[i]));
             if (kind == CellKind::buried || kind == CellKind::slit) deep |= 1U << i;
             if (kind == CellKind::doubtful || kind == CellKind::slit) asked |= 1U << i;
         }
@@ -101,6 +104,13 @@ private:
     struct Windings {
         i32 below = 0, level = 0, total = 0;
     };
+
+    /// A face less than a unit from centres may be on either side of them.
+    [[nodiscard]] VX_HOST_DEVICE Point cell_of(const Patch& patch, Real3 point) const {
+        const Point own = patch.cell_at(point);
+        const Point above = patch.cell_at(point + Real3{0, 0, tie_units});
+        return above == own || cells.kind(own) < CellKind::buried ? own : above;
+    }
 
     [[nodiscard]] VX_HOST_DEVICE bool is_inside(i32 winding) const {
         if (rules.by_parity) return winding % 2 != 0;
@@ -153,7 +163,7 @@ private:
     /// Whether the face passes between an inside and an outside corner of the point's cell. Where
     /// lines and the solid may disagree, that keeps a boundary wherever the sign changes.
     [[nodiscard]] VX_HOST_DEVICE bool parts_corners(const Patch& patch, Real3 point) const {
-        const Point cell = patch.cell_at(point);
+        const Point cell = cell_of(patch, point);
         const Real3 normal = patch.triangle.normal().as<double>();
         u32 inside = 0;
         u32 in_front = 0;

@@ -50,7 +50,7 @@ public:
 
     struct Column {
         i32 low, high;  ///< Empty if the triangle misses it.
-        bool is_sure;   ///< Whether it does meet it.
+        bool is_sure;   ///< Whether it does meet it, clear of the centres above.
     };
 
     [[nodiscard]] VX_HOST_DEVICE Column column(i32 x, i32 y) const {
@@ -58,8 +58,10 @@ public:
         const float within = least(dot(edges_.x, at), least(dot(edges_.y, at), dot(edges_.z, at)));
         if (within < -0.5F - slack) return {1, 0, false};
         const float middle = dot(plane_, at);
-        return {static_cast<i32>(floorf(middle - half_height_)),
-                static_cast<i32>(floorf(middle + half_height_)), within > slack};
+        const float top = floorf(middle + half_height_);
+        const bool is_tied = middle + half_height_ + tie_units / voxel_units >= top + 1;
+        return {static_cast<i32>(floorf(middle - half_height_)), static_cast<i32>(top),
+                within > slack && !is_tied};
     }
 
 private:

@@ -162,6 +162,15 @@ BACKEND_TEST("a hole's closure counts, and so does a sheet outside") {
     CHECK(voxelizer.run(with_sheet, options).at({7, 7, 19}).value == 1.5F);
 }
 
+BACKEND_TEST("a face that slopes through a layer of centres is not buried") {
+    Mesh mesh = box({2, 2, 2}, {14, 14, 8.5});
+    for (const std::size_t corner : {5, 7}) mesh.positions[3 * corner + 2] += 1.0 / 256;
+    mesh = part_of(mesh, [](std::size_t triangle) { return triangle != 0; });
+    const Grid grid = voxelizer.run(mesh, sdf_options({16, 16, 16}));
+    CHECK(std::abs(grid.at({8, 8, 9}).value - 1) < 0.01);
+    CHECK(std::abs(grid.at({8, 8, 7}).value + 1) < 0.01);
+}
+
 BACKEND_TEST("unions of boxes agree with their exact distances") {
     for (unsigned seed = 0; seed < 12; ++seed) {
         RandomMeshes random(seed);
