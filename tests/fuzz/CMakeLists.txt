@@ -27,7 +27,7 @@ file(GLOB cutting ${root}/src/mesh/cut/*.cpp)
 target_sources(voxelize_read PRIVATE ${cutting}
   ${root}/src/grid/placement.cpp ${root}/src/scan/nifti.cpp ${root}/src/scan/nrrd.cpp
   ${root}/src/mesh/checks.cpp ${root}/src/mesh/copy.cpp ${root}/src/mesh/mesh.cpp
-  ${root}/src/mesh/subset.cpp)
+  ${root}/src/mesh/move.cpp ${root}/src/mesh/subset.cpp ${root}/src/grid/options.cpp)
 target_compile_options(voxelize_read PRIVATE ${sanitizers} -O1 -gline-tables-only -ffunction-sections)
 include(${root}/tests/read/files.cmake)
 
