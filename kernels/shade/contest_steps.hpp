@@ -122,7 +122,8 @@ private:
         };
         const Float3 own_across = across(own);
         const Float3 held_across = across(held);
-        if (!(length(own_across) > 0 && length(held_across) > 0)) return false;
+        const bool have_area = length(own_across) > 0 && length(held_across) > 0;
+        if (!have_area) return false;
         const Float3 normal = own_across / length(own_across);
         const Float3 up = held_across / length(held_across);
         lie = {dot(normal, up), dot(step, up), dot(step, normal), length(cross(step, up))};

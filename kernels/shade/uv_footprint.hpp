@@ -186,7 +186,8 @@ private:
                 along_x * (along_y != 0 ? clamped(above / along_y, 0.0F, 1.0F) : 1);
             const float low = floorf(x + least(enters, leaves) - spill_u);
             const float high = floorf(x + greatest(enters, leaves) + spill_u);
-            if (!(high >= 0 && low <= 7)) continue;
+            const bool is_in_window = high >= 0 && low <= 7;
+            if (!is_in_window) continue;
             const u64 columns = (u64{2} << static_cast<u32>(least(high, 7.0F))) -
                                 (u64{1} << static_cast<u32>(greatest(low, 0.0F)));
             wet |= columns << 8 * row;

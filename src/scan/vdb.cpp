@@ -1,5 +1,4 @@
 // The first grid of a VDB file: all of it if we wrote it, and else the box of its active voxels.
-#include <cstring>
 #include <map>
 #include <utility>
 
@@ -20,7 +19,7 @@ public:
     template <class T>
     T next() {
         T value{};
-        std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         return value;
     }
 

@@ -242,7 +242,8 @@ def test_wrong_cutoffs(voxelize, words):
 @pytest.mark.parametrize("mode", ["surface", "solid", "sdf", "fraction"])
 def test_npz_lists_what_npy_holds(voxelize, mode):
     write("box.obj", obj_of(box_triangles(0.5, 90.25)))
-    line = f"box.obj --bounds 0,0,0,93,91,99 --voxel-size 1 --mode {mode} --channels normal,label,alpha"
+    line = f"box.obj --bounds 0,0,0,93,91,99 --voxel-size 1 --mode {mode}"
+    line += " --channels normal,label,alpha"
     count = voxelize.report(f"{line} -o sparse/a.npz")["voxels"]
     voxelize(f"{line} -o a.npy")
     assert files_in("sparse") == ["a.npz", "a.npz.json"]

@@ -5,8 +5,9 @@ import pickle
 import numpy as np
 import pytest
 import trimesh
-import voxelize
 from PIL import Image
+
+import voxelize
 
 GRID = {"bounds": (0, 0, 0, 16, 16, 16), "res": 16}
 EXPECTED = {

@@ -50,7 +50,8 @@ class _Textures:
             self._numbers[name] = len(self.states)
             texels = np.asarray(image.convert("RGBA"))
             alpha = texels[..., 3].tobytes() if texels[..., 3].min() < 255 else b""
-            self.states.append((*image.size, texels[..., :3].tobytes(), alpha))
+            width, height = image.size
+            self.states.append((width, height, texels[..., :3].tobytes(), alpha))
         return self._numbers[name]
 
     def map(self, name: str, is_wanted: bool, part: str = "r") -> tuple[int, ...]:
