@@ -118,13 +118,15 @@ std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptio
         taken.push_back(index);
     }
     unskip_stale(jobs, taken, options.threads, watcher);
-    std::vector<Job> to_run;
-    to_run.reserve(taken.size());
+    // A job is large, so there is no second list where all are to be run.
+    const bool runs_all = taken.size() == jobs.size() && std::ranges::all_of(jobs, is_to_run);
+    std::vector<Job> some;
     for (const std::size_t index : taken) {
         if (jobs[index].skip) remove_leftovers(jobs[index].output);  // No write will come to do it.
-        if (is_to_run(jobs[index]))
-            to_run.push_back({.output = jobs[index].output, .format = jobs[index].format});
+        if (!runs_all && is_to_run(jobs[index]))
+            some.push_back({.output = jobs[index].output, .format = jobs[index].format});
     }
+    const std::vector<Job>& to_run = runs_all ? jobs : some;
     protect_references(to_run, found, options, watcher);
 
     if (options.shared_grid && !to_run.empty() && jobs.size() > 1)

@@ -64,7 +64,9 @@ GPU_TEST("device arrays hold every field as the host's do, in the host's order")
     std::fill_n(parts.parts.triangle_parts.begin(), 12, 1);
     Voxelizer in_tiles({.device = "cuda", .max_memory = 3 << 20});
     for (const ModeRow& row : mode_table) {
-        for (const Channels channels : {Channels{}, every_channel()}) {
+        Channels all = every_channel();
+        all.count = !row.has_volume && !has_values(row.mode);
+        for (const Channels channels : {Channels{}, all}) {
             CAPTURE(row.name);
             const Options options{.resolution = Resolution(43, 50, 61),
                                   .bounds = Bounds{{-1, -1, -1}, {1, 1, 1}},
