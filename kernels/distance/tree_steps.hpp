@@ -44,7 +44,8 @@ struct Octets {
             level.value(distance, gradient, search.per_unit * static_cast<float>(voxel_units));
     }
 
-    VX_HOST_DEVICE void put(u64 octet, Point voxel, const ExactNearest& found, const Triangle* nearest) const {
+    VX_HOST_DEVICE void put(u64 octet, Point voxel, const ExactNearest& found,
+                            const Triangle* nearest) const {
         if (claims == nullptr) return put(octet, voxel, found.distance(), nearest);
         const u64 slot = octet / octets_per_brick;
         if (packing.has(slot, bit_in_brick(voxel)) && found.distance() <= search.limit)
@@ -100,7 +101,8 @@ struct MeasureOctets {
         for (u32 i = 0; i < 8; ++i) {
             const ExactNearest& found = notes.nearest[i];
             const TreeLeaf& leaf = octets.search.tree.leaves[found.best.position];
-            octets.put(octet, first + corner_of(i), found, found.rank() != 0 ? &leaf.triangle : nullptr);
+            octets.put(octet, first + corner_of(i), found,
+                       found.rank() != 0 ? &leaf.triangle : nullptr);
         }
     }
 };
@@ -157,8 +159,7 @@ struct FinishHardOctets {
         const Triangle triangle = mesh.triangle(claimant(rank));
         const NearestPoint nearest =
             TriangleProbe(triangle, octets.search.scale).nearest_to(voxel_centre(voxel));
-        octets.put(octet, voxel, ExactNearest{{nearest.squared_distance, rank, 0}},
-                   &triangle);
+        octets.put(octet, voxel, ExactNearest{{nearest.squared_distance, rank, 0}}, &triangle);
     }
 };
 
