@@ -88,7 +88,7 @@ void add_named_files(const aiMaterial& material, std::vector<std::string>& names
         const std::string_view key = property->mKey.C_Str();
         aiString name;
         if ((key == _AI_MATKEY_TEXTURE_BASE || key.ends_with("|file")) &&
-            material.Get(key.data(), property->mSemantic, property->mIndex, name) ==
+            material.Get(property->mKey.C_Str(), property->mSemantic, property->mIndex, name) ==
                 aiReturn_SUCCESS) {
             names.emplace_back(name.C_Str());
         }
