@@ -82,9 +82,9 @@ def test_format_overrides_the_extension(voxelize):
 
 
 def test_an_extension_that_names_no_format_gives_vdb_and_a_warning(voxelize):
-    report = voxelize.report(f"box.obj {EIGHT} -o grid.stl")
+    report = voxelize.report(f"box.obj {EIGHT} -o grid.dat")
     assert [warning["code"] for warning in report["warnings"]] == ["unknown_extension"]
-    assert Path("grid.stl").read_bytes().startswith(b" BDV")
+    assert Path("grid.dat").read_bytes().startswith(b" BDV")
 
 
 @pytest.mark.parametrize("name", ["float", "bool"])
