@@ -2,6 +2,7 @@
 
 #include "inside/closure_steps.hpp"
 #include "inside/open_steps.hpp"
+#include "runtime/turns.hpp"
 
 namespace voxelize {
 namespace {
@@ -15,6 +16,12 @@ constexpr u32 max_doubtful = CarryWindings<Side, 2>::per_brick;
 
 template <i32 Side>
 constexpr u64 sample_bytes = (BrickSamples<Side>::count + 1 + 2 * max_doubtful<Side>)*sizeof(float);
+
+/// Runs a step that sums the field in `places` bricks or cells. Turns cost a wait, which few spare.
+template <class Step>
+void run_sums(Backend& backend, u64 places, u64 count, const Step& step) {
+    places < 4096 ? run_step(backend, count, step) : run_in_turns(backend, count, step);
+}
 
 void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Point dims) {
     // By the grid and not the tile, so that every tile judges the same cells.
@@ -37,7 +44,7 @@ void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Po
                               {clear.data(), count, lengths.data() + 1},
                               samples.data()};
         run_step(backend, count, SortCells{cells, parents.data()});
-        run_step(backend, 0, SampleCells{cells});
+        run_sums(backend, count, 0, SampleCells{cells});
         run_step(backend, 0, PickCells{cells, layer.rim});
         count = level > 0 ? 8 * lengths.read() : 0;
         parents = std::move(kept);
@@ -66,7 +73,7 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
         for (const float tolerance : tolerances) {
             const ListView<u32> next =
                 tolerance != tolerances.back() ? new_list() : ListView<u32>{};
-            run_step(backend, 0,
+            run_sums(backend, bricks.count, 0,
                      SumDoubtful<Side>{bricks, field, tolerance, list, samples.data(), next});
             list = next;
         }
@@ -75,7 +82,7 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
              AddLineJumps{tile.work, layer.field_weights, lines.data()});
     run_step(backend, bends.size(), BoundBends{bricks, layer.rim, bends.data()});
     const ListView<u32> corners = new_list();
-    run_step(backend, 9 * bricks.count,
+    run_sums(backend, bricks.count, 9 * bricks.count,
              SumCorners<Side>{bricks, field, wholes, samples.data(), solid.runs.data(), corners});
     settle(corners);
 
@@ -95,7 +102,8 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
     run_step(
         backend, bricks.count * brick_columns,
         MaskWindings<Side>{bricks, field, lines.data(), samples.data(), wholes, inside, cracked});
-    if (Side != 8) run_step(backend, 0, SumCracked{bricks, field, wholes, inside, cracked});
+    if (Side != 8)
+        run_sums(backend, bricks.count, 0, SumCracked{bricks, field, wholes, inside, cracked});
 }
 
 }  // namespace
