@@ -1,5 +1,6 @@
 // The kernels that fill the channels.
 #include "runtime/cuda/launch.cuh"
+#include "runtime/turns.hpp"
 #include "shade/claim_steps.hpp"
 #include "shade/steps.hpp"
 
@@ -7,7 +8,7 @@ namespace voxelize {
 
 VX_KERNEL(JudgeAlpha);
 VX_KERNEL(ClaimSetVoxels);
-VX_KERNEL(ClaimNearVoxels);
+VX_PUBLISHING_KERNEL(InTurns<ClaimNearVoxels>);
 VX_KERNEL(ShadeVoxels);
 
 }  // namespace voxelize

@@ -6,6 +6,7 @@
 #include "grid/mode_table.hpp"
 #include "grid/placement.hpp"
 #include "mesh/checks.hpp"
+#include "runtime/turns.hpp"
 #include "shade/claim_steps.hpp"
 #include "shade/hits.hpp"
 #include "shade/looks.hpp"
@@ -57,8 +58,8 @@ void Shader::claim_near(const BinnedTile& tile, const NearestSearch* search, con
     if (search != nullptr) {
         claim_nearest(tile, *search, packing, claims);
     } else {
-        run_step(backend_, work.count,
-                 ClaimNearVoxels{work, packing, scale_, work.rules.reach.radius, claims});
+        run_in_turns(backend_, work.count,
+                     ClaimNearVoxels{work, packing, scale_, work.rules.reach.radius, claims});
     }
 }
 

@@ -1,6 +1,7 @@
 #include "shade/visible_side.hpp"
 
 #include "grid/mode_table.hpp"
+#include "runtime/turns.hpp"
 
 namespace voxelize {
 
@@ -20,8 +21,8 @@ void VisibleSide::hold(const BinnedTile& tile, const Contest& contest,
                        const Buffer<VoxelHit>& hits) {
     if (is_surface(mode_))
         return run_step(backend_, hits.size(), ContestSetVoxels{contest, tile.bricks, hits.data()});
-    run_step(backend_, tile.bricks.count * brick_columns,
-             ContestNearVoxels{contest, tile.bricks, tree_of(contest.scenery.mesh)});
+    run_in_turns(backend_, tile.bricks.count * brick_columns,
+                 ContestNearVoxels{contest, tile.bricks, tree_of(contest.scenery.mesh)});
 }
 
 void VisibleSide::cast_rays(SnappedMesh mesh, u64 wanted) {
@@ -30,7 +31,7 @@ void VisibleSide::cast_rays(SnappedMesh mesh, u64 wanted) {
     const auto cast = [&, tree = tree_of(mesh)](u32 first, u32 end) {
         const CastRays step{
             mesh, tree, wanted_.data() + known_count_, count, first, end, exposures_.data()};
-        run_step(backend_, step.size(), step);
+        run_in_turns(backend_, step.size(), step);
     };
     // A few rays take a GPU as long as the longest of them, so a second round would double that.
     if (backend_.is_gpu() && count <= 4096) {

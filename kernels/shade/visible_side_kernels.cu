@@ -1,11 +1,12 @@
 // The kernels that find the visible side.
 #include "runtime/cuda/launch.cuh"
+#include "runtime/turns.hpp"
 #include "shade/contest_steps.hpp"
 
 namespace voxelize {
 
 VX_KERNEL(ContestSetVoxels);
-VX_KERNEL(ContestNearVoxels);
-VX_KERNEL(CastRays);
+VX_PUBLISHING_KERNEL(InTurns<ContestNearVoxels>);
+VX_PUBLISHING_KERNEL(InTurns<CastRays>);
 
 }  // namespace voxelize
