@@ -63,7 +63,8 @@ struct JoinCorners {
         const Triangle own{mesh.vertices[a].point, mesh.vertices[b].point, mesh.vertices[c].point};
         const Range box = own.bounds();
         // Further out, a volume might not fit.
-        if (greatest(largest(box.high), largest(box.low * -1)) > 1 << 23) ++tally.flaws;
+        constexpr Point far{1 << 23, 1 << 23, 1 << 23};
+        if (!Range{far * -1, far}.contains(box)) ++tally.flaws;
         const PartSums sums = PartSums::of(own);
         tally.volume += static_cast<u64>(sums.volume);
         tally.area += sums.area;

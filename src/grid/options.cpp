@@ -46,6 +46,8 @@ void check_bounds(const Options& options, const Bounds& bounds) {
         require(std::isfinite(side) && side > 0,
                 "`bounds` needs finite X0,Y0,Z0,X1,Y1,Z1, each low end below its high end");
     }
+    // Such a grid is too large for any mesh, or for none.
+    static_cast<void>(place_in_bounds(bounds, options));
 }
 
 void check_fitting(const Options& options) {

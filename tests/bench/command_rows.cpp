@@ -175,10 +175,9 @@ void command_rows(Bench& bench) {
     single_row(bench, 1024, "binvox", "auto");
     single_row(bench, 2048, "vdb", "auto");
     folder_row(bench, bunny->mesh);
-    for (const unsigned files : {400U, 4000U}) {
+    for (const unsigned files : {400U, 4000U})
         small_files_row(bench, files, Mode::surface, 256, "vdb");
-        small_files_row(bench, files, Mode::solid, 64, "npy");
-    }
+    small_files_row(bench, 400, Mode::solid, 64, "npy");
     small_files_row(bench, 400, Mode::surface, 1024, "vdb");
 }
 

@@ -76,8 +76,8 @@ std::vector<Row> rows() {
     for (const char* mesh : dirty_names) {
         for (const Inside inside : {Inside::automatic, Inside::hidden}) {
             all.push_back({solid, mesh, 256, false, inside});
-            // Its inside is then a winding number everywhere, which the CPU takes minutes to check.
-            if (mesh == std::string_view("foliage") && inside == Inside::automatic) continue;
+            // Its winding number is summed everywhere, which takes the CPU long to check.
+            if (mesh == std::string_view("foliage")) continue;
             all.insert(all.end(), {{solid, mesh, 1024, false, inside},
                                    {sdf, mesh, 1024, false, inside},
                                    {fraction, mesh, 256, false, inside}});
@@ -85,6 +85,7 @@ std::vector<Row> rows() {
         all.push_back({solid, mesh, 256, false, Inside::winding});
         all.push_back({solid, mesh, 256, false, Inside::parity});
     }
+    all.push_back({solid, "foliage", 1024, false, Inside::hidden});
     return all;
 }
 

@@ -45,10 +45,10 @@ std::vector<Row> rows() {
         {"extract", "fandisk", 1024, band(3), Timed::mesh},
         {"extract-blocks", "bunny", 1024, {.mode = Mode::solid}, Timed::mesh}};
     for (const int resolution : {512, 1024}) {
-        for (const char* mesh :
-             {"bunny", "house", "ribs", "panda-link6", "xarm-base", "soup", "foliage"})
+        for (const char* mesh : {"bunny", "house", "ribs", "panda-link6", "xarm-base", "soup"})
             all.push_back({"remesh", mesh, resolution, grown, Timed::both});
     }
+    all.push_back({"remesh", "foliage", 512, grown, Timed::both});
     return all;
 }
 

@@ -181,7 +181,7 @@ def test_the_machine_does_not_change_the_result(voxelize, options):
         ("--channels colour", "color"),
         ("--channels count --mode solid", "count"),
         ("--label-by group", "object"),
-        ("--format stl", "nrrd"),
+        ("--format fbx", "nrrd"),
         ("--format ply", "needs --output"),
         ("--format obj", "needs --output"),
         ("--mode sdf -o a.binvox", "binvox"),
