@@ -106,6 +106,8 @@ struct WholeSolid {
 
 /// Finds the solid as far as distances depend on it, and trims the boundary to it.
 WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
+    // The survey comes before any tile, and takes as long.
+    run.refuse_if_far_too_large({.reach = reach_from_centres(2), .likely_set = brick_voxels / 2});
     Backend& backend = run.backend;
     const Range grid{{0, 0, 0}, run.dims - 1};
     const Range bounds = snapped_bounds(backend, run.snapped);

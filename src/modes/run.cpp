@@ -4,19 +4,14 @@
 #include "shade/shader.hpp"
 
 namespace voxelize {
-namespace {
 
-/// Spares the wait for memory to fill. A near miss is left to the tiles, which know for sure.
-void refuse_if_far_too_large(const Run& run, const TileNeeds& needs) {
-    const u64 per_brick =
-        sizeof(BrickMask) + sizeof(Brick) +
-        2 * needs.likely_set * bytes_per_voxel(run.options.mode, run.options.channels);
-    const auto likely =
-        static_cast<double>(sample_bricks(run.backend, run.plan(needs)) * per_brick);
-    check_result_fits({likely / 3, likely, 0, 2}, to_index3(run.dims));
+void Run::refuse_if_far_too_large(const TileNeeds& needs) const {
+    if (result.is_on_device()) return;
+    const u64 per_brick = sizeof(BrickMask) + sizeof(Brick) +
+                          2 * needs.likely_set * bytes_per_voxel(options.mode, options.channels);
+    const auto likely = static_cast<double>(sample_bricks(backend, plan(needs)) * per_brick);
+    check_result_fits({likely / 3, likely, 0, 2}, to_index3(dims));
 }
-
-}  // namespace
 
 Run::Run(LoadedMesh& mesh, const Options& options, Meter meter, ChunkedGrid& result, bool is_sparse)
     : backend(result.backend()),
@@ -55,7 +50,7 @@ void Run::cover_shaded(const TileNeeds& needs, const Stage& stage, const Nearest
 }
 
 void Run::cover_bare(const TileNeeds& needs, const Stage& stage) {
-    if (!result.is_on_device()) refuse_if_far_too_large(*this, needs);
+    refuse_if_far_too_large(needs);
     const TilePlan with_keys = plan(needs | TileNeeds{.bytes_per_brick = sizeof(BrickKey)});
     for_each_tile(backend, with_keys, meter, [&](BinnedTile& tile, double covered) {
         take_note_of(tile.triangles);

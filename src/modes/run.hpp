@@ -27,6 +27,9 @@ struct Run {
         return {snapped, dims, needs, is_sparse};
     }
 
+    /// Spares the wait for memory to fill. A near miss is left to the tiles, which know for sure.
+    void refuse_if_far_too_large(const TileNeeds& needs) const;
+
     void take_note_of(const TriangleTally& triangles);
 
     Backend& backend;
