@@ -1,6 +1,7 @@
 // What the dense and the listed copies of results have in common.
 #pragma once
 
+#include <cstring>
 #include <voxelize/many.hpp>
 
 #include "dense/on_stream.hpp"

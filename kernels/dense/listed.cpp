@@ -2,6 +2,7 @@
 #include "grid/listed.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "dense/copies.hpp"
 #include "dense/list_steps.hpp"

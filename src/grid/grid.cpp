@@ -2,6 +2,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <cstring>
 #include <voxelize/error.hpp>
 
 #include "grid/bricks.hpp"

@@ -3,6 +3,8 @@
 #include <blosc.h>
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "write/vdb_header.hpp"
 #include "write/write_task.hpp"
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <meshoptimizer.h>
 
+#include <cstring>
 #include <stdexcept>
 
 namespace voxelize::reading {
