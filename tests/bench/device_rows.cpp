@@ -100,6 +100,16 @@ bool is_right(Bench& bench, const Row& row, const Workload& workload, const Opti
               const DeviceGrid& result) {
     if (result.triangles_processed() != workload.mesh.triangle_count()) return false;
     Voxelizer cpu({.device = "cpu"});
+    if (row.mesh == "foliage" && row.inside == Inside::winding) {
+        // The whole of it takes the CPU minutes, so only its first slab is compared.
+        Options slab = options;
+        slab.placement = result.placement();
+        slab.placement->dims[0] = 24;
+        const Grid wanted = cpu.run(workload.view(), slab);
+        std::vector<std::uint8_t> found(wanted.box().volume());
+        result.download().copy_occupancy(wanted.box(), found, Order::z_fastest);
+        return found == test::occupancy(wanted);
+    }
     if (row.mesh != "bunny-soup")
         return test::identical(result.download(), cpu.run(workload.view(), options));
     // The CPU takes far longer over the soup, which differs from the bunny only at its cracks.

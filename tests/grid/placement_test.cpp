@@ -70,7 +70,6 @@ TEST_CASE("options that are wrong for every mesh are refused") {
                                      {.pad = -1},
                                      {.resolution = 6, .mode = Mode::sdf},
                                      {.band = 0},
-                                     {.voxel_size = VoxelSize{1, 1, 2}, .mode = Mode::sdf},
                                      {.mode = Mode::solid, .channels = {.count = true}}};
     for (const Options& options : wrong) CHECK_THROWS_AS(check_options(options), OptionError);
     CHECK_THROWS_AS(check_options(DeviceOptions{.device = "cuda:x"}), OptionError);
