@@ -108,7 +108,9 @@ bool is_right(Bench& bench, const Row& row, const Workload& workload, const Opti
         const Grid wanted = cpu.run(workload.view(), slab);
         std::vector<std::uint8_t> found(wanted.box().volume());
         result.download().copy_occupancy(wanted.box(), found, Order::z_fastest);
-        return found == test::occupancy(wanted);
+        std::vector<std::uint8_t> expected(found.size());
+        wanted.copy_occupancy(wanted.box(), expected, Order::z_fastest);
+        return found == expected;
     }
     if (row.mesh != "bunny-soup")
         return test::identical(result.download(), cpu.run(workload.view(), options));
