@@ -51,6 +51,7 @@ void Gathering::run_waiting(std::unique_lock<std::mutex>& lock) {
 
     lock.lock();
     std::vector<std::optional<u64>> bytes;
+    bytes.reserve(waiting_.size());
     for (const Request* request : waiting_) bytes.emplace_back(request->bytes);
     bytes.resize(group_size(*backend, bytes));
     const std::vector group(waiting_.begin(), waiting_.begin() + std::ssize(bytes));

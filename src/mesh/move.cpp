@@ -73,7 +73,7 @@ void check_move(const MoveOptions& move) {
                 ? "`transform` is a singular matrix, which would flatten the mesh, or is not finite"
                 : "`scale` is singular, which would flatten the mesh; give finite numbers, not 0");
     }
-    if (move.normalize && !(std::isnormal(*move.normalize) && *move.normalize > 0)) {
+    if (move.normalize && (!std::isnormal(*move.normalize) || *move.normalize < 0)) {
         throw OptionError("`normalize` must be a finite number above 0");
     }
 }

@@ -100,6 +100,7 @@ void drop_unmapped_textures(Appearance& appearance) {
 /// Leaves are often blended, not masked. Their wholly invisible texels are a cut-out all the same.
 void note_cut_outs(Appearance& appearance) {
     std::vector<bool> have_holes;
+    have_holes.reserve(appearance.textures.size());
     for (const Texture& texture : appearance.textures)
         have_holes.push_back(std::ranges::find(texture.alpha, 0) != texture.alpha.end());
     for (Material& material : appearance.materials) {

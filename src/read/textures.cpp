@@ -41,6 +41,7 @@ Texture in_planes(const Image& image, const std::optional<Color>& backdrop) {
 
 void drop_empty_textures(Appearance& appearance) {
     std::vector<std::int32_t> numbers;
+    numbers.reserve(appearance.textures.size());
     for (std::int32_t kept = 0; const Texture& texture : appearance.textures)
         numbers.push_back(texture.rgb.empty() ? -1 : kept++);
     std::erase_if(appearance.textures, [](const Texture& texture) { return texture.rgb.empty(); });

@@ -116,8 +116,10 @@ Transform matrix_of(const Fields& fields) {
 }  // namespace
 
 bool is_nifti(std::string_view start) {
-    return start.size() >= 4 && (is_header_size(load<std::int32_t>(start.data())) ||
-                                 is_header_size(load<std::int32_t>(start.data(), true)));
+    if (start.size() < 4) return false;
+    const char* const first = &start.front();
+    return is_header_size(load<std::int32_t>(first)) ||
+           is_header_size(load<std::int32_t>(first, true));
 }
 
 Placement nifti_grid(std::string_view start) {
