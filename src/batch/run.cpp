@@ -16,6 +16,7 @@
 #include "mesh/move.hpp"
 #include "write/formats.hpp"
 #include "write/mesh_files.hpp"
+#include "write/staging.hpp"
 
 namespace voxelize {
 namespace {
@@ -217,6 +218,9 @@ private:
     void write(const Job& job, const Grid& grid, const std::optional<Mesh>& extracted, UpAxis up,
                Crew::Worker& worker, int threads, Report& report) const {
         const Stopwatch watch;
+        // Once is enough for all the writers of a folder.
+        if (!writing::has_open_staging(std::filesystem::path(job.output).parent_path()))
+            remove_leftovers(job.output);
         const Written written = writing::write_grid(grid, extracted, job.output,
                                                     {.format = job.format,
                                                      .vdb_type = options_.vdb_type,
@@ -229,16 +233,12 @@ private:
         report.output = written.output;
         report.companions.assign(written.companions.begin(), written.companions.end());
         add_warnings(report, written.warnings);
-        if (!options_.format && !format_of(job.output)) {
-            report.warnings.push_back(
-                writing::wrong_extension(job.output)
-                    .value_or(Warning{
-                        "unknown_extension",
-                        fmt::format(
-                            "the name {} gives no output format, so it was written as vdb; give "
-                            "`format` to choose",
-                            job.output)}));
-        }
+        if (options_.format || format_of(job.output)) return;
+        const Warning unknown{"unknown_extension",
+                              fmt::format("the name {} gives no output format, so it was written "
+                                          "as vdb; give `format` to choose",
+                                          job.output)};
+        report.warnings.push_back(writing::wrong_extension(job.output).value_or(unknown));
     }
 
     std::span<const Job> jobs_;

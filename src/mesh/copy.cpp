@@ -40,7 +40,7 @@ std::vector<double> positions_of(const MeshView& view) {
 
 }  // namespace
 
-Mesh copy_mesh(const MeshView& view, Channels channels) {
+Mesh copy_mesh(const MeshView& view, MeshExtras extras) {
     Mesh mesh{.positions = positions_of(view)};
     if (!view.is_indexed) {
         if (mesh.positions.size() % 9 != 0) {
@@ -54,13 +54,11 @@ Mesh copy_mesh(const MeshView& view, Channels channels) {
         mesh.indices.assign(view.indices.begin(), view.indices.end());
     }
     check_mesh_sizes(mesh.positions.size(), mesh.indices.size());
-    const bool has_looks = channels.color || channels.alpha || channels.metallic ||
-                           channels.roughness || channels.emissive;
-    if (has_looks && view.appearance != nullptr) {
+    if (extras.appearance && view.appearance != nullptr) {
         check_appearance(*view.appearance, mesh.triangle_count());
         mesh.appearance = *view.appearance;
     }
-    if (channels.label && view.parts != nullptr) {
+    if (extras.parts && view.parts != nullptr) {
         check_parts(*view.parts, mesh.triangle_count());
         mesh.parts = *view.parts;
     }

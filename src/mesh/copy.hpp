@@ -10,14 +10,13 @@ inline bool is_plain(const MeshView& view) {
     return !view.interleaved && view.short_indices.empty() && view.is_indexed;
 }
 
-/// With only the colours and parts that `channels` need. Throws `InputError` if the arrays'
-/// lengths do not agree.
-Mesh copy_mesh(const MeshView& view, Channels channels);
+/// What a copy takes besides the geometry.
+struct MeshExtras {
+    bool appearance = false;
+    bool parts = false;
+};
 
-inline Mesh copy_for_run(const MeshView& view, const Options& options) {
-    Channels needed = options.channels;
-    needed.alpha |= options.alpha_cutoff != 0;
-    return copy_mesh(view, needed);
-}
+/// Throws `InputError` if the arrays' lengths do not agree.
+Mesh copy_mesh(const MeshView& view, MeshExtras extras);
 
 }  // namespace voxelize

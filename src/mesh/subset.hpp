@@ -5,6 +5,11 @@
 
 namespace voxelize {
 
+inline Vec3 position_of(const Mesh& mesh, std::size_t vertex) {
+    return {mesh.positions[3 * vertex], mesh.positions[3 * vertex + 1],
+            mesh.positions[3 * vertex + 2]};
+}
+
 /// Appends what each per-triangle array of `from` holds for one triangle, but for its indices.
 void append_attributes(Mesh& to, const Mesh& from, std::size_t triangle);
 

@@ -83,6 +83,11 @@ MeshView view_of(const SourceMesh& mesh) {
 
 }  // namespace
 
+Mesh copy_for_run(const MeshView& mesh, const Options& options) {
+    return copy_mesh(
+        mesh, {.appearance = appearance_for(options).any(), .parts = options.channels.label});
+}
+
 void run_placed(const MeshView& mesh, const Options& options, ChunkedGrid& result) {
     check_request(options, mesh.parts);
     const Motion motion(mesh.frame != nullptr ? *mesh.frame : MeshFrame{}, options);

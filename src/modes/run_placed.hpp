@@ -6,6 +6,9 @@
 
 namespace voxelize {
 
+/// With only the appearance and parts that the options need.
+Mesh copy_for_run(const MeshView& mesh, const Options& options);
+
 /// Call these within `Backend::enter`.
 void run_placed(const MeshView& mesh, const Options& options, ChunkedGrid& result);
 void run_placed(const DeviceMeshView& mesh, const Options& options, ChunkedGrid& result);

@@ -3,6 +3,7 @@
 #include "grid/fields.hpp"
 #include "mesh/copy.hpp"
 #include "mesh/merge.hpp"
+#include "modes/run_placed.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
 #include "python/mesh_state.hpp"

@@ -161,7 +161,7 @@ const FormatRow& writing::row_of(Format format, std::optional<MeshStyle> mesh) {
 std::optional<Warning> writing::wrong_extension(const fs::path& output) {
     constexpr std::string_view others =
         " 3ds 3mf am bmp csv dae dcm dds dicom exr fbx gltf gz h5 hdf5 hdr img jpeg jpg json"
-        " litematic mat mgz mha mhd mnc mrc nbt nhdr npz off pcd pkl pt qb schem schematic svx tif"
+        " litematic mat mgz mha mhd mnc mrc nbt nhdr off pcd pkl pt qb schem schematic svx tif"
         " tiff usd usda usdc usdz vol vtk vtp vtu xyz zarr zip ";
     const std::string extension = lower_case_extension(output);
     if (others.find(fmt::format(" {} ", extension)) == others.npos) return std::nullopt;

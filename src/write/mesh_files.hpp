@@ -3,6 +3,7 @@
 
 #include <voxelize/mesh.hpp>
 
+#include "mesh/subset.hpp"
 #include "write/write_task.hpp"
 
 namespace voxelize::writing {
@@ -11,7 +12,7 @@ namespace voxelize::writing {
 std::optional<Mesh> mesh_to_write(const Grid& grid, const std::filesystem::path& output,
                                   const WriteOptions& options);
 
-/// `write_grid` for a caller that has that mesh already.
+/// `write_grid` for a caller that has that mesh already, and has removed any leftovers.
 Written write_grid(const Grid& grid, const std::optional<Mesh>& mesh,
                    const std::filesystem::path& output, const WriteOptions& options);
 
@@ -27,11 +28,6 @@ std::vector<MeshPart> parts_of(const Mesh& mesh);
 /// Each vertex's colour in linear light, or in sRGB. Empty if the mesh has none.
 std::vector<std::array<float, 3>> vertex_light(const Mesh& mesh);
 std::vector<Color> vertex_colors(const Mesh& mesh);
-
-inline Vec3 position_of(const Mesh& mesh, std::size_t vertex) {
-    return {mesh.positions[3 * vertex], mesh.positions[3 * vertex + 1],
-            mesh.positions[3 * vertex + 2]};
-}
 
 /// Appends what `put_row(bytes, i)` adds for each i from `first` up to `end`, made in parallel.
 template <class PutRow>

@@ -74,7 +74,7 @@ std::vector<fs::path> output_files(const fs::path& output, Format format, Channe
 void remove_leftovers(const fs::path& output) { remove_abandoned_files(output.parent_path()); }
 
 Written write_grid(const Grid& grid, const fs::path& output, const WriteOptions& options) {
-    remove_leftovers(output);
+    remove_leftovers(output);  // They may be what fills the disk.
     if (!row_of(format_to_write(output, options), options.mesh).has(trait::mesh))
         return writing::write_grid(grid, std::nullopt, output, options);
     const Meter meter(options.progress);
@@ -99,8 +99,6 @@ Written writing::write_grid(const Grid& grid, const std::optional<Mesh>& mesh,
          output_files(output, format, grid.channels(), options.preview, grid.mode())) {
         check_target(file);
     }
-    // They may be what fills the disk. Once is enough for all the writers of a batch.
-    if (!has_open_staging(output.parent_path())) remove_leftovers(output);
     check_output_fits(output, format, grid.placement(), contents);
 
     const Meter meter(options.progress);

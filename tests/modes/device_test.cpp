@@ -65,7 +65,7 @@ GPU_TEST("device arrays hold every field as the host's do, in the host's order")
     Voxelizer in_tiles({.device = "cuda", .max_memory = 3 << 20});
     for (const ModeRow& row : mode_table) {
         Channels all = every_channel();
-        all.count = !row.has_volume && !has_values(row.mode);
+        all.count = is_surface(row.mode);
         for (const Channels channels : {Channels{}, all}) {
             CAPTURE(row.name);
             const Options options{.resolution = Resolution(43, 50, 61),

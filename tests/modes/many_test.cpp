@@ -33,7 +33,7 @@ BACKEND_TEST("a list has the bits of each mesh alone, in every mode") {
         CAPTURE(row.name);
         check_as_alone(voxelizer, meshes, {.resolution = 27, .mode = row.mode});
         Channels channels = every_channel();
-        channels.count = !row.has_volume && !has_values(row.mode);
+        channels.count = is_surface(row.mode);
         check_as_alone(voxelizer, meshes,
                        {.resolution = 20, .mode = row.mode, .channels = channels});
     }

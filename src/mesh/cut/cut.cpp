@@ -231,9 +231,6 @@ void append_patches(const Mesh& from, const CutBody& body, const Surface& surfac
     const auto first = static_cast<std::uint32_t>(to.vertex_count());
     for (const Vec3& vertex : surface.vertices)
         to.positions.insert(to.positions.end(), vertex.begin(), vertex.end());
-    const auto position = [&](std::size_t i) {
-        return Vec3{to.positions[3 * i], to.positions[3 * i + 1], to.positions[3 * i + 2]};
-    };
     for (const FacePart& patch : patches) {
         const bool is_own = patch.face < body.triangle_count;
         const Points whole = surface.points_of(patch.face);
@@ -242,7 +239,7 @@ void append_patches(const Mesh& from, const CutBody& body, const Surface& surfac
             append_attributes(to, from, body.first_triangle + (is_own ? patch.face : 0));
             std::array<Vec3, 3> weights{{{1, 0, 0}, {1, 0, 0}, {1, 0, 0}}};
             for (std::size_t i = 0; i < 3 && is_own; ++i)
-                weights[i] = meeting(whole, position(corners[i]), unit_normal(whole)).first;
+                weights[i] = meeting(whole, position_of(to, corners[i]), unit_normal(whole)).first;
             for_each_corner_array([&](const CornerArray& kind,
                                       auto& values) { mix_corners(values, kind.width, weights); },
                                   to.appearance);

@@ -6,14 +6,10 @@
 
 #include "mesh/cut/box_tree.hpp"
 #include "mesh/cut/groups.hpp"
+#include "mesh/subset.hpp"
 
 namespace voxelize::cutting {
 namespace {
-
-Vec3 vertex_of(const Mesh& mesh, std::size_t index) {
-    return {mesh.positions[3 * index], mesh.positions[3 * index + 1],
-            mesh.positions[3 * index + 2]};
-}
 
 /// Six times that of the tetrahedron between a triangle and `apex`.
 double volume_of(const Points& points, const Vec3& apex) {
@@ -26,11 +22,11 @@ void add_faces(const Mesh& mesh, std::span<const std::uint32_t> indices, Surface
     corners.reserve(indices.size());
     for (const std::uint32_t index : indices) {
         if (index >= mesh.vertex_count() || indices.size() % 3 != 0 ||
-            !(norm(vertex_of(mesh, index)) < 1e100)) {
+            !(norm(position_of(mesh, index)) < 1e100)) {
             throw InputError(
                 "a cut body has an index out of range, or a coordinate that is not finite");
         }
-        corners.emplace_back(vertex_of(mesh, index), corners.size());
+        corners.emplace_back(position_of(mesh, index), corners.size());
     }
     std::ranges::sort(corners);
     const std::size_t first = surface.faces.size();
@@ -171,9 +167,9 @@ bool may_have_inverted_shell(const Mesh& mesh) {
     for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
         const std::uint32_t* const corners = &mesh.indices[first];
         const std::uint32_t piece = groups.of(corners[0]);
-        volumes[piece] += volume_of(
-            {vertex_of(mesh, corners[0]), vertex_of(mesh, corners[1]), vertex_of(mesh, corners[2])},
-            vertex_of(mesh, piece));
+        volumes[piece] += volume_of({position_of(mesh, corners[0]), position_of(mesh, corners[1]),
+                                     position_of(mesh, corners[2])},
+                                    position_of(mesh, piece));
     }
     return std::ranges::any_of(volumes, [](double volume) { return volume < 0; }) &&
            std::ranges::any_of(volumes, [](double volume) { return volume > 0; });

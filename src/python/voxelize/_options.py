@@ -120,10 +120,7 @@ class Request(NamedTuple):
     up: str | None
     """The result's up axis, if the keywords settle it."""
     like_files: list[bytes]
-
-    @property
-    def looks(self) -> Looks:
-        return _core.looks_for(self.core)
+    looks: Looks
 
 
 def looks_for(channels: Iterable[str]) -> Looks:
@@ -233,4 +230,5 @@ def make_request(options: Options) -> Request:
     label_by = words.get("label_by", "file" if merge else "object")
     parts = label_by if "label" in channels else None
     up = words.get("to_up", words.get("up"))
-    return Request(core, channels, parts, merge, progress, up, list(map(absolute, like_files)))
+    files = list(map(absolute, like_files))
+    return Request(core, channels, parts, merge, progress, up, files, _core.looks_for(core))
