@@ -12,7 +12,7 @@ std::string object_name(const std::string& name) {
     std::string text = valid_utf8(name);
     for (const std::string_view line_break : {"\u0085", "\u2028", "\u2029"}) {
         for (std::size_t at = 0; (at = text.find(line_break, at)) != std::string::npos;)
-            text.replace(at, line_break.size(), "_");
+            text.replace(at, line_break.size(), 1, '_');
     }
     std::ranges::replace_if(
         text, [](unsigned char byte) { return byte < ' ' || byte == 127; }, '_');

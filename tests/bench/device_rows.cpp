@@ -21,10 +21,11 @@ struct Row {
     std::uint64_t max_memory = 0;
 
     [[nodiscard]] std::string name() const {
-        return fmt::format(
-            "{} {} {}{}{}", to_string(mode), mesh, resolution,
-            inside != Inside::winding || is_dirty(mesh) ? " " + std::string(to_string(inside)) : "",
-            max_memory != 0 ? " 2G" : "");
+        return fmt::format("{} {} {}{}{}", to_string(mode), mesh, resolution,
+                           inside != Inside::winding || is_dirty(mesh)
+                               ? fmt::format(" {}", to_string(inside))
+                               : "",
+                           max_memory != 0 ? " 2G" : "");
     }
 };
 
