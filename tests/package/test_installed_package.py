@@ -113,6 +113,8 @@ def test_fetch_content_leaves_out_tests_and_install_rules(project_folder, tmp_pa
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="dpkg-dev is not installed")
 def test_debian_package_names_its_dependencies(build_folder, tmp_path):
+    if "TBB_DIR:PATH=/usr/lib" not in (build_folder / "CMakeCache.txt").read_text():
+        pytest.skip("this build's libraries are not the system's")
     run("cpack", "--config", build_folder / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("voxelize_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
