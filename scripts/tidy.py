@@ -12,12 +12,14 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# The last flag is for OpenVDB 10's headers.
+# From 22 on it passes over the system's headers, which would take most of its time.
 CLANG_TIDY = [
-    "clang-tidy-19",
+    "clang-tidy-22",
     "--quiet",
     "--extra-arg=-Wno-unknown-warning-option",
-    "--extra-arg=-Wno-enum-constexpr-conversion",
+    # OpenVDB 10 includes a part of Boost 1.74 that counts past an enum's ends, which clang refuses.
+    "--extra-arg=-DBOOST_MPL_AUX_STATIC_CAST_HPP_INCLUDED",
+    "--extra-arg=-DBOOST_MPL_AUX_STATIC_CAST(T,value)=T(__is_enum(T) ? 0 : (value))",
 ]
 
 
