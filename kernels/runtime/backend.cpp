@@ -18,6 +18,8 @@ Backend::Backend(const DeviceOptions& options) {
 
 Backend::~Backend() = default;
 
+void Backend::release_threads() { threads_->arena.terminate(); }
+
 void Backend::enter(const std::function<void()>& work) { threads_->arena.execute(work); }
 
 }  // namespace voxelize

@@ -52,6 +52,9 @@ public:
     [[nodiscard]] bool is_gpu() const { return queue_.resident_blocks != 0; }
     [[nodiscard]] const cuda::Queue& queue() const { return queue_; }
 
+    /// Lets go of its threads until the next `enter`.
+    void release_threads();
+
     /// Runs `work` on the calling thread, with this back end's threads and GPU. All of the
     /// functions below are called within it, and take effect in the order of their calls.
     virtual void enter(const std::function<void()>& work);

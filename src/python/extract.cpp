@@ -56,7 +56,7 @@ void bind_extract(nb::module_& module) {
         .def_prop_ro("vertex_count", [](const GpuMesh& mesh) { return mesh->vertex_count(); })
         .def_prop_ro("triangle_count", [](const GpuMesh& mesh) { return mesh->triangle_count(); })
         .def_prop_ro("gpu", [](const GpuMesh& mesh) { return mesh->gpu(); })
-        .def("copy", &copy_on_gpu, nb::call_guard<nb::gil_scoped_release>())
+        .def("copy", &copy_on_gpu, WithoutGil())
         .def("download", [](const GpuMesh& mesh) { return to_arrays(mesh->download()); });
     module.def(
         "extract_on_host",

@@ -14,7 +14,6 @@ namespace voxelize::python {
 namespace {
 
 using GpuGrid = ProcessBound<DeviceGrid>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 /// `field` is "occupancy", "values" or a channel's name. Python has checked that the grid has it.
 void copy_dense(const Grid& grid, std::string_view field, const Index3& begin, const Index3& end,

@@ -5,7 +5,7 @@
 #include <exception>
 #include <voxelize/error.hpp>
 
-#include "python/bindings.hpp"
+#include "python/threads.hpp"
 
 namespace voxelize::python {
 
@@ -34,7 +34,7 @@ auto interruptibly(const Callback& callback, Work work) {
     SignalWatch watch(callback);
     try {
         auto result = [&] {
-            const nb::gil_scoped_release release;
+            const OutsidePython outside;
             return work(Progress([&watch](double share) { return watch.may_continue(share); }));
         }();
         watch.rethrow();

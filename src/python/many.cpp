@@ -15,7 +15,6 @@ namespace {
 
 using HostGrids = ProcessBound<std::vector<Grid>>;
 using GpuGrids = ProcessBound<std::vector<DeviceGrid>>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 /// Views of Python's meshes, with the arrays that they keep alive.
 template <class View>

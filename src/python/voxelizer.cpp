@@ -109,10 +109,16 @@ void bind_voxelizer(nb::module_& module) {
         .def("run_mesh", &run_mesh)
         .def("run_arrays", &run_arrays)
         .def("run_gpu_arrays", &run_gpu_arrays);
-    module.def("start_voxelizer", &start_voxelizer, nb::call_guard<nb::gil_scoped_release>());
-    module.def("usable_gpus", &usable_gpus, nb::call_guard<nb::gil_scoped_release>());
+    module.def("start_voxelizer", &start_voxelizer, WithoutGil());
+    module.def("join_threads", [](const std::vector<const OwnVoxelizer*>& owners) {
+        std::vector<const Voxelizer*> voxelizers;
+        voxelizers.reserve(owners.size());
+        for (const OwnVoxelizer* own : owners) voxelizers.push_back(&**own);
+        return join_threads(voxelizers);
+    });
+    module.def("usable_gpus", &usable_gpus, WithoutGil());
     module.def("has_gpu_failed", [] { return gpu_fault() != nullptr; });
-    module.def("gpu_names", &gpu_names, nb::call_guard<nb::gil_scoped_release>());
+    module.def("gpu_names", &gpu_names, WithoutGil());
 }
 
 }  // namespace voxelize::python

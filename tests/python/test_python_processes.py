@@ -1,5 +1,6 @@
 """Threads, Ctrl-C and forks."""
 
+import os
 import pickle
 import signal
 import threading
@@ -75,6 +76,35 @@ for _ in range(5):
 def test_cpu_works_in_forked_workers(data_folder, tmp_path):
     printed = run_python(FORKED_POOL, tmp_path, data_folder / "bracket.stl")
     assert printed.split() == [str(8 * 6500)] * 10
+
+
+THREADS_AFTER_FORKS = """
+import os, sys, voxelize
+def run(**options):
+    return voxelize.voxelize(sys.argv[1], voxel_size=0.5, mode="solid", device="cpu", **options)
+def fork_and_tell(then):
+    if os.fork() == 0:
+        then()
+        os._exit(0)
+    os.wait()
+def tell():
+    before = len(os.listdir("/proc/self/task"))
+    print(run().voxel_count, len(os.listdir("/proc/self/task")) > before, flush=True)
+"""
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is one core, so no workers")
+def test_a_fork_takes_along_no_workers(data_folder, tmp_path):
+    """A child that starts its own has none of the parent's, whose locks would hang it."""
+    code = "run(); fork_and_tell(lambda: (tell(), fork_and_tell(tell))); tell()"
+    printed = run_python(THREADS_AFTER_FORKS + code, tmp_path, data_folder / "bracket.stl")
+    assert printed.split() == [str(8 * 6500), "True"] * 3
+
+
+def test_a_fork_from_a_callback_leaves_the_run_alone(data_folder, tmp_path):
+    code = "print(run(progress=lambda _: fork_and_tell(int)).voxel_count)"
+    printed = run_python(THREADS_AFTER_FORKS + code, tmp_path, data_folder / "bracket.stl")
+    assert printed.split() == [str(8 * 6500)]
 
 
 def test_what_a_worker_is_told_after_cuda_started(monkeypatch):

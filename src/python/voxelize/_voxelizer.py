@@ -174,16 +174,27 @@ class _Kept(threading.local):
 
 _kept = _Kept()
 _living: weakref.WeakSet[Voxelizer] = weakref.WeakSet()
+_has_lost_threads = False
+_were_threads_joined = False
+
+
+def _prepare_for_fork() -> None:
+    global _were_threads_joined
+    # Waiting for the workers that a parent kept would never end.
+    _were_threads_joined = not _has_lost_threads and _core.join_threads(
+        [voxelizer._core for voxelizer in _living]
+    )
 
 
 def _reset_in_child() -> None:
-    global _kept
+    global _kept, _has_lost_threads
     _kept = _Kept()
+    _has_lost_threads = not _were_threads_joined
     for voxelizer in _living:
         voxelizer._lock = threading.Lock()  # The thread that held it is gone.
 
 
-os.register_at_fork(after_in_child=_reset_in_child)
+os.register_at_fork(before=_prepare_for_fork, after_in_child=_reset_in_child)
 
 
 def voxelize(
