@@ -28,6 +28,8 @@ std::vector<Row> rows() {
     const auto band = [](double width) { return Options{.mode = Mode::sdf, .band = width}; };
     const Options udf{.mode = Mode::udf};
     const Options grown{.mode = Mode::sdf, .offset = Length::voxels(1)};
+    Options grown_hidden = grown;
+    grown_hidden.inside = Inside::hidden;
     std::vector<Row> all{
         {"band-full", "bunny", 256, band(full_band)},
         {"band-full", "bunny", 512, band(full_band)},
@@ -47,6 +49,7 @@ std::vector<Row> rows() {
     for (const int resolution : {512, 1024}) {
         for (const char* mesh : {"bunny", "house", "ribs", "panda-link6", "xarm-base", "soup"})
             all.push_back({"remesh", mesh, resolution, grown, Timed::both});
+        all.push_back({"remesh-hidden", "foliage", resolution, grown_hidden, Timed::both});
     }
     all.push_back({"remesh", "foliage", 512, grown, Timed::both});
     return all;
