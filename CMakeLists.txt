@@ -8,6 +8,7 @@ project(voxelize VERSION ${version} LANGUAGES CXX
 option(VOXELIZE_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(VOXELIZE_FETCH_CUDA "Fetch nvcc if there is a driver, and no nvcc that suits it" OFF)
 option(VOXELIZE_INSTALL "Make install rules and the CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(VOXELIZE_PRECOMPILE "Build sooner with precompiled headers, which ccache cannot use" OFF)
 option(VOXELIZE_PYTHON "Build the Python module" OFF)
 option(VOXELIZE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 

@@ -52,11 +52,27 @@ function(voxelize_configure_target target)
   target_link_libraries(${target} PRIVATE TBB::tbb fmt::fmt)
 endfunction()
 
+# The first component compiles the headers that most sources include, and the others reuse them.
+function(voxelize_precompile target)
+  get_property(first GLOBAL PROPERTY voxelize_precompiled_by)
+  if(first)
+    target_precompile_headers(${target} REUSE_FROM ${first})
+    return()
+  endif()
+  set_property(GLOBAL PROPERTY voxelize_precompiled_by ${target})
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <atomic> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
+    <optional> <span> <unordered_map> <vector> <fmt/format.h> <tbb/parallel_for.h>)
+endfunction()
+
 # voxelize_add_component(<name> SOURCES <file>... [LIBRARIES <dependency>...])
 function(voxelize_add_component name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_library(voxelize_${name} OBJECT ${arg_SOURCES})
   voxelize_configure_target(voxelize_${name})
+  if(VOXELIZE_PRECOMPILE)
+    voxelize_precompile(voxelize_${name})
+  endif()
   # The tests and the Python module reach past the public headers.
   if(BUILD_SHARED_LIBS AND NOT VOXELIZE_TESTS AND NOT VOXELIZE_PYTHON)
     set_target_properties(voxelize_${name} PROPERTIES

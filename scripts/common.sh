@@ -135,6 +135,8 @@ configure() {
     first=(-G Ninja -DVOXELIZE_FETCH_CUDA=ON)
     if command -v ccache >/dev/null; then
       first+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache --no-warn-unused-cli)
+    else
+      first+=(-DVOXELIZE_PRECOMPILE=ON)
     fi
   fi
   cmake -S "$root" -B "$build" "${first[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@" >&2

@@ -63,6 +63,10 @@ def main() -> int:
         (scratch / "texture_fetch_functions.h").touch()
         # A source that the build lacks borrows a neighbour's flags, which must not be nvcc's.
         host_entries = [entry for file, entry in compiled.items() if file.suffix != ".cu"]
+        for entry in host_entries:
+            # GCC's precompiled header is no use to clang, and would hide a missing include.
+            entry["command"] = re.sub(r"-include \S*cmake_pch\.hxx", "", entry["command"])
+        host_entries = [entry for entry in host_entries if "cmake_pch" not in entry["file"]]
         (scratch / "compile_commands.json").write_text(json.dumps(host_entries))
 
         commands = []
