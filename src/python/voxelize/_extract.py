@@ -7,9 +7,12 @@ import threading
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+import numpy as np
+
 from . import _core, _fork
-from ._arrays import DLPACK_CUDA, LIBRARIES, fill_for_consumer
+from ._arrays import LIBRARIES
 from ._errors import OptionError
+from ._field_arrays import FieldArray
 
 
 class Maker(Protocol):
@@ -31,43 +34,16 @@ def borrowed(maker: Maker | None) -> Iterator[_core.Voxelizer | None]:
         maker._lock.release()
 
 
-class _GpuRows:
-    """A mesh's vertices or faces, copied when a consumer names the stream that will read them."""
-
-    def __init__(self, mesh: _core.GpuMesh, dtype: str) -> None:
-        self._mesh = mesh
-        self._dtype = dtype
-        self._shape = (mesh.triangle_count if dtype == "int32" else mesh.vertex_count, 3)
-
-    def array(self, name: str) -> Any:
-        library = LIBRARIES[name](self._mesh.gpu)
-        out = library.empty(self._shape, self._dtype)
-        if all(self._shape):
-            self._mesh.copy(self._dtype, library.export(out), library.stream())
-        return out
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return DLPACK_CUDA, self._mesh.gpu
-
-    def __dlpack__(
-        self,
-        *,
-        stream: int | None = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> Any:
-        if (
-            copy is False
-            or tuple(dl_device or self.__dlpack_device__()) != self.__dlpack_device__()
-        ):
-            raise BufferError(f"a mesh's arrays are always copies, on cuda:{self._mesh.gpu}")
-        out = _core.gpu_array(self._mesh.gpu, self._shape, self._dtype)
-        if all(self._shape):
-            fill_for_consumer(
-                self._mesh.gpu, stream, lambda on: self._mesh.copy(self._dtype, out, on)
-            )
-        return out.__dlpack__(max_version=max_version)
+def _gpu_rows(mesh: _core.GpuMesh, dtype: str) -> FieldArray:
+    """The faces if `dtype` is int32, and otherwise the vertices."""
+    are_faces = dtype == "int32"
+    return FieldArray(
+        (mesh.triangle_count if are_faces else mesh.vertex_count, 3),
+        dtype,
+        mesh.gpu,
+        lambda out: np.copyto(out, mesh.download()[are_faces], casting="same_kind"),
+        lambda out, stream: mesh.copy(dtype, out, stream),
+    )
 
 
 def extract(
@@ -89,11 +65,8 @@ def extract(
             _fork.check_not_inherited()
             voxelizer = voxelizer or _core.start_voxelizer(f"cuda:{result.gpu}", 0, None)
             mesh = _core.extract_on_gpu(voxelizer, result, style)
-            rows = _GpuRows(mesh, dtype), _GpuRows(mesh, "int32")
-            if library == "dlpack":
-                return rows
             if library != "numpy":
-                return rows[0].array(library), rows[1].array(library)
+                return _gpu_rows(mesh, dtype).of(library), _gpu_rows(mesh, "int32").of(library)
             vertices, faces = mesh.download()
     vertices = vertices.astype(dtype, copy=False)
     if library not in LIBRARIES:
