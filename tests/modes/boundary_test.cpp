@@ -172,7 +172,7 @@ BACKEND_TEST("a face that slopes through a layer of centres is not buried") {
 }
 
 BACKEND_TEST("unions of boxes agree with their exact distances") {
-    for (unsigned seed = 0; seed < 12; ++seed) {
+    for (unsigned seed = 0; seed < seeds(12); ++seed) {
         RandomMeshes random(seed);
         std::vector<Bounds> boxes(4);
         Mesh mesh;
@@ -198,7 +198,7 @@ BACKEND_TEST("unions of boxes agree with their exact distances") {
 }
 
 BACKEND_TEST("neighbours differ by 1.5 voxels at most, and the sign is solid's") {
-    for (unsigned seed = 0; seed < 32; ++seed) {
+    for (unsigned seed = 0; seed < seeds(32); ++seed) {
         INFO("seed " << seed);
         RandomMeshes random(seed);
         const Index3 dims = random.dims(12, 34);

@@ -130,7 +130,7 @@ BACKEND_TEST("a normal is the nearest triangle's, the lowest on a tie") {
 }
 
 BACKEND_TEST("each voxel's triangle is the nearest that may claim it") {
-    for (unsigned seed = 0; seed < 18; ++seed) {
+    for (unsigned seed = 0; seed < seeds(18); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(9, 20);
         Mesh mesh;

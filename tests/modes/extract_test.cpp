@@ -104,7 +104,7 @@ BACKEND_TEST("blocks that touch along an edge or at a corner stay apart") {
 }
 
 BACKEND_TEST("random grids give closed manifolds") {
-    for (unsigned seed = 0; seed < 12; ++seed) {
+    for (unsigned seed = 0; seed < seeds(12); ++seed) {
         const Index3 dims = RandomMeshes(seed).dims(7, 18);
         const Mesh source = speckles(seed, dims, 0.3 + 0.045 * seed);
         for (const Mode mode : {Mode::solid, Mode::sdf, Mode::fraction}) {
@@ -136,7 +136,7 @@ BACKEND_TEST("the grid's border closes a solid that it cuts") {
 }
 
 BACKEND_TEST("each corner of a turned box has a vertex") {
-    for (unsigned seed = 0; seed < 12; ++seed) {
+    for (unsigned seed = 0; seed < seeds(12); ++seed) {
         RandomMeshes random(seed);
         const auto direction = [&] {
             return Vec3{random.real(-1, 1), random.real(-1, 1), random.real(-1, 1)};

@@ -105,7 +105,7 @@ BACKEND_TEST("a double-sided shell keeps one side") {
 }
 
 BACKEND_TEST("one edge that is used twice the same way is found, whichever way that is") {
-    for (unsigned seed = 0; seed < 24; ++seed) {
+    for (unsigned seed = 0; seed < seeds(24); ++seed) {
         RandomMeshes random(seed);
         const Vec3 from{random.real(1, 2), 1, 1};
         const Vec3 to{random.real(6, 7), 1, 1};
@@ -171,7 +171,7 @@ BACKEND_TEST("an interior is held as runs") {
 }
 
 BACKEND_TEST("solid agrees with the sum of solid angles") {
-    for (unsigned seed = 0; seed < 32; ++seed) {
+    for (unsigned seed = 0; seed < seeds(32); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(11, 23);
         const Mesh mesh = random.solid(kind_for(seed), dims);
@@ -192,7 +192,7 @@ BACKEND_TEST("solid agrees with the sum of solid angles") {
 }
 
 BACKEND_TEST("far from the triangles of a large open mesh it agrees too") {
-    for (unsigned seed = 0; seed < 6; ++seed) {
+    for (unsigned seed = 0; seed < seeds(6); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(90, 140);
         const Mesh mesh = random.solid(
@@ -217,7 +217,7 @@ BACKEND_TEST("far from the triangles of a large open mesh it agrees too") {
 }
 
 BACKEND_TEST("parity is the vote of three rays") {
-    for (unsigned seed = 100; seed < 116; ++seed) {
+    for (unsigned seed = 100; seed < 100 + seeds(16); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(11, 20);
         const Mesh mesh = random.solid(kind_for(seed), dims);
@@ -233,7 +233,7 @@ BACKEND_TEST("parity is the vote of three rays") {
 }
 
 BACKEND_TEST("filled is a union, and enclosed a flood") {
-    for (unsigned seed = 200; seed < 248; ++seed) {
+    for (unsigned seed = 200; seed < 200 + seeds(48); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(20, 90);
         const Mesh clutter =

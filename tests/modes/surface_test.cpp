@@ -144,7 +144,7 @@ BACKEND_TEST("threads lose no counts, and take every triangle once") {
 }
 
 BACKEND_TEST("the surface modes agree with the reference") {
-    for (unsigned seed = 0; seed < 600; ++seed) {
+    for (unsigned seed = 0; seed < seeds(600); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(1, 27);
         const auto kind =
@@ -158,7 +158,7 @@ BACKEND_TEST("the surface modes agree with the reference") {
 }
 
 BACKEND_TEST("whole warps of tiny triangles agree with the reference") {
-    for (unsigned seed = 0; seed < 240; ++seed) {
+    for (unsigned seed = 0; seed < seeds(240); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(9, 12);
         const int side = 1 + static_cast<int>(seed % 3);

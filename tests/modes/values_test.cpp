@@ -61,7 +61,7 @@ BACKEND_TEST("a centre on the surface has the sign of solid") {
 }
 
 BACKEND_TEST("with nothing buried and no hole, sdf agrees with distances to every triangle") {
-    for (unsigned seed = 0; seed < 16; ++seed) {
+    for (unsigned seed = 0; seed < seeds(16); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(11, 26);
         constexpr std::array kinds{SolidKind::closed, SolidKind::unwelded, SolidKind::cropped};
@@ -85,7 +85,7 @@ BACKEND_TEST("with nothing buried and no hole, sdf agrees with distances to ever
 }
 
 BACKEND_TEST("udf is right for every kind of triangle") {
-    for (unsigned seed = 0; seed < 100; ++seed) {
+    for (unsigned seed = 0; seed < seeds(100); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(5, 40);
         const Mesh mesh = random.triangles(
@@ -114,7 +114,7 @@ BACKEND_TEST("fractions are each voxel's share") {
 }
 
 BACKEND_TEST("fractions sum to the volume, and a crop is part of the whole") {
-    for (unsigned seed = 0; seed < 20; ++seed) {
+    for (unsigned seed = 0; seed < seeds(20); ++seed) {
         INFO("seed " << seed);
         RandomMeshes random(seed);
         const Index3 dims = random.dims(3, 70);

@@ -1,6 +1,7 @@
 #include "support/backends.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 
 namespace voxelize::test {
@@ -14,6 +15,11 @@ Voxelizer& voxelizer_on(const std::string& device) {
     // Never destroyed: CUDA may have shut down before a static would be.
     static auto& voxelizers = *new std::map<std::string, Voxelizer>;
     return voxelizers.try_emplace(device, DeviceOptions{.device = device}).first->second;
+}
+
+unsigned seeds(unsigned all) {
+    const char* const most = std::getenv("VOXELIZE_SEEDS");
+    return most != nullptr ? std::min<unsigned>(all, std::stoul(most)) : all;
 }
 
 Options eight(Mode mode) {

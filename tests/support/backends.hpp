@@ -16,6 +16,9 @@ bool has_gpu();
 /// One voxelizer for each device, shared by the tests, since starting CUDA is slow.
 Voxelizer& voxelizer_on(const std::string& device);
 
+/// How many of a property test's seeds to try: all, unless VOXELIZE_SEEDS is fewer.
+unsigned seeds(unsigned all);
+
 /// The 8x8x8 grid from 0 to 8.
 Options eight(Mode mode = Mode::surface);
 
