@@ -33,6 +33,5 @@ __device__ void ScanInBlock::operator()(u64 thread) const {
 
 VX_KERNEL(MoveBytes);
 VX_KERNEL(ScanInBlock);
-VX_KERNEL(MergeRuns);
 
 }  // namespace voxelize

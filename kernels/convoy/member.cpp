@@ -3,13 +3,13 @@
 #include <cstring>
 
 #include "runtime/cuda/launch_shape.hpp"
+#include "runtime/cuda/scan.hpp"
 
 namespace voxelize {
 namespace {
 
 // Past these, the leader's own calls are quicker, though they are not shared.
 constexpr u64 longest_scan = u64{1} << 17;
-constexpr u64 longest_sort = u64{1} << 18;
 constexpr u64 largest_staged = u64{2} << 20;
 
 }  // namespace
@@ -107,14 +107,8 @@ void Convoy::Member::scan_bits(const u32* words, u32* sums, u32 length, const cu
 }
 
 bool Convoy::Member::sort(PairArrays pairs, PairArrays spare, u64 count) {
-    if (count > longest_sort) return alone().sort(pairs, spare, count);
-    bool is_in_spare = false;
-    for (u32 width = 1; width < count; width *= MergeRuns::ways) {
-        cuda::launch(queue_, count, MergeRuns{pairs, spare, static_cast<u32>(count), width});
-        std::swap(pairs, spare);
-        is_in_spare = !is_in_spare;
-    }
-    return is_in_spare;
+    return count > cuda::few_pairs ? alone().sort(pairs, spare, count)
+                                   : cuda::sort_few(queue_, pairs, spare, static_cast<u32>(count));
 }
 
 }  // namespace voxelize

@@ -1,4 +1,4 @@
-// Copies, scans and sorts as steps, so that they too can share launches.
+// Copies and scans as steps, so that they too can share launches.
 #pragma once
 
 #include "runtime/queue.hpp"
@@ -45,34 +45,6 @@ struct ScanInBlock {
 #ifdef __CUDACC__
     __device__ void operator()(u64 thread) const;
 #endif
-};
-
-/// Over pairs. It merges sorted runs of `width`, `ways` at a time, by finding each pair's place.
-struct MergeRuns {
-    static constexpr u32 ways = 8;
-
-    PairArrays from, to;
-    u32 count, width;
-
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 key = from.keys[index];
-        const auto own = static_cast<u32>(index);
-        const u32 first = own - own % (ways * width);
-        u32 place = first + own % width;
-        for (u32 run = first; run < least(count, first + ways * width); run += width) {
-            if (run / width == own / width) continue;
-            // Of equal keys, those of an earlier run go first.
-            u32 low = run;
-            for (u32 high = least(count, run + width); low < high;) {
-                const u32 middle = (low + high) / 2;
-                const u64 other = from.keys[middle];
-                other < key || (other == key && run < own) ? low = middle + 1 : high = middle;
-            }
-            place += low - run;
-        }
-        to.keys[place] = key;
-        to.values[place] = from.values[index];
-    }
 };
 
 }  // namespace voxelize

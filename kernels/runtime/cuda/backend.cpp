@@ -158,6 +158,8 @@ public:
     }
 
     bool sort(PairArrays pairs, PairArrays spare, u64 count) override {
+        if (count <= cuda::few_pairs)
+            return cuda::sort_few(queue_, pairs, spare, static_cast<u32>(count));
         bool is_in_spare = false;
         with_scratch(
             [&](cuda::ScanSpace& space) { is_in_spare = cuda::sort(space, pairs, spare, count); });
