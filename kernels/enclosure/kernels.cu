@@ -2,6 +2,7 @@
 #include "enclosure/seal_steps.hpp"
 #include "enclosure/steps.hpp"
 #include "runtime/cuda/launch.cuh"
+#include "runtime/turns.hpp"
 
 namespace voxelize {
 
@@ -11,5 +12,6 @@ VX_KERNEL(FillSpaces);
 VX_KERNEL(CopyFilled);
 VX_KERNEL(FindNeighbours);
 VX_KERNEL(AddSealed);
+VX_SEARCH_KERNEL(LookAtSealed);
 
 }  // namespace voxelize

@@ -3,6 +3,7 @@
 #include "enclosure/enclosure.hpp"
 #include "enclosure/seal_steps.hpp"
 #include "prepare/loaded_mesh.hpp"
+#include "runtime/turns.hpp"
 #include "surface/one_pass.hpp"
 #include "surface/surface.hpp"
 
@@ -44,15 +45,20 @@ Seal::Seal(Backend& backend, const SnappedMesh& mesh, Point dims) {
     tree_ = build_distance_tree(backend, mesh);
 }
 
-void Seal::add_to(const BinnedTile& tile, Chunk& solid, u8* added) const {
+void Seal::add_to(const BinnedTile& tile, Chunk& solid, u64* added) const {
     const Flooded flooded{flooded_.bricks(dims_), flooded_.inside.data(), flooded_.set.data(),
                           flooded_.runs.data(), shift_};
     const Buffer<Flooded::Place> places(tile.backend,
                                         tile.bricks.count * FindNeighbours::per_brick);
     run_step(tile.backend, places.size(), FindNeighbours{tile.bricks, flooded, places.data()});
+    const SealedNearby sealed{flooded, places.data()};
+    Marks left(tile.backend, tile.bricks.count * brick_voxels);
     run_step(tile.backend, tile.bricks.count * brick_columns,
-             AddSealed{tile.bricks, flooded, places.data(), tree_.view(), columns_of(solid.set),
-                       solid.runs.data(), added});
+             AddSealed{tile.bricks, sealed, columns_of(solid.set), solid.runs.data(),
+                       reinterpret_cast<u8*>(added), reinterpret_cast<u8*>(left.data())});
+    run_search(
+        tile.backend, 0,
+        LookAtSealed{tile.bricks, sealed, tree_.view(), left.in_order(), solid.set.data(), added});
 }
 
 }  // namespace voxelize

@@ -13,7 +13,7 @@ public:
 
     /// Sets what is sealed in. `added`, unless null, gets a mask of the voxels that were not set
     /// yet.
-    void add_to(const BinnedTile& tile, Chunk& solid, u8* added = nullptr) const;
+    void add_to(const BinnedTile& tile, Chunk& solid, u64* added = nullptr) const;
 
 private:
     Point shift_{}, dims_{};

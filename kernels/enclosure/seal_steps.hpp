@@ -1,6 +1,7 @@
 // Adding what the surface seals in to a solid.
 #pragma once
 
+#include "bricks/marks.hpp"
 #include "geometry/ray.hpp"
 #include "grid/chunk_views.hpp"
 
@@ -54,58 +55,92 @@ struct FindNeighbours {
     }
 };
 
-/// Over the columns of bricks. A voxel of the surface is sealed in if its centre sees one that is.
-struct AddSealed {
-    BrickList bricks;
+/// The places of `FindNeighbours`, which a voxel looks into.
+struct SealedNearby {
     Flooded flooded;
     const Flooded::Place* places;
-    BoxTree tree;
-    u8* inside;
-    u16* runs;
-    u8* added;  ///< May be null.
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 slot = index / brick_columns;
-        const Flooded::Place* around = places + slot * FindNeighbours::per_brick;
-        const Point bottom = bricks.column_bottom(index);
-        const i32 x = bottom.x & 7;
-        const i32 y = bottom.y & 7;
-        const u32 wanted = ~u32{inside[index]} & column_within(bottom, bricks.dims);
-        u32 bits = static_cast<u32>(flooded.sealed(around[6], x) >> 8 * y) & wanted;
-        if (around[6].slot != flooded.bricks.count) {
-            const u64 walls = flooded.walls[around[6].slot * brick_words + static_cast<u64>(x)];
-            for (u32 left = static_cast<u32>(walls >> 8 * y) & wanted; left != 0;
-                 left &= left - 1) {
-                if (sees_sealed(bottom + Point{0, 0, lowest_bit(left)}, around))
-                    bits |= left & (0 - left);
-            }
-        }
-        inside[index] = static_cast<u8>(inside[index] | bits);
-        if (added != nullptr) added[index] = static_cast<u8>(bits);
-        if (index % brick_columns == 0 && around[5].is_full)
-            runs[slot] = static_cast<u16>(bricks.gap(slot));
+    [[nodiscard]] VX_HOST_DEVICE const Flooded::Place* around(u64 slot) const {
+        return places + slot * FindNeighbours::per_brick;
     }
 
-private:
-    /// A tilted surface is up to two voxels thick on the inner side of its triangles.
-    [[nodiscard]] VX_HOST_DEVICE bool sees_sealed(Point voxel, const Flooded::Place* around) const {
+    /// Two bits for each side, since a tilted surface is up to two voxels thick on the inner side
+    /// of its triangles.
+    [[nodiscard]] VX_HOST_DEVICE u32 beside(u64 slot, Point voxel) const {
         u32 found = 0;
         for (u32 look = 0; look < 12; ++look) {
             const u32 side = look / 2;
             const Point other =
                 voxel + FindNeighbours::step_to(side) * static_cast<i32>(1 + look % 2);
             const u64 word =
-                flooded.sealed(around[other >> 3 == voxel >> 3 ? 6 : side], other.x & 7);
+                flooded.sealed(around(slot)[other >> 3 == voxel >> 3 ? 6 : side], other.x & 7);
             found |= static_cast<u32>(word >> bit_in_brick(other) % 64 & 1) << look;
         }
+        return found;
+    }
+};
+
+/// Over the columns of bricks. It leaves the voxels of the surface that are near sealed ones.
+struct AddSealed {
+    BrickList bricks;
+    SealedNearby sealed;
+    u8* inside;
+    u16* runs;
+    u8* added;  ///< May be null.
+    u8* left;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 slot = index / brick_columns;
+        const Flooded& flooded = sealed.flooded;
+        const Flooded::Place own = sealed.around(slot)[6];
+        const Point bottom = bricks.column_bottom(index);
+        const i32 x = bottom.x & 7;
+        const i32 y = bottom.y & 7;
+        const u32 wanted = ~u32{inside[index]} & column_within(bottom, bricks.dims);
+        const u32 bits = static_cast<u32>(flooded.sealed(own, x) >> 8 * y) & wanted;
+        inside[index] = static_cast<u8>(inside[index] | bits);
+        if (added != nullptr) added[index] = static_cast<u8>(bits);
+        if (index % brick_columns == 0 && sealed.around(slot)[5].is_full)
+            runs[slot] = static_cast<u16>(bricks.gap(slot));
+        if (own.slot == flooded.bricks.count) return;
+        const u64 walls = flooded.walls[own.slot * brick_words + static_cast<u64>(x)];
+        u32 near = 0;
+        for (u32 rest = static_cast<u32>(walls >> 8 * y) & wanted; rest != 0; rest &= rest - 1) {
+            const i32 z = lowest_bit(rest);
+            near |= sealed.beside(slot, bottom + Point{0, 0, z}) != 0 ? 1U << z : 0;
+        }
+        left[index] = static_cast<u8>(near);
+    }
+};
+
+/// Over the voxels that `AddSealed` left. One is sealed in if its centre sees one that is.
+struct LookAtSealed {
+    BrickList bricks;
+    SealedNearby sealed;
+    BoxTree tree;
+    MarkedPlaces left;
+    u64* inside;
+    u64* added;  ///< May be null.
+
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return left.size(); }
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 place = left[index];
+        const Point voxel =
+            bricks.column_bottom(place / 8) + Point{0, 0, static_cast<i32>(place % 8)};
+        u32 found = sealed.beside(place / brick_voxels, voxel);
         // What hides the nearer of two hides the further.
-        for (found &= ~((found & 0x555) << 1); found != 0; found &= found - 1) {
+        found &= ~((found & 0x555) << 1);
+        const u32 effort = Ray::most_effort / count_bits(found);
+        for (; found != 0; found &= found - 1) {
             const auto look = static_cast<u32>(lowest_bit(found));
             const Ray ray(voxel_centre(voxel), FindNeighbours::step_to(look / 2).as<float>(),
                           static_cast<float>((1 + look % 2) * voxel_units));
-            if (!ray.is_blocked(tree)) return true;
+            if (ray.is_blocked(tree, effort)) continue;
+            atomic_or(&inside[place / 64], u64{1} << place % 64);
+            if (added != nullptr) atomic_or(&added[place / 64], u64{1} << place % 64);
+            return;
         }
-        return false;
     }
 };
 

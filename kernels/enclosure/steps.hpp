@@ -21,6 +21,11 @@ struct Spaces {
         return static_cast<u32>(1 + bricks.count + first_rooms[slot] + number);
     }
 
+    template <class Visit>
+    VX_HOST_DEVICE void for_each_room_of(u64 slot, Visit visit) const {
+        for_each_room(set + slot * brick_words, first_rooms[slot + 1] - first_rooms[slot], visit);
+    }
+
     /// Gaps below a column's first brick and above its last reach the grid's border.
     [[nodiscard]] VX_HOST_DEVICE u32 gap(u64 slot) const {
         const bool is_between =
@@ -48,7 +53,7 @@ struct CountRooms {
 
     VX_HOST_DEVICE void operator()(u64 slot) const {
         u32 count = 0;
-        for_each_room(set + slot * brick_words, [&](u32, const BrickBits&) { ++count; });
+        for_each_room(set + slot * brick_words, 0, [&](u32, const BrickBits&) { ++count; });
         counts[slot] = count;
     }
 };
@@ -73,13 +78,12 @@ struct JoinSpaces {
 
         const Spaces::Place place = spaces.find(next);
         if (place.slot != no_brick && !up) return;
-        for_each_room(spaces.set + slot * brick_words, [&](u32 number, const BrickBits& room) {
+        spaces.for_each_room_of(slot, [&](u32 number, const BrickBits& room) {
             const BrickBits door = room.across(axis, up);
             if (!door.any()) return;
             if (place.slot == no_brick)
                 return spaces.forest.join(spaces.room(slot, number), place.node);
-            for_each_room(spaces.set + place.slot * brick_words, [&](u32 other,
-                                                                     const BrickBits& there) {
+            spaces.for_each_room_of(place.slot, [&](u32 other, const BrickBits& there) {
                 if (door.meets(there))
                     spaces.forest.join(spaces.room(slot, number), spaces.room(place.slot, other));
             });
@@ -94,7 +98,7 @@ struct FillSpaces {
 
     VX_HOST_DEVICE void operator()(u64 slot) const {
         u64* set = spaces.set + slot * brick_words;
-        for_each_room(set, [&](u32 number, const BrickBits& room) {
+        spaces.for_each_room_of(slot, [&](u32 number, const BrickBits& room) {
             if (spaces.forest.root_of(spaces.room(slot, number)) == Spaces::outside) return;
             VX_UNROLL
             for (u32 x = 0; x < brick_words; ++x) set[x] |= room.words[x];

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "facing/weight_steps.hpp"
+#include "runtime/turns.hpp"
 #include "topology/patches.hpp"
 #include "trees/trees.hpp"
 
@@ -50,8 +51,8 @@ OwnedTree<BoxNode> look(Backend& backend, const FaceSurvey& survey, const FacePa
         if (round == 0)
             tree = build_tree<BoxNode>(backend, {survey.mesh, patches.is_kept.data()},
                                        patches.kept_count);
-        run_step(backend, rays,
-                 SumByKey<SightTerms>{{survey, tree.view(), starts.data(), round}, sights});
+        run_search(backend, rays,
+                   SumByKey<SightTerms>{{survey, tree.view(), starts.data(), round}, sights});
     }
     return tree;
 }
@@ -63,9 +64,13 @@ double sky_from_inside(Backend& backend, const SnappedMesh& mesh, const Facing& 
         build_tree<WindingNode>(backend, {mesh, facing.weights.data()}, facing.counted);
     const Real3 sides = (to_real3(request.bounds.max) - to_real3(request.bounds.min)) *
                         per_voxel(request.lattice()) * voxel_units;
-    const ProbeInside::Tally found =
-        run_for_total(backend, ProbeInside::points,
-                      ProbeInside{{windings.view()}, tree, sides.as<float>(), nullptr});
+    const auto total = Buffer<ProbeInside::Counts>::zeroed(backend, 1);
+    run_search(backend, ProbeInside::points * ProbeInside::rays_per_point,
+               ProbeInside{{.tree = windings.view(), .is_scattered = true},
+                           tree,
+                           sides.as<float>(),
+                           total.data()});
+    const ProbeInside::Counts found = total.read();
     return found.rays < 64 ? 0
                            : static_cast<double>(found.escapes) / static_cast<double>(found.rays);
 }

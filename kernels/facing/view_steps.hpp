@@ -150,36 +150,26 @@ struct SightTerms {
     }
 };
 
-/// Over points all through the mesh's box: how much of the sky those inside see.
+/// Over rays from points all through the mesh's box: how much of the sky those inside see.
 struct ProbeInside {
     static constexpr u64 points = 4096;
     static constexpr u64 rays_per_point = 4;
 
-    struct Tally {
+    struct Counts {
         u64 rays, escapes;
-
-        VX_HOST_DEVICE void merge(const Tally& other) {
-            rays += other.rays;
-            escapes += other.escapes;
-        }
     };
 
     WindingField field;
     BoxTree tree;
     Float3 sides;
-    Tally* total;
+    Counts* total;
 
-    VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
-        Random random(index);
-        const Point point = (random.shares() * sides).as<i32>();
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const Point point = (Random(index / rays_per_point).shares() * sides).as<i32>();
         if (field.depth(field.at(point, WindingField::rough).value) < 0) return;
-        for (u64 ray = 0; ray < rays_per_point; ++ray)
-            tally.merge({1, Ray(point, random.direction()).is_blocked(tree) ? 0U : 1U});
-    }
-
-    VX_HOST_DEVICE void commit(const Tally& tally) const {
-        atomic_add(&total->rays, tally.rays);
-        atomic_add(&total->escapes, tally.escapes);
+        atomic_add(&total->rays, u64{1});
+        if (!Ray(point, Random(points + index).direction()).is_blocked(tree))
+            atomic_add(&total->escapes, u64{1});
     }
 };
 

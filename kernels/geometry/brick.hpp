@@ -108,7 +108,8 @@ VX_HOST_DEVICE Range run_above(Point brick, i32 run, Point dims) {
 }
 
 /// How many of the sorted values are at most `value`.
-VX_HOST_DEVICE u64 count_up_to(const u64* sorted, u64 count, u64 value) {
+template <class T>
+VX_HOST_DEVICE u64 count_up_to(const T* sorted, u64 count, u64 value) {
     u64 low = 0;
     while (count > 0) {
         const u64 half = count / 2;

@@ -7,6 +7,8 @@ namespace voxelize {
 
 class Ray {
 public:
+    static constexpr u32 most_effort = 32'768;
+
     /// It ends at `reach` times `direction`.
     VX_HOST_DEVICE Ray(Point origin, Float3 direction, float reach = 1e30F)
         : origin_(origin),
@@ -14,9 +16,12 @@ public:
           inverse_{inverse_of(direction.x), inverse_of(direction.y), inverse_of(direction.z)},
           reach_(reach) {}
 
-    [[nodiscard]] VX_HOST_DEVICE bool is_blocked(const BoxTree& tree) const {
+    /// Among very many slivers it gives up, and takes itself for blocked. That keeps launches
+    /// short.
+    [[nodiscard]] VX_HOST_DEVICE bool is_blocked(const BoxTree& tree,
+                                                 u32 effort = most_effort) const {
         return tree.walk([&](const BoxNode& node) { return meets(node.box); },
-                         [&](const TreeLeaf& leaf) { return meets(leaf.triangle); });
+                         [&](const TreeLeaf& leaf) { return meets(leaf.triangle); }, effort);
     }
 
 private:

@@ -51,8 +51,9 @@ VX_HOST_DEVICE void spread(BrickBits& room, const BrickBits& open) {
 }
 
 /// Calls `visit(number, room)` for the rooms between a brick's set voxels, always in one order.
+/// `count` is how many there are, which spares finding the last, or 0 if that is not known.
 template <class Visit>
-VX_HOST_DEVICE void for_each_room(const u64* set, Visit visit) {
+VX_HOST_DEVICE void for_each_room(const u64* set, u64 count, Visit visit) {
     BrickBits open{};
     VX_UNROLL
     for (u32 x = 0; x < brick_words; ++x) open.words[x] = ~set[x];
@@ -62,7 +63,8 @@ VX_HOST_DEVICE void for_each_room(const u64* set, Visit visit) {
         for (u32 x = 0; x < brick_words; ++x) {
             if (!room.any()) room.words[x] = open.words[x] & (0 - open.words[x]);
         }
-        spread(room, open);
+        if (number + 1 == count) room = open;
+        if (number + 1 != count) spread(room, open);
         VX_UNROLL
         for (u32 x = 0; x < brick_words; ++x) open.words[x] &= ~room.words[x];
         visit(number, room);

@@ -9,6 +9,8 @@ namespace voxelize {
 inline constexpr u32 leaf_link = 1U << 31;
 inline constexpr u32 no_link = ~0U;
 
+inline constexpr u32 any_effort = ~0U;
+
 /// Each level takes at least one more bit of a 64-bit key and its 32-bit place.
 inline constexpr u32 max_tree_depth = 96;
 
@@ -32,9 +34,11 @@ struct Tree {
     }
 
     /// Goes below the nodes that `opens` picks, until `stops_at` picks a leaf, and tells if it did.
+    /// It stops too once it has taken `effort` steps.
     template <class Opens, class StopsAt>
-    VX_HOST_DEVICE bool walk(Opens opens, StopsAt stops_at) const {
-        for (u32 link = root(); link != no_link;) {
+    VX_HOST_DEVICE bool walk(Opens opens, StopsAt stops_at, u32 effort = any_effort) const {
+        for (u32 link = root(); link != no_link; --effort) {
+            if (effort == 0) return true;
             if (link < leaf_link) {
                 const Node node = nodes[link];
                 link = opens(node) ? node.down : node.next;

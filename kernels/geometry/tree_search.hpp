@@ -5,8 +5,6 @@
 
 namespace voxelize {
 
-inline constexpr u32 any_effort = ~0U;
-
 /// Calls `visit(position)` for the leaves whose boxes are within `reach()` by `distance(box,
 /// link)`, the nearer child first. The reach may shrink on the way. It gives up, and returns false,
 /// once it has taken `effort` steps.

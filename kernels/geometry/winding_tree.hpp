@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/solid_angle.hpp"
-#include "geometry/tree.hpp"
+#include "geometry/warp_walks.hpp"
 
 namespace voxelize {
 
@@ -77,9 +77,10 @@ struct WindingField {
     };
 
     Tree<WindingNode> tree{};
-    bool is_signed = false;   ///< Whether a negative winding number is outside, however large.
-    bool is_strict = false;   ///< Whether voxels next to a crack must be right too.
-    bool is_partial = false;  ///< Whether whole numbers are still to be added to it.
+    bool is_signed = false;     ///< Whether a negative winding number is outside, however large.
+    bool is_strict = false;     ///< Whether voxels next to a crack must be right too.
+    bool is_partial = false;    ///< Whether whole numbers are still to be added to it.
+    bool is_scattered = false;  ///< Whether the points of a warp's threads lie far apart.
 
     /// How far inside a winding number is, or outside if negative.
     [[nodiscard]] VX_HOST_DEVICE float depth(float winding) const {
@@ -92,53 +93,87 @@ struct WindingField {
                                         : 0.5F - magnitude(value - rintf(value));
     }
 
-    /// A node is far where its error is within the tolerance, so a sliver soon is.
+    /// A node is far where its error is within the tolerance, so a sliver soon is. The sums are in
+    /// integers, so that they do not depend on who adds what.
     [[nodiscard]] VX_HOST_DEVICE Estimate at(Point point, float tolerance) const {
-        float near = 0;
-        float series = 0;
-        float error = 0;
-        tree.walk_in_batches<24>(
-            [&](const WindingNode& node) {
-                const Float3 offset = between(point, node.centre);
-                const float inverse = inverse_root(fused_dot(offset, offset) + 1);
-                const float falloff = inverse * inverse;
-                const float size = node.radius * inverse;
-                const float flaw = node.area * falloff * (size * size);
-                const float clearance = 1 - size;
-                const Float3 to = offset * inverse;
-                const float quadratic =
-                    fused_dot(node.diagonal, to * to) +
-                    fused_dot(node.off_diagonal, {to.y * to.z, to.z * to.x, to.x * to.y});
-                const float term = fmaf(fmaf(-3.0F, quadratic, sum(node.diagonal)), inverse,
-                                        fused_dot(node.area_vector, to));
-                const bool opens = clearance < (is_strict ? 0.3F : 0.1F) ||
-                                   flaw > tolerance * (clearance * clearance);
-                series = opens ? series : fmaf(term, falloff, series);
-                error += opens ? 0 : flaw;
-                return opens;
-            },
-            [&](const TreeLeaf& leaf) {
-                near += static_cast<float>(leaf.weight) * winding_of(leaf.triangle, point);
-                return false;
-            });
-        return {near + series * (per_turn / 2), error * (per_turn / (is_strict ? 4 : 16))};
+        constexpr float per_winding = 0x1p30F, per_steradian = 0x1p23F, most_steradians = 32;
+        const float per_flaw = 4096 / tolerance;
+        i64 near = 0;
+        i64 series = 0;
+        u32 error = 0;
+        const auto opens = [&](const WindingNode& node) {
+            const Float3 offset = between(point, node.centre);
+            const float inverse = inverse_root(fused_dot(offset, offset) + 1);
+            const float falloff = inverse * inverse;
+            const float size = node.radius * inverse;
+            const float steradians = node.area * falloff;
+            const float flaw = steradians * (size * size);
+            const float clearance = 1 - size;
+            const Float3 to = offset * inverse;
+            const float quadratic =
+                fused_dot(node.diagonal, to * to) +
+                fused_dot(node.off_diagonal, {to.y * to.z, to.z * to.x, to.x * to.y});
+            const float term = fmaf(fmaf(-3.0F, quadratic, sum(node.diagonal)), inverse,
+                                    fused_dot(node.area_vector, to));
+            const bool is_near = clearance < (is_strict ? 0.3F : 0.1F) ||
+                                 flaw > tolerance * (clearance * clearance) ||
+                                 steradians > most_steradians;
+            if (is_near) return true;
+            series += nearest_whole(term * (falloff * per_steradian));
+            error += static_cast<u32>(flaw * per_flaw);
+            return false;
+        };
+        const auto add = [&](const TreeLeaf& leaf) {
+            near +=
+                i64{leaf.weight} * nearest_whole(winding_of(leaf.triangle, point) * per_winding);
+            return false;
+        };
+#ifdef __CUDA_ARCH__
+        if (is_scattered) {
+            tree.walk_in_batches<24>(opens, add);
+        } else if (is_one_for_whole_warp(point)) {
+            share_walk(tree, opens, add);
+            near = sum_over_warp(near);
+            series = sum_over_warp(series);
+            error = sum_over_warp(error);
+        } else {
+            walk_in_step(tree, opens, add);
+        }
+#else
+        tree.walk_in_batches<24>(opens, add);
+#endif
+        return {static_cast<float>(near) / per_winding +
+                    static_cast<float>(series) * (per_turn / 2 / per_steradian),
+                static_cast<float>(error) / per_flaw * (per_turn / (is_strict ? 4 : 16))};
     }
 
-    /// Whether a triangle comes within `distance` of the point.
-    [[nodiscard]] VX_HOST_DEVICE bool comes_near(Point point, float distance) const {
+    /// Whether a triangle may come within `distance` of the point. Where many nearly do, as in the
+    /// middle of a ball, it does not look at them all.
+    [[nodiscard]] VX_HOST_DEVICE bool may_come_near(Point point, float distance) const {
+        i32 effort = 400;
         return tree.walk_in_batches<4>(
             [&](const WindingNode& node) {
                 const Float3 offset = between(point, node.centre);
-                return dot(offset, offset) <= (node.radius + distance) * (node.radius + distance);
+                return --effort < 0 ||
+                       dot(offset, offset) <= (node.radius + distance) * (node.radius + distance);
             },
             [&](const TreeLeaf& leaf) {
-                return squared_gap(leaf.triangle.bounds(), point) <= distance * distance &&
-                       TriangleProbe(leaf.triangle).nearest_to(point).squared_distance <=
-                           distance * distance;
+                return effort < 0 ||
+                       (squared_gap(leaf.triangle.bounds(), point) <= distance * distance &&
+                        TriangleProbe(leaf.triangle).nearest_to(point).squared_distance <=
+                            distance * distance);
             });
     }
 
 private:
+    VX_HOST_DEVICE static i32 nearest_whole(float value) {
+#ifdef __CUDA_ARCH__
+        return __float2int_rn(value);
+#else
+        return static_cast<i32>(std::lrint(value));
+#endif
+    }
+
     /// True to 1e-5, and the same on every processor, which their own quick ones are not.
     VX_HOST_DEVICE static float inverse_root(float squared) {
         float guess = bits_as<float>(0x5F37'5A86 - (bits_as<u32>(squared) >> 1));

@@ -38,8 +38,9 @@ struct SortCells {
         if (!Range{map.tile.low >> cells.level, map.tile.high >> cells.level}.contains(cell))
             return;
         if (cells.level == 0 && map.is_marked(map.place_of(cell))) return;
-        if (cells.level > 0 && cells.field.comes_near(cells.centre_of(cell),
-                                                      1.9F * static_cast<float>(cells.half_side())))
+        if (cells.level > 0 &&
+            cells.field.may_come_near(cells.centre_of(cell),
+                                      1.9F * static_cast<float>(cells.half_side())))
             return cells.kept.append(cell);
         cells.clear.append(cell);
     }

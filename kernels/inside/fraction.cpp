@@ -79,10 +79,10 @@ Chunk Coverage::of(const BinnedTile& tile) const {
                                     covered.data()});
         });
     }
-    const Buffer<u8> sealed(backend_, interior_.seal ? columns : 0);
+    const Buffer<u64> sealed(backend_, interior_.seal ? result.set.size() : 0);
     if (interior_.seal) interior_.seal->add_to(tile, result, sealed.data());
     run_step(backend_, columns,
-             MaskCoverage{bricks, sealed.data(), covered.data(), columns_of(result.set)});
+             MaskCoverage{bricks, columns_of(sealed), covered.data(), columns_of(result.set)});
     pack_values(tile, covered, 1, 1, nullptr, result);
     return result;
 }

@@ -35,16 +35,19 @@ Chunk solid(const BinnedTile& tile, const Layers& layers, Buffer<u64>* overlaps)
         const auto steps = Buffer<u32>::zeroed(backend, bricks.count * brick_voxels);
         run_step(backend, tile.work.count,
                  AddCrossings{tile.work, layer.weights, by_parity, steps.data()});
-        const auto mask_beyond = [&](i32 most, bool adds, const Buffer<u64>& mask) {
-            const Outside outside{layer.field.is_signed ? INT32_MIN : -most, most};
+        if (overlaps != nullptr) *overlaps = {backend, result.set.size()};
+        const auto sum_up = [&]<bool FindsOverlaps>() {
             run_step(backend, bricks.count * brick_columns,
-                     SumCrossings{bricks, by_parity, outside, adds, steps.data(), columns_of(mask),
-                                  result.runs.data()});
+                     SumCrossings<FindsOverlaps>{bricks,
+                                                 by_parity,
+                                                 {layer.field.is_signed ? INT32_MIN : 0, 0},
+                                                 !is_one_closed_layer,
+                                                 steps.data(),
+                                                 columns_of(result.set),
+                                                 result.runs.data(),
+                                                 FindsOverlaps ? columns_of(*overlaps) : nullptr});
         };
-        mask_beyond(0, !is_one_closed_layer, result.set);
-        if (overlaps == nullptr) continue;
-        *overlaps = {backend, result.set.size()};
-        mask_beyond(1, false, *overlaps);
+        overlaps != nullptr ? sum_up.operator()<true>() : sum_up.operator()<false>();
     }
     return result;
 }

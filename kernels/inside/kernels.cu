@@ -8,32 +8,27 @@
 namespace voxelize {
 
 VX_KERNEL(AddCrossings);
-VX_KERNEL(SumCrossings);
+VX_KERNEL(SumCrossings<false>);
+VX_KERNEL(SumCrossings<true>);
 
 VX_KERNEL(SortCells);
-VX_KERNEL(SampleCells);
-VX_PUBLISHING_KERNEL(InTurns<SampleCells>);
+VX_SEARCH_KERNEL(SampleCells);
 VX_KERNEL(PickCells);
 VX_KERNEL(SumWholeParts);
 VX_KERNEL(AddLineJumps);
 VX_KERNEL(BoundBends);
-VX_KERNEL(SumCracked);
-VX_PUBLISHING_KERNEL(InTurns<SumCracked>);
-VX_KERNEL(SumCorners<4>);
-VX_PUBLISHING_KERNEL(InTurns<SumCorners<4>>);
+VX_SEARCH_KERNEL(SumCracked);
+VX_SEARCH_KERNEL(SumCorners<4>);
 VX_KERNEL(CarryWindings<4, 1>);
 VX_KERNEL(CarryWindings<4, 2>);
 VX_KERNEL(CarryWindings<4, 3>);
-VX_KERNEL(SumDoubtful<4>);
-VX_PUBLISHING_KERNEL(InTurns<SumDoubtful<4>>);
+VX_SEARCH_KERNEL(SumDoubtful<4>);
 VX_KERNEL(MaskWindings<4>);
-VX_KERNEL(SumCorners<8>);
-VX_PUBLISHING_KERNEL(InTurns<SumCorners<8>>);
+VX_SEARCH_KERNEL(SumCorners<8>);
 VX_KERNEL(CarryWindings<8, 1>);
 VX_KERNEL(CarryWindings<8, 2>);
 VX_KERNEL(CarryWindings<8, 3>);
-VX_KERNEL(SumDoubtful<8>);
-VX_PUBLISHING_KERNEL(InTurns<SumDoubtful<8>>);
+VX_SEARCH_KERNEL(SumDoubtful<8>);
 VX_KERNEL(MaskWindings<8>);
 
 VX_KERNEL(AddCoverage);

@@ -7,20 +7,37 @@
 namespace voxelize {
 namespace {
 
-/// Each sum lists what it leaves in doubt for the next, so that no thread waits for another's.
+/// Each sum marks what it leaves in doubt for the next, so that no thread waits for another's.
 constexpr std::array strict_tolerances{1.0F, 0.02F, 0.0001F};
 constexpr std::array usual_tolerances{WindingField::fine};
 
+/// With a bound on bends, and the marks and ranks of two lists.
 template <i32 Side>
-constexpr u32 max_doubtful = CarryWindings<Side, 2>::per_brick;
+constexpr u64 sample_bytes = (BrickSamples<Side>::count + 1) * sizeof(float) +
+                             4 * sizeof(BrickWords);
 
-template <i32 Side>
-constexpr u64 sample_bytes = (BrickSamples<Side>::count + 1 + 2 * max_doubtful<Side>)*sizeof(float);
+/// So few sums leave a GPU waiting for the longest, unless each is shared among a warp.
+constexpr u64 most_shared_sums = 50'000;
 
-/// Runs a step that sums the field in `places` bricks or cells. Turns cost a wait, which few spare.
+/// A strict field's sums take long even on a small mesh.
 template <class Step>
-void run_sums(Backend& backend, u64 places, u64 count, const Step& step) {
-    places < 4096 ? run_step(backend, count, step) : run_in_turns(backend, count, step);
+void run_sums(Backend& backend, const WindingField& field, u64 count, const Step& step) {
+    if (!field.is_scattered) return run_in_turns(backend, count, step, most_shared_sums);
+    field.is_strict ? run_in_turns(backend, count, step) : run_search(backend, count, step);
+}
+
+template <i32 Side>
+void settle(const BinnedTile& tile, const WindingField& field, Marks doubtful,
+            const Buffer<float>& samples) {
+    const auto tolerances = field.is_strict ? std::span<const float>(strict_tolerances)
+                                            : std::span<const float>(usual_tolerances);
+    for (const float tolerance : tolerances) {
+        Marks next = tolerance != tolerances.back() ? Marks(tile.backend, samples.size()) : Marks();
+        run_sums(tile.backend, field, 0,
+                 SumDoubtful<Side>{tile.bricks, field, tolerance, doubtful.in_order(),
+                                   samples.data(), next.data()});
+        doubtful = std::move(next);
+    }
 }
 
 void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Point dims) {
@@ -44,7 +61,7 @@ void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Po
                               {clear.data(), count, lengths.data() + 1},
                               samples.data()};
         run_step(backend, count, SortCells{cells, parents.data()});
-        run_sums(backend, count, 0, SampleCells{cells});
+        run_sums(backend, layer.field, 0, SampleCells{cells});
         run_step(backend, 0, PickCells{cells, layer.rim});
         count = level > 0 ? 8 * lengths.read() : 0;
         parents = std::move(kept);
@@ -59,51 +76,32 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
     const auto lines = Buffer<u64>::zeroed(backend, bricks.count * lines_per_brick);
     const Buffer<float> samples(backend, bricks.count * BrickSamples<Side>::count);
     const Buffer<float> bends(backend, field.is_strict ? bricks.count : 0);
-    const u64 room = bricks.count * max_doubtful<Side>;
-    const Buffer<u32> doubtful(backend, field.is_strict ? 2 * room : room);
-    const auto lengths = Buffer<u64>::zeroed(backend, 4 * strict_tolerances.size() + 1);
-    u64 lists = 0;
-    const auto new_list = [&] {
-        const u64 half = field.is_strict ? lists % 2 : 0;
-        return ListView<u32>{doubtful.data() + half * room, room, lengths.data() + lists++};
-    };
-    const auto settle = [&](ListView<u32> list) {
-        const auto tolerances = field.is_strict ? std::span<const float>(strict_tolerances)
-                                                : std::span<const float>(usual_tolerances);
-        for (const float tolerance : tolerances) {
-            const ListView<u32> next =
-                tolerance != tolerances.back() ? new_list() : ListView<u32>{};
-            run_sums(backend, bricks.count, 0,
-                     SumDoubtful<Side>{bricks, field, tolerance, list, samples.data(), next});
-            list = next;
-        }
-    };
     run_step(backend, 3 * tile.work.count,
              AddLineJumps{tile.work, layer.field_weights, lines.data()});
     run_step(backend, bends.size(), BoundBends{bricks, layer.rim, bends.data()});
-    const ListView<u32> corners = new_list();
-    run_sums(backend, bricks.count, 9 * bricks.count,
-             SumCorners<Side>{bricks, field, wholes, samples.data(), solid.runs.data(), corners});
-    settle(corners);
+    Marks corners(backend, samples.size());
+    run_sums(
+        backend, field, 9 * bricks.count,
+        SumCorners<Side>{bricks, field, wholes, samples.data(), solid.runs.data(), corners.data()});
+    settle<Side>(tile, field, std::move(corners), samples);
 
     const auto carry = [&]<u32 Lines>() {
         using Carry = CarryWindings<Side, Lines>;
-        const ListView<u32> list = new_list();
+        Marks doubtful(backend, samples.size());
         run_step(backend, bricks.count * Carry::per_brick,
-                 Carry{field, lines.data(), bends.data(), samples.data(), list});
-        settle(list);
+                 Carry{field, lines.data(), bends.data(), samples.data(), doubtful.data()});
+        settle<Side>(tile, field, std::move(doubtful), samples);
     };
     carry.template operator()<1>();
     carry.template operator()<2>();
     carry.template operator()<3>();
-    const Buffer<u64> columns(backend, Side == 8 ? 0 : bricks.count * brick_columns);
-    const ListView<u64> cracked{columns.data(), columns.size(), lengths.data() + lists};
-    u8* const inside = columns_of(solid.set);
-    run_step(
-        backend, bricks.count * brick_columns,
-        MaskWindings<Side>{bricks, field, lines.data(), samples.data(), wholes, inside, cracked});
-    if (Side != 8)
-        run_sums(backend, bricks.count, 0, SumCracked{bricks, field, wholes, inside, cracked});
+    Marks cracked = Side == 8 ? Marks() : Marks(backend, bricks.count * brick_voxels);
+    run_step(backend, bricks.count * brick_columns,
+             MaskWindings<Side>{bricks, field, lines.data(), samples.data(), wholes,
+                                columns_of(solid.set), reinterpret_cast<u8*>(cracked.data())});
+    if (Side == 8) return;
+    run_sums(backend, field, 0,
+             SumCracked{bricks, field, wholes, solid.set.data(), cracked.in_order()});
 }
 
 }  // namespace
@@ -111,7 +109,7 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
 TileNeeds open_layer_needs(Backend& backend, const Layer& layer, Point dims) {
     return {.scratch_per_brick = (layer.is_fine ? sample_bytes<8> : sample_bytes<4>)+(
                                      layer.field.is_partial ? brick_voxels * sizeof(u32) : 0) +
-                                 (lines_per_brick + brick_columns) * sizeof(u64),
+                                 lines_per_brick * sizeof(u64),
             .markers = {[&backend, layer, dims](const BrickMap& map) {
                 mark_closures(backend, map, layer, dims);
             }}};

@@ -6,6 +6,7 @@
 // own.
 #pragma once
 
+#include "bricks/marks.hpp"
 #include "geometry/winding_tree.hpp"
 #include "inside/brick_samples.hpp"
 #include "inside/steps.hpp"
@@ -64,7 +65,7 @@ struct SumCorners {
     const u32* wholes;  ///< Null unless the field is partial.
     float* samples;
     u16* runs;
-    ListView<u32> doubtful;
+    u32* doubtful;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const bool is_gap = index >= 8 * bricks.count;
@@ -77,7 +78,7 @@ struct SumCorners {
         if (!is_gap) {
             const u64 place = slot * Samples::count + Samples::place_of(corner * (Side - 1));
             samples[place] = value;
-            if (error >= field.margin(value)) doubtful.append(static_cast<u32>(place));
+            if (error >= field.margin(value)) mark_place(doubtful, place);
         } else if (field.depth(value + whole_at(wholes, slot * brick_columns, 7)) >= 0) {
             runs[slot] = static_cast<u16>(bricks.gap(slot));
         }
@@ -108,7 +109,7 @@ struct CarryWindings {
     const u64* lines;
     const float* bends;  ///< Null unless the field is strict.
     float* samples;
-    ListView<u32> doubtful;
+    u32* doubtful;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u64 slot = index / per_brick;
@@ -122,7 +123,7 @@ struct CarryWindings {
         samples[place] = (found.low + found.high) / 2;
         if (is_sure(found, field.margin(samples[place]), slot)) return;
         if (Side == 4 && Lines == 1 && is_nearly_linear(slot)) return;
-        doubtful.append(place);
+        mark_place(doubtful, place);
     }
 
 private:
@@ -208,20 +209,20 @@ struct SumDoubtful {
     BrickList bricks;
     WindingField field;
     float tolerance;
-    ListView<u32> doubtful;
+    MarkedPlaces doubtful;
     float* samples;
-    ListView<u32> still_doubtful;  ///< With no capacity if this sum is the last.
+    u32* still_doubtful;  ///< Null if this sum is the last.
 
-    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *doubtful.length; }
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return doubtful.size(); }
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const u32 place = doubtful.items[index];
+        const auto place = static_cast<u32>(doubtful[index]);
         const Point within = Samples::voxel_of(Samples::sample_at(place % Samples::count));
         const auto [value, error] =
             field.at(voxel_centre(bricks.brick(place / Samples::count) * 8 + within), tolerance);
         samples[place] = value;
-        if (still_doubtful.capacity != 0 && error >= field.margin(value))
-            still_doubtful.append(place);
+        if (still_doubtful != nullptr && error >= field.margin(value))
+            mark_place(still_doubtful, place);
     }
 };
 
@@ -236,7 +237,7 @@ struct MaskWindings {
     const float* samples;
     const u32* wholes;  ///< Null unless the field is partial.
     u8* inside;
-    ListView<u64> cracked;  ///< A column's index above a bit for each voxel that is left.
+    u8* cracked;  ///< The voxels that are left. Null if every centre has a sample.
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u64 slot = index / brick_columns;
@@ -257,7 +258,7 @@ struct MaskWindings {
         const u32 within = column_within(bricks.column_bottom(index), bricks.dims);
         left &= within & ~u32{inside[index]};
         inside[index] = static_cast<u8>(inside[index] | (bits & within));
-        if (left != 0) cracked.append(index << 8 | left);
+        if (Side != 8 && left != 0) cracked[index] = static_cast<u8>(left);
     }
 
 private:
@@ -280,30 +281,23 @@ private:
     }
 };
 
-/// Over the columns that `MaskWindings` left.
+/// Over the voxels that `MaskWindings` left.
 struct SumCracked {
     BrickList bricks;
     WindingField field;
     const u32* wholes;  ///< Null unless the field is partial.
-    u8* inside;
-    ListView<u64> cracked;
+    u64* inside;
+    MarkedPlaces cracked;
 
-    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *cracked.length; }
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return cracked.size(); }
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 column = cracked.items[index] >> 8;
-        u32 bits = inside[column];
-        for (u32 left = cracked.items[index] & 255; left != 0; left &= left - 1) {
-            const i32 z = lowest_bit(left);
-            const float winding =
-                field
-                    .at(voxel_centre(bricks.column_bottom(column) + Point{0, 0, z}),
-                        WindingField::rough)
-                    .value +
-                whole_at(wholes, column, z);
-            bits |= field.depth(winding) >= 0 ? 1U << z : 0;
-        }
-        inside[column] = static_cast<u8>(bits);
+        const u64 place = cracked[index];
+        const auto z = static_cast<i32>(place % 8);
+        const Point voxel = bricks.column_bottom(place / 8) + Point{0, 0, z};
+        const float winding = field.at(voxel_centre(voxel), WindingField::rough).value +
+                              whole_at(wholes, place / 8, z);
+        if (field.depth(winding) >= 0) atomic_or(&inside[place / 64], u64{1} << place % 64);
     }
 };
 

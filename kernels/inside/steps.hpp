@@ -79,6 +79,7 @@ VX_HOST_DEVICE void climb(const BrickList& bricks, u64 slot, Visit visit) {
 }
 
 /// Over the columns of bricks, for a closed surface. Between marked bricks nothing changes.
+template <bool FindsOverlaps>
 struct SumCrossings {
     BrickList bricks;
     bool by_parity;
@@ -87,6 +88,7 @@ struct SumCrossings {
     const u32* steps;
     u8* inside;
     u16* runs;
+    u8* overlaps = nullptr;  ///< The voxels that are inside more than once.
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u64 column = index % brick_columns;
@@ -96,15 +98,18 @@ struct SumCrossings {
         };
         climb(bricks, index / brick_columns, [&](u64 slot) {
             u32 bits = 0;
+            [[maybe_unused]] u32 not_once = 0;
             VX_UNROLL
             for (u32 z = 0; z < 8; ++z) {
                 const u32 step = steps[scratch_index(slot, column, z)];
                 total = by_parity ? total ^ step : total + step;
                 if (is_inside()) bits |= 1U << z;
+                if (!Outside{-1, 1}.holds(total)) not_once |= 1U << z;
             }
             const u64 own = slot * brick_columns + column;
             bits &= column_within(bricks.column_bottom(own), bricks.dims);
             inside[own] = static_cast<u8>(adds ? inside[own] | bits : bits);
+            if constexpr (FindsOverlaps) overlaps[own] = static_cast<u8>(bits & not_once);
             if (column == 0 && is_inside()) runs[slot] = static_cast<u16>(bricks.gap(slot));
         });
     }

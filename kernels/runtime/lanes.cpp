@@ -17,9 +17,8 @@ u64 append(std::vector<std::byte>& script, const void* item, u64 bytes) {
     return start;
 }
 
-/// Several times what fits at once, since seats differ in their work.
 u32 blocks_for_each(const Queue& queue, u64 seats) {
-    return static_cast<u32>(divided_up(6 * u64{queue.resident_blocks}, seats));
+    return static_cast<u32>(divided_up(u64{shared_launch_rounds} * queue.resident_blocks, seats));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Adds up terms for each of many keys, of which neighbouring indices mostly share one.
 #pragma once
 
-#include "geometry/portable.hpp"
+#include "geometry/warp.hpp"
 
 namespace voxelize {
 
@@ -24,12 +24,8 @@ struct SumByKey {
         auto words = bits_as<Words>(own.sums);
 #ifdef __CUDA_ARCH__
         // Without this, a mesh of one part would queue all of its threads at one address.
-        constexpr u32 whole_warp = 0xFFFF'FFFF;
         if (__activemask() == whole_warp && __match_any_sync(whole_warp, own.key) == whole_warp) {
-            for (u64& word : words.items) {
-                for (u32 step = 16; step > 0; step /= 2)
-                    word += __shfl_xor_sync(whole_warp, word, step);
-            }
+            for (u64& word : words.items) word = sum_over_warp(word);
             if (index % 32 != 0) return;
         }
 #endif

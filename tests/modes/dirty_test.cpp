@@ -1,6 +1,7 @@
 // What the rules `auto`, `hidden` and `below` make of dirty meshes.
 #include <cmath>
 #include <filesystem>
+#include <numbers>
 #include <voxelize/read.hpp>
 
 #include "modes/reference.hpp"
@@ -288,6 +289,21 @@ BACKEND_TEST("a dirty mesh has the same bits in tiles, in a crop and on one thre
             REQUIRE(crop.at(at).set == whole.at({at[0] + 24, at[1] + 32, at[2] + 24}).set);
         });
     }
+}
+
+BACKEND_TEST("an open cone of so many slivers that rays give up keeps its inside") {
+    constexpr std::uint32_t sides = 20'000;
+    Mesh cone{.positions = {16, 16, 30, 16, 16, 2}};
+    for (std::uint32_t i = 0; i < sides; ++i) {
+        const double angle = 2 * std::numbers::pi * i / sides;
+        cone.positions.insert(cone.positions.end(),
+                              {16 + 14 * std::cos(angle), 16 + 14 * std::sin(angle), 2});
+        const std::uint32_t next = 2 + (i + 1) % sides;
+        cone.indices.insert(cone.indices.end(), {0, 2 + i, next, 1, next, 2 + i});
+    }
+    const Grid grid = voxelizer.run(without(cone, 0, 20), on_grid(32, Inside::automatic));
+    CHECK(static_cast<double>(grid.voxel_count()) ==
+          doctest::Approx(std::numbers::pi * 14 * 14 * 28 / 3).epsilon(0.01));
 }
 
 BACKEND_TEST("a solid with crowded faces inside is not thin") {

@@ -12,6 +12,10 @@ inline constexpr u32 block_threads = block_side * block_side * block_side;
 /// How many blocks fit on a multiprocessor at once, which leaves a thread 64 registers.
 inline constexpr int usual_blocks_at_once = 2;
 
+/// A shared launch has this many times the blocks that fit at once, since jobs differ in their
+/// work.
+inline constexpr u32 shared_launch_rounds = 6;
+
 using Dim3 = Vector<u32>;
 
 constexpr u64 divided_up(u64 count, u64 group) {
