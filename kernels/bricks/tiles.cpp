@@ -10,6 +10,9 @@ namespace {
 
 constexpr u64 max_stacks = u64{1} << 28;
 
+/// It keeps the launches over them short.
+constexpr u64 max_listed_contacts = u64{1} << 24;
+
 /// Larger tiles are no faster, so this holds even where memory is plentiful.
 constexpr u64 max_scratch = u64{560} << 20;
 
@@ -152,9 +155,11 @@ TileMap::Counters BinnedTile::find_contacts(const TilePlan& plan) {
     const u64 room = least(
         plan.needs.markers.empty() || !backend.is_gpu() ? max_scratch : max_scratch_with_markers,
         backend.budget.left() + listed_.bytes());
-    const double excess =
-        greatest(static_cast<double>(scratch) / static_cast<double>(room + 1),
-                 static_cast<double>(tally.stacks) / static_cast<double>(stack_limit));
+    const auto share = [](u64 wanted, u64 most) {
+        return static_cast<double>(wanted) / static_cast<double>(most);
+    };
+    const double excess = std::max({share(scratch, room + 1), share(tally.stacks, stack_limit),
+                                    share(found.contacts.contacts, max_listed_contacts)});
     if (excess > 1 && can_split(range)) throw TooLarge{excess};
     if (tally.stacks > stack_limit) throw OutOfMemory{tally.stacks * sizeof(Contact)};
 

@@ -5,6 +5,9 @@
 namespace voxelize {
 namespace {
 
+/// It keeps the launches over them short.
+constexpr u64 most_hits_of_tile = u64{1} << 27;
+
 template <class Rule>
 Buffer<VoxelHit> hits_by(const Rule& rule, Backend& backend, const Contacts& work) {
     const auto counts = Buffer<u32>::zeroed(backend, work.count + 1);
@@ -13,7 +16,11 @@ Buffer<VoxelHit> hits_by(const Rule& rule, Backend& backend, const Contacts& wor
     if (counts.size() > UINT32_MAX) throw OutOfMemory{backend.budget.used};
     run_step(backend, work.count, CountVoxelHits<Rule>{work, rule, counts.data()});
     backend.scan(counts.data(), firsts.data(), static_cast<u32>(counts.size()));
-    Buffer<VoxelHit> hits(backend, firsts.read(work.count));
+    const u64 count = firsts.read(work.count);
+    const Point size = work.rules.tile.size();
+    if (count > most_hits_of_tile && size.x * size.y > 1)
+        throw OutOfMemory{count * sizeof(VoxelHit)};
+    Buffer<VoxelHit> hits(backend, count);
     run_step(backend, work.count, ListVoxelHits<Rule>{work, rule, firsts.data(), hits.data()});
     return hits;
 }
