@@ -2,12 +2,14 @@
 
 #include <voxelize/error.hpp>
 
-#include "boundary/burial_steps.hpp"
+#include "boundary/piece_steps.hpp"
 #include "bricks/arrays.hpp"
 #include "runtime/turns.hpp"
 
 namespace voxelize {
 namespace {
+
+constexpr u64 patches_per_launch = u64{1} << 24;
 
 Buffer<Triangle> find_closures(Backend& backend, const SolidSurvey& survey) {
     const Closures closures{survey.solid(), survey.edge_masks()};
@@ -33,6 +35,21 @@ CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool fills
              ClassifyCells{solid, lower.data(), inner, edges.repeated, survey.doubts.data(),
                            fills_slits, cells});
     return cells;
+}
+
+Buffer<Triangle> cut_out(Backend& backend, const ExposedSquares& exposed, u64 patch_count) {
+    Numbering listed =
+        number_items(backend, patch_count, CountRectangles{exposed, patch_count, nullptr});
+    const auto rectangles = outside_budget<Rectangle>(backend, listed.total);
+    run_step(backend, patch_count,
+             ListRectangles{exposed, listed.firsts.data(), rectangles.data()});
+    listed = {};
+
+    const Pieces pieces{exposed.patches, rectangles.data(), rectangles.size()};
+    listed = number_items(backend, rectangles.size(), CountPieces{pieces, nullptr});
+    Buffer<Triangle> result = outside_budget<Triangle>(backend, listed.total);
+    run_step(backend, rectangles.size(), ListPieces{pieces, listed.firsts.data(), result.data()});
+    return result;
 }
 
 }  // namespace
@@ -67,9 +84,16 @@ Buffer<Triangle> Boundary::cut_buried_faces(const CellMap& cells, const FaceRule
     const auto findings = Buffer<u32>::zeroed(backend_, triangles);
     const auto places = outside_budget<u32>(backend_, count);
     const auto suspects = outside_budget<Suspect>(backend_, count);
-    const SuspectCounts found_in_cells = run_for_total(
-        backend_, count,
-        FindSuspects{patches, cells, findings.data(), places.data(), suspects.data(), nullptr});
+    SuspectCounts found_in_cells{};
+    for (u64 first = 0; first < count; first += patches_per_launch) {
+        const SuspectCounts more =
+            run_for_total(backend_, least(count - first, patches_per_launch),
+                          FindSuspects{patches, cells, first, found_in_cells, findings.data(),
+                                       places.data(), suspects.data(), nullptr});
+        found_in_cells.suspects += more.suspects;
+        found_in_cells.doubtful += more.doubtful;
+        backend_.meter.report(0);
+    }
     if (found_in_cells.suspects == 0) return {};
 
     const auto squares = outside_budget<u32>(backend_, found_in_cells.suspects * brick_columns / 2);
@@ -92,11 +116,7 @@ Buffer<Triangle> Boundary::cut_buried_faces(const CellMap& cells, const FaceRule
     kept_ = std::move(kept);
     dropped_ = triangles - found.kept;
 
-    const Pieces pieces{patches, findings.data(), places.data(), squares.data()};
-    const Numbering listed = number_items(backend_, count, CountPieces{pieces, count, nullptr});
-    Buffer<Triangle> result = outside_budget<Triangle>(backend_, listed.total);
-    run_step(backend_, count, ListPieces{pieces, listed.firsts.data(), result.data()});
-    return result;
+    return cut_out(backend_, {patches, findings.data(), places.data(), squares.data()}, count);
 }
 
 DistanceTree Boundary::own_tree() {

@@ -1,4 +1,4 @@
-// Finding the buried parts of faces to a quarter of a voxel, and cutting out the rest.
+// Finding the buried parts of faces to a quarter of a voxel.
 #pragma once
 
 #include "boundary/suspect_steps.hpp"
@@ -83,80 +83,6 @@ struct LookCloser {
         const bool is_buried = columns.burial.buried(part.patch, Samples(piece)) != 0;
         if (is_buried) columns.bury(own, 1U << square);
         columns.note(own, part.patch, is_buried);
-    }
-};
-
-/// The exposed parts of the triangles that are partly buried.
-struct Pieces {
-    MeshPatches patches;
-    const u32* findings;
-    const u32* places;
-    const u32* squares;
-
-    template <class Visit>
-    VX_HOST_DEVICE void for_each(u64 number, Visit visit) const {
-        constexpr i32 side = 8 * squares_per_side;
-        const u32 owner = patches.owner(number);
-        if (!Findings::is_cut(findings[owner])) return;
-        const Patch patch = patches.patch(number, owner);
-        if (patch.cells.empty()) return;
-        u32 rows[side];
-        for (i32 x = 0; x < side; ++x) rows[x] = ~buried_in_row(places[number], x);
-        for (i32 x = 0; x < side; ++x) {
-            while (rows[x] != 0) {
-                // The first run of the row, and the rows after it that have all of that.
-                const i32 y = lowest_bit(rows[x]);
-                const u32 run = rows[x] & ~(rows[x] + (1U << y));
-                i32 end = x;
-                for (; end < side && (rows[end] & run) == run; ++end) rows[end] &= ~run;
-                const Polygon piece = patch.outline().within(x * square_units, y * square_units,
-                                                             (end - x) * square_units,
-                                                             count_bits(run) * square_units);
-                for (u32 i = 2; i < piece.size(); ++i) {
-                    visit(Triangle{patch.snapped(piece[0]), patch.snapped(piece[i - 1]),
-                                   patch.snapped(piece[i])});
-                }
-            }
-        }
-    }
-
-private:
-    [[nodiscard]] VX_HOST_DEVICE u32 buried_in_row(u32 place, i32 x) const {
-        if (place == no_suspect) return 0;
-        const u32* pairs =
-            squares + (u64{place} * brick_columns + u64{8} * (x / squares_per_side)) / 2;
-        u32 row = 0;
-        for (i32 y = 0; y < 8; ++y)
-            row |=
-                (pairs[y / 2] >> (16 * (y % 2) + squares_per_side * (x % squares_per_side)) & 15U)
-                << 4 * y;
-        return row;
-    }
-};
-
-/// Over patches, and one more.
-struct CountPieces {
-    Pieces pieces;
-    u64 patch_count;
-    u32* counts;
-
-    VX_HOST_DEVICE void operator()(u64 number) const {
-        u32 count = 0;
-        if (number < patch_count) pieces.for_each(number, [&](const Triangle&) { ++count; });
-        counts[number] = count;
-    }
-};
-
-/// Over patches.
-struct ListPieces {
-    Pieces pieces;
-    const u64* firsts;
-    Triangle* listed;
-
-    VX_HOST_DEVICE void operator()(u64 number) const {
-        u64 next = firsts[number];
-        if (next == firsts[number + 1]) return;
-        pieces.for_each(number, [&](const Triangle& piece) { listed[next++] = piece; });
     }
 };
 

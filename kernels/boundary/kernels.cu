@@ -1,6 +1,6 @@
 // The kernels that find the boundary of a solid.
-#include "boundary/burial_steps.hpp"
 #include "boundary/exposure_steps.hpp"
+#include "boundary/piece_steps.hpp"
 #include "runtime/cuda/launch.cuh"
 #include "runtime/turns.hpp"
 
@@ -28,6 +28,8 @@ VX_PUBLISHING_KERNEL(FindSuspects);
 VX_KERNEL(ListDoubtfulColumns);
 VX_PUBLISHING_KERNEL(InTurns<FindBuriedSquares>);
 VX_PUBLISHING_KERNEL(InTurns<LookCloser>);
+VX_KERNEL(CountRectangles);
+VX_KERNEL(ListRectangles);
 VX_KERNEL(CountPieces);
 VX_KERNEL(ListPieces);
 VX_PUBLISHING_KERNEL(KeepWholeTriangles);

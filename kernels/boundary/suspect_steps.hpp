@@ -83,16 +83,19 @@ struct SuspectCounts {
     u64 suspects, doubtful;
 };
 
-/// Over patches.
+/// Over the patches from `first` on.
 struct FindSuspects {
     MeshPatches patches;
     CellMap cells;
+    u64 first;
+    SuspectCounts earlier;
     u32* findings;
     u32* places;  ///< Of each patch in the list.
     Suspect* suspects;
     SuspectCounts* total;
 
-    VX_HOST_DEVICE void operator()(u64 number) const {
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 number = first + index;
         const u32 owner = patches.owner(number);
         const Patch patch = patches.patch(number, owner);
         places[number] = no_suspect;
@@ -109,10 +112,11 @@ struct FindSuspects {
                          (buried != 0 ? Findings::buried | Findings::proven : 0);
         Findings::add(&findings[owner], seen);
         if (others == 0) return;
-        const u64 place = atomic_add(&total->suspects, u64{1});
-        suspects[place] = {buried, doubtful,
-                           atomic_add(&total->doubtful, u64{count_bits(doubtful)}),
-                           static_cast<u32>(number), owner};
+        const u64 place = earlier.suspects + atomic_add(&total->suspects, u64{1});
+        suspects[place] = {
+            buried, doubtful,
+            earlier.doubtful + atomic_add(&total->doubtful, u64{count_bits(doubtful)}),
+            static_cast<u32>(number), owner};
         places[number] = static_cast<u32>(place);
     }
 
