@@ -3,6 +3,7 @@
 
 #include <cfloat>
 
+#include "geometry/warp.hpp"
 #include "grid/chunk_views.hpp"
 #include "runtime/step.hpp"
 
@@ -44,16 +45,37 @@ struct PackValues {
     float* values;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 slot = index / brick_columns;
-        const auto column = static_cast<u32>(index % brick_columns);
-        auto bits = static_cast<u32>(packing.set[index / 8] >> 8 * (index % 8) & 0xFF);
+        const auto bits = static_cast<u32>(packing.set[index / 8] >> 8 * (index % 8) & 0xFF);
+        const u32 next = packing.index(index / brick_columns, 8 * (index % brick_columns));
+#ifdef __CUDA_ARCH__
+        // A warp's values lie in a row, which it gathers first, so as to write whole lines.
+        __shared__ float rows[16][256];
+        float* const row = rows[thread_in_block() / 32];
+        const u32 first = __shfl_sync(whole_warp, next, 0);
+        const u32 end = __shfl_sync(whole_warp, next + count_bits(bits), 31);
+        convert(index, bits, row + (next - first));
+        __syncwarp();
+        for (u32 at = first + index % 32; at < end; at += 32) values[at] = row[at - first];
+#else
+        convert(index, bits, values + next);
+#endif
+    }
+
+private:
+    VX_HOST_DEVICE void convert(u64 index, u32 bits, float* to) const {
         if (bits == 0) return;
         const u32 negative = inside != nullptr ? inside[index] : 0;
-        for (u32 next = packing.index(slot, 8 * column); bits != 0; bits &= bits - 1) {
-            const i32 z = lowest_bit(bits);
-            const float value =
-                least(static_cast<float>(scratch[scratch_index(slot, column, z)] * scale), limit);
-            values[next++] = (negative >> z & 1) != 0 ? -greatest(value, FLT_MIN) : value;
+        const float* const from =
+            scratch + scratch_index(index / brick_columns, index % brick_columns, 0);
+        float own[8];
+        VX_UNROLL
+        for (u32 z = 0; z < 8; ++z)
+            own[z] = (bits >> z & 1) != 0 ? from[scratch_index(0, 0, z)] : 0;
+        VX_UNROLL
+        for (u32 z = 0; z < 8; ++z) {
+            if ((bits >> z & 1) == 0) continue;
+            const float value = least(static_cast<float>(own[z] * scale), limit);
+            *to++ = (negative >> z & 1) != 0 ? -greatest(value, FLT_MIN) : value;
         }
     }
 };
