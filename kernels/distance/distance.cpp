@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "bricks/refine.hpp"
-#include "distance/list_steps.hpp"
+#include "distance/offset_steps.hpp"
 #include "distance/sign_steps.hpp"
 #include "distance/tiny_steps.hpp"
 #include "distance/tree_steps.hpp"
@@ -18,6 +18,7 @@ constexpr double widest_listed_band = 6;
 /// From these on, enough triangles are tiny to be worth measuring apart. Fewer leave a GPU idle.
 constexpr u32 least_triangles_for_tiny = 200'000;
 constexpr double least_crowding_for_tiny = 3;
+constexpr double least_crowding_on_gpu = 10;
 constexpr u32 tiny_extent = 3 * voxel_units;
 
 constexpr u64 bytes_per_frame =
@@ -68,8 +69,11 @@ void measure_octets(Backend& backend, const LevelBand& band, const Octets& octet
 
 }  // namespace
 
-bool BandShape::is_narrow() const {
-    return width <= widest_listed_band && level.is_plain() && scale == Real3{1, 1, 1};
+bool BandShape::is_narrow(u64 triangles) const {
+    // Tiny triangles are in no list, and the voxels on a level need the lists again.
+    const bool suits_level = has_values && triangles < least_triangles_for_tiny;
+    return reach() <= widest_listed_band && (level.is_plain() || suits_level) &&
+           scale == Real3{1, 1, 1};
 }
 
 double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape& shape) {
@@ -98,13 +102,18 @@ Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const Ba
       shape_(shape),
       has_floor_(has_floor),
       background_(shape.width != full_band ? rounded_up(shape.width * shape.unit) : 0) {
-    if (shape.is_narrow()) return;
+    if (shape.is_narrow(mesh_.own_count())) return;
     search_.emplace(backend, boundary.tree(), shape.scale, shape.reach() + 0.02);
 }
 
 bool Band::is_crowded() const {
     return mesh_.own_count() >= least_triangles_for_tiny &&
            crowding_of(mesh_.own_count(), shape_.dims) >= least_crowding_for_tiny;
+}
+
+bool Band::takes_tiny_apart() const {
+    return is_crowded() && (!backend_.is_gpu() ||
+                            crowding_of(mesh_.own_count(), shape_.dims) >= least_crowding_on_gpu);
 }
 
 TileNeeds Band::needs() const {
@@ -122,8 +131,8 @@ TileNeeds Band::needs() const {
         });
         return needs;
     }
-    needs.reach = reach_from_centres(shape_.width + 0.01);
-    if (!is_crowded()) needs.bytes_per_contact = bytes_per_frame;
+    needs.reach = reach_from_centres(shape_.reach() + 0.01);
+    if (!takes_tiny_apart()) needs.bytes_per_contact = bytes_per_frame;
     if (!has_floor_) return needs;
     needs.markers.emplace_back([this](const BrickMap& map) {
         run_step(backend_, solid_.count, MarkSolidFloor{solid_, map});
@@ -153,9 +162,10 @@ void Band::measure_from_tiny(const BinnedTile& tile, float* squared) const {
     }
 }
 
-void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* active) const {
+void Band::measure_from_lists(const BinnedTile& tile, const u8* inside, float* distances,
+                              u8* active) const {
     const u64 bricks = tile.bricks.count;
-    const bool has_tiny = is_crowded();
+    const bool has_tiny = takes_tiny_apart();
     // Only a single column of bricks can get this far with more contacts than `starts` can count.
     if (tile.contact_count > UINT32_MAX - stretch_frames)
         throw OutOfMemory{tile.contact_count * bytes_per_frame};
@@ -166,7 +176,7 @@ void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* acti
     backend_.scan(counts.data(), starts.data(), static_cast<u32>(starts.size()));
     const u64 most = has_tiny ? starts.read(bricks) : tile.contact_count;
     const Point size = tile.bricks.tile.size();
-    if (most > most_frames_of_tile && size.x * size.y > 1)
+    if (has_tiny && most > most_frames_of_tile && size.x * size.y > 1)
         throw OutOfMemory{most * bytes_per_frame};
 
     const Buffer<ListEntry> entries(backend_, most);
@@ -174,7 +184,7 @@ void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* acti
     const Buffer<float> stretches(backend_, most / stretch_frames * brick_voxels);
     const FrameLists lists{tile.bricks, starts.data(), entries.data(), frames.data(),
                            stretches.data()};
-    const auto band = static_cast<float>(shape_.width);
+    const auto band = static_cast<float>(shape_.reach());
     if (has_tiny) measure_from_tiny(tile, distances);
     run_step(backend_, most != 0 ? tile.work.count : 0,
              ListEntries{contacts, starts.data(), counts.data(), entries.data()});
@@ -182,6 +192,9 @@ void Band::measure_from_lists(const BinnedTile& tile, float* distances, u8* acti
     run_step(backend_, most / stretch_frames * brick_columns, MeasureStretches{lists});
     run_step(backend_, bricks * brick_columns,
              MeasureFromFrames{lists, band, has_tiny, distances, active});
+    if (shape_.level.is_plain()) return;
+    run_step(backend_, bricks * brick_columns,
+             MoveToLevel{tile.work.mesh, lists, shape_.level, active, inside, distances});
 }
 
 void Band::measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const {
@@ -197,11 +210,13 @@ Chunk Band::distances(const BinnedTile& tile, bool is_signed) {
     const Buffer<float> scratch(backend_, tile.bricks.count * brick_voxels);
     if (search_) {
         measure_from_tree(tile, chunk.inside.data(), scratch.data());
+    } else {
+        measure_from_lists(tile, columns_of(chunk.inside), scratch.data(), columns_of(chunk.set));
+    }
+    if (search_ || !shape_.level.is_plain()) {
         run_step(backend_, tile.bricks.count * brick_columns,
                  SplitValues{tile.bricks, static_cast<float>(shape_.width), scratch.data(),
                              columns_of(chunk.set), columns_of(chunk.inside)});
-    } else {
-        measure_from_lists(tile, scratch.data(), columns_of(chunk.set));
     }
     if (is_signed) chunk.runs = runs_above(tile, chunk.inside);
 

@@ -14,6 +14,7 @@ struct BandShape {
     double unit = 1;
     Real3 scale{1, 1, 1};  ///< A voxel's sides.
     Point dims{};
+    bool has_values = true;  ///< Or else only its sign is wanted.
 
     /// How far from the boundary a voxel can be in the band.
     [[nodiscard]] double reach() const {
@@ -21,7 +22,7 @@ struct BandShape {
     }
 
     /// Whether it is measured in float from each brick's own frame, and otherwise in double.
-    [[nodiscard]] bool is_narrow() const;
+    [[nodiscard]] bool is_narrow(u64 triangles) const;
 };
 
 /// About what share of the grid's voxels are in the band.
@@ -56,9 +57,11 @@ public:
     [[nodiscard]] bool is_crowded() const;
 
 private:
+    [[nodiscard]] bool takes_tiny_apart() const;
     [[nodiscard]] Buffer<u64> solid_in(const BinnedTile& tile) const;
     void measure_from_tiny(const BinnedTile& tile, float* squared) const;
-    void measure_from_lists(const BinnedTile& tile, float* distances, u8* active) const;
+    void measure_from_lists(const BinnedTile& tile, const u8* inside, float* distances,
+                            u8* active) const;
     void measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const;
 
     Backend& backend_;

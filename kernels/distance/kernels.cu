@@ -1,5 +1,5 @@
 // The kernels that measure distances.
-#include "distance/list_steps.hpp"
+#include "distance/offset_steps.hpp"
 #include "distance/sign_steps.hpp"
 #include "distance/tiny_steps.hpp"
 #include "distance/tree_steps.hpp"
@@ -15,6 +15,7 @@ VX_KERNEL(ListEntries);
 VX_KERNEL(MakeFrames);
 VX_KERNEL(MeasureStretches);
 VX_KERNEL(MeasureFromFrames);
+VX_KERNEL(MoveToLevel);
 VX_KERNEL(FitSlabs);
 VX_PUBLISHING_KERNEL(InTurns<RefineCells<LevelBand>>);
 VX_PUBLISHING_KERNEL(InTurns<GatherCandidates>);

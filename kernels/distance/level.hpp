@@ -1,9 +1,23 @@
 // The surface that results are measured from: the boundary, moved by an offset and hollowed.
 #pragma once
 
-#include "geometry/triangle.hpp"
+#include "geometry/nearest_point.hpp"
 
 namespace voxelize {
+
+/// The unit vector from a triangle to a point, or zero on it.
+inline VX_HOST_DEVICE_RARE Float3 away_from(const Triangle& triangle, Point point, Real3 scale) {
+    const Real3 weights = TriangleProbe(triangle, scale).nearest_to(point).weights;
+    const auto from = [&](Point corner) { return point.as<double>() - corner.as<double>(); };
+    Real3 away = (from(triangle.a) * weights.x + from(triangle.b) * weights.y +
+                  from(triangle.c) * weights.z) *
+                 scale;
+    const double size = length(away);
+    if (size < 1e-3) return {0, 0, 0};
+    // Rounding must not tilt a face that lies along the axes, or ties would break at random.
+    away = away * (0x1p20 / size);
+    return (Real3{rint(away.x), rint(away.y), rint(away.z)} * 0x1p-20).as<float>();
+}
 
 /// Lengths are in the longest side of a voxel.
 struct Level {

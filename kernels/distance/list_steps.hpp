@@ -114,7 +114,8 @@ struct MakeFrames {
             return (below(near.high[axis] + 1) & ~below(near.low[axis])) << 8 * axis;
         };
         DistanceFrame frame = distance_frame(triangle, brick);
-        frame.near = layers(0) | layers(1) | layers(2);
+        frame.near = layers(0) | layers(1) | layers(2) |
+                     (triangle.extent() != 0 ? DistanceFrame::has_extent : 0);
         lists.frames[index] = frame;
     }
 };

@@ -51,21 +51,6 @@ struct Octets {
         if (packing.has(slot, bit_in_brick(voxel)) && found.distance() <= search.limit)
             claims[packing.index(slot, bit_in_brick(voxel))] = found.rank();
     }
-
-private:
-    VX_HOST_DEVICE_RARE static Float3 away_from(const Triangle& triangle, Point point,
-                                                Real3 scale) {
-        const Real3 weights = TriangleProbe(triangle, scale).nearest_to(point).weights;
-        const auto from = [&](Point corner) { return point.as<double>() - corner.as<double>(); };
-        Real3 away = (from(triangle.a) * weights.x + from(triangle.b) * weights.y +
-                      from(triangle.c) * weights.z) *
-                     scale;
-        const double size = length(away);
-        if (size < 1e-3) return {0, 0, 0};
-        // Rounding must not tilt a face that lies along the axes, or ties would break at random.
-        away = away * (0x1p20 / size);
-        return (Real3{rint(away.x), rint(away.y), rint(away.z)} * 0x1p-20).as<float>();
-    }
 };
 
 /// Over octets. One that takes too much effort is listed as hard, with its reaches as its values.

@@ -24,6 +24,9 @@ struct alignas(16) DistanceFrame {
     Edge sides[2];
     u32 near = ~0U;  ///< A byte for each axis: the layers of voxels that are worth measuring.
 
+    /// In `near`, unless the triangle is a point, as those of a hole's closure are.
+    static constexpr u32 has_extent = 1U << 24;
+
     [[nodiscard]] VX_HOST_DEVICE float squared_at(Float3 voxel) const {
         const auto [x, y, z] = voxel;
         const float pu = fmaf(u.z, z, fmaf(u.x, x, u.y * y));
@@ -47,6 +50,7 @@ struct alignas(16) DistanceFrame {
 
     /// Lowers each of a column's eight squared distances to this triangle's.
     VX_HOST_DEVICE void lower_column(float x, float y, float* squared) const {
+        if ((near & has_extent) == 0) return lower_from_point(x, y, squared);
 #ifdef __CUDA_ARCH__
         constexpr i32 together = 2;
 #else
@@ -57,6 +61,17 @@ struct alignas(16) DistanceFrame {
             if ((near >> (16 + first) & ((1U << together) - 1)) == 0) continue;
             for (i32 z = first; z < first + together; ++z)
                 squared[z] = least(squared[z], squared_at({x, y, static_cast<float>(z)}));
+        }
+    }
+
+private:
+    /// A point's frame lies along the axes. Within a band nothing is rounded, either way.
+    VX_HOST_DEVICE void lower_from_point(float x, float y, float* squared) const {
+        const float across = fmaf(x - base_start, x - base_start, (y + height) * (y + height));
+        VX_UNROLL
+        for (i32 z = 0; z < 8; ++z) {
+            const float along = static_cast<float>(z) - base_inward;
+            squared[z] = least(squared[z], fmaf(along, along, across));
         }
     }
 };

@@ -32,7 +32,8 @@ BandShape shape_of(const Run& run) {
                       is_filled},
             .unit = unit,
             .scale = is_cubic(sides) ? Real3{1, 1, 1} : to_real3(sides) / unit,
-            .dims = run.dims};
+            .dims = run.dims,
+            .has_values = is_distance(options.mode)};
 }
 
 /// A wide band's size follows from a few samples, long before the memory would fill.
@@ -146,7 +147,8 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
 void cover_band(Run& run, Boundary& boundary, const Band& band, const BandShape& shape,
                 const TileNeeds& needs, const Stage& stage) {
     std::optional<OwnedSearch> search;
-    const bool searches = run.options.channels.any() && (!band.uses_lists() || band.is_crowded());
+    const bool searches = run.options.channels.any() &&
+                          (!band.uses_lists() || band.is_crowded() || !shape.level.is_plain());
     if (band.uses_lists()) run.snapped = boundary.mesh();
     if (band.uses_lists() && !searches) boundary.release_trees();
     if (searches) {

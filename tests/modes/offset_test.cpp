@@ -55,7 +55,7 @@ BACKEND_TEST("sdf follows the moved surface, with its whole band") {
 }
 
 BACKEND_TEST("offsets agree with distances to every triangle") {
-    for (unsigned seed = 0; seed < 10; ++seed) {
+    for (unsigned seed = 0; seed < seeds(10); ++seed) {
         RandomMeshes random(seed);
         const Index3 dims = random.dims(30, 50);
         const Mesh mesh = random.blob({18, 20, seed % 2 == 0 ? 19.0 : 2.0}, 14, 1);
@@ -78,6 +78,22 @@ BACKEND_TEST("offsets agree with distances to every triangle") {
             REQUIRE(std::abs(found[i] - std::clamp(wanted, -3.0, 3.0)) < 0.01);
             REQUIRE((set[i] != 0) == (found[i] < 0));
         });
+    }
+}
+
+BACKEND_TEST("sdf has the sign of solid at centres that lie on the moved surface") {
+    // Its normal is (3, 4, 0) / 5, so the distances to it are whole tenths.
+    const Mesh slope = triangle({-32, 36, -40}, {48, -24, -40}, {8, 6, 90});
+    for (const Mesh& mesh : {box(4, 12), box(3.5, 12.5), sheet(8), slope}) {
+        for (const auto& [offset, wall] :
+             {std::pair{0.5, 0.0}, {1.0, 0.0}, {-1.5, 0.0}, {0.0, 1.5}, {1.5, 2.0}, {0.7, 0.0}}) {
+            INFO("offset " << offset << ", wall " << wall);
+            const std::vector<float> found =
+                values(voxelizer.run(mesh, sixteen(Mode::sdf, offset, wall)));
+            CHECK(std::ranges::equal(
+                occupancy(voxelizer.run(mesh, sixteen(Mode::solid, offset, wall))), found,
+                [](int is_set, float value) { return (is_set != 0) == (value < 0); }));
+        }
     }
 }
 
