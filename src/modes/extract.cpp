@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 #include <voxelize/error.hpp>
 
 #include "base/host_memory.hpp"
+#include "base/large_array.hpp"
+#include "base/large_pages.hpp"
 #include "base/srgb.hpp"
 #include "dense/on_stream.hpp"
 #include "grid/bricks.hpp"
@@ -68,17 +71,27 @@ u64 host_bytes(const MeshLayout& layout) {
     return layout.size.vertices * sizeof(Real3) + layout.size.triangles * 4 * per_triangle;
 }
 
+/// One thread would spend longer on its page faults than the GPU does on the mesh.
+template <class T>
+void make_room(std::vector<T>& items, std::size_t count) {
+    items.reserve(count);
+    const std::span<char> pages = use_large_pages(items.data(), count * sizeof(T));
+    tbb::parallel_for(std::size_t{0}, pages.size() / large_page,
+                      [&](std::size_t page) { touch_page(pages, page); });
+    items.resize(count);
+}
+
 /// Gathers pieces in host memory.
 class MeshBuilder {
 public:
     explicit MeshBuilder(const MeshLayout& layout) : layout_(layout) {
-        mesh_.positions.resize(3 * layout.size.vertices);
-        mesh_.indices.resize(3 * layout.size.triangles);
+        tbb::parallel_invoke([&] { make_room(mesh_.positions, 3 * layout.size.vertices); },
+                             [&] { make_room(mesh_.indices, 3 * layout.size.triangles); });
         colors_.resize(layout.has_colors ? layout.size.vertices : 0);
     }
 
     void add(Backend& backend, const MeshPiece& piece) {
-        std::vector<MeshVertex> copied(backend.is_gpu() ? piece.vertex_count() : 0);
+        LargeArray<MeshVertex> copied(backend.is_gpu() ? piece.vertex_count() : 0);
         if (backend.is_gpu())
             backend.copy(copied.data(), piece.own_vertices(), copied.size() * sizeof(MeshVertex));
         if (piece.triangles.size() != 0)
@@ -102,7 +115,7 @@ public:
         std::array<float, 256> linear{};
         for (int code = 0; code < 256; ++code) linear.at(code) = linear_from_srgb(code / 255.0);
         std::vector<float>& light = mesh_.appearance.corner_colors;
-        light.resize(3 * mesh_.indices.size());
+        make_room(light, 3 * mesh_.indices.size());
         tbb::parallel_for(std::size_t{0}, mesh_.indices.size(), [&](std::size_t corner) {
             for (i32 i = 0; i < 3; ++i)
                 light[3 * corner + i] = linear.at(colors_[mesh_.indices[corner]][i]);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,18 +9,10 @@
 #include <span>
 #include <system_error>
 
+#include "base/large_pages.hpp"
+
 namespace voxelize::reading {
 namespace {
-
-constexpr std::size_t large_page = 2 << 20;
-
-/// Asks for large pages, and returns the part of the memory that they can cover.
-std::span<char> use_large_pages(void* memory, std::size_t bytes) {
-    if (std::align(large_page, 2 * large_page, memory, bytes) == nullptr) return {};
-    bytes -= bytes % large_page;
-    madvise(memory, bytes, MADV_HUGEPAGE);
-    return {static_cast<char*>(memory), bytes};
-}
 
 class OpenFile {
 public:
@@ -120,11 +111,8 @@ Bytes load_start(Source& source, std::size_t length) {
 
 void populate(Source& source, void* memory, std::size_t bytes) {
     const std::span<char> pages = use_large_pages(memory, bytes);
-    source.for_each(pages.size() / large_page, 0, [&](std::size_t page) {
-        // Every small page is touched, since large ones may not be had.
-        volatile char* const first = &pages[page * large_page];
-        for (std::size_t at = 0; at < large_page; at += 4096) first[at] = 0;
-    });
+    source.for_each(pages.size() / large_page, 0,
+                    [&](std::size_t page) { touch_page(pages, page); });
 }
 
 }  // namespace voxelize::reading
