@@ -1,9 +1,11 @@
 // Rows that run programs: ours, and cuda_voxelizer if it is given.
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_for_each.h>
 
 #include <cstdio>
 #include <fstream>
+#include <numeric>
 #include <voxelize/error.hpp>
 #include <voxelize/read.hpp>
 #include <voxelize/voxelizer.hpp>
@@ -126,6 +128,31 @@ void save_stl(const Mesh& mesh, const fs::path& file) {
     std::ofstream(file) << bytes;
 }
 
+/// On every core.
+std::string time_to_copy(const fs::path& folder) {
+    const test::ScratchFolder copies;
+    const std::vector<fs::path> files(fs::directory_iterator(folder), {});
+    const double time = milliseconds([&] {
+        tbb::parallel_for_each(
+            files, [&](const fs::path& file) { copy_file(file, copies.path() / file.filename()); });
+    });
+    std::uintmax_t bytes = 0;
+    for (const fs::path& file : files) bytes += file_size(file);
+    return fmt::format("{} MB, copied in {:.0f} ms", bytes / 1'000'000, time);
+}
+
+/// The mean time of each stage for a file.
+std::string stage_times(const std::string& report) {
+    std::string text;
+    for (const char* stage : {"read", "voxelize", "write"}) {
+        const std::vector<double> times = numbers_after(report, fmt::format("\"{}\":", stage));
+        text += fmt::format(
+            ", {} {:.1f}", stage,
+            1000 * std::reduce(times.begin(), times.end()) / static_cast<double>(times.size()));
+    }
+    return text;
+}
+
 void small_files_row(Bench& bench, unsigned files, Mode mode, int resolution, const char* format) {
     const std::string name =
         fmt::format("folder {} {} {} {}", files, to_string(mode), resolution, format);
@@ -140,27 +167,30 @@ void small_files_row(Bench& bench, unsigned files, Mode mode, int resolution, co
     });
     fmt::print("{:34}", name);
     bool is_right = true;
+    std::string copying;
     for (const std::string_view device : {"cuda", "cpu"}) {
         if (device == "cuda" && cuda_status().gpus.empty()) continue;
         std::vector<double> times;
         std::vector<double> starts;
+        std::string report;
         for (int i = 0; i < (files > 1000 ? 1 : 3); ++i) {
             const test::ScratchFolder out;
             const std::string command = fmt::format(
                 "{} {} -o {} --mode {} --res {} --format {} --device {} --json 2>/dev/null",
                 in_quotes(bench.settings.program), in_quotes(in.path()), in_quotes(out.path()),
                 to_string(mode), resolution, format, device);
-            std::string report;
             times.push_back(milliseconds([&] { report = output_of(command); }));
             if (device == "cuda")
                 starts.push_back(milliseconds([] { output_of(only_starting_cuda()); }));
             is_right &= std::ranges::is_permutation(numbers_after(report, "\"voxels\":"), expected);
+            if (copying.empty()) copying = time_to_copy(out.path());
         }
         fmt::print("  {} {:5.0f} ms, {:5.0f} a second", device, median(times),
                    files / median(times) * 1000);
-        if (!starts.empty()) fmt::print(" (only starting CUDA {:.0f} ms)", median(starts));
+        if (!starts.empty())
+            fmt::print(" (only starting CUDA {:.0f} ms{})", median(starts), stage_times(report));
     }
-    fmt::print("  {}\n", bench.verdict(is_right));
+    fmt::print("  {}  {}\n", copying, bench.verdict(is_right));
 }
 
 }  // namespace
