@@ -1,11 +1,11 @@
 // A vector for results, whose pages are first touched by the threads that fill them.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstdlib>
 #include <new>
 #include <vector>
+
+#include "base/large_pages.hpp"
 
 namespace voxelize {
 
@@ -18,12 +18,8 @@ struct UntouchedAllocator {
     explicit UntouchedAllocator(const UntouchedAllocator<U>& /*other*/) {}
 
     [[nodiscard]] T* allocate(std::size_t count) const {
-        constexpr std::size_t huge_page = 2 << 20;
-        const std::size_t bytes = count * sizeof(T);
-        const bool is_large = bytes >= 2 * huge_page;
-        void* memory = nullptr;
-        if (posix_memalign(&memory, is_large ? huge_page : 16, bytes) != 0) throw std::bad_alloc();
-        if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
+        void* const memory = allocate_aligned(count * sizeof(T), 16);
+        if (memory == nullptr) throw std::bad_alloc();
         return static_cast<T*>(memory);
     }
 

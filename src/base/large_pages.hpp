@@ -3,12 +3,22 @@
 
 #include <sys/mman.h>
 
+#include <cstdlib>
 #include <memory>
 #include <span>
 
 namespace voxelize {
 
 inline constexpr std::size_t large_page = 2 << 20;
+
+/// In large pages if it fills two. Null if there is no room; `std::free` takes it back.
+inline void* allocate_aligned(std::size_t bytes, std::size_t alignment) {
+    const bool is_large = bytes >= 2 * large_page;
+    void* memory = nullptr;
+    if (posix_memalign(&memory, is_large ? large_page : alignment, bytes) != 0) return nullptr;
+    if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
 
 /// Asks for large pages, and returns the part of the memory that they can cover.
 inline std::span<char> use_large_pages(void* memory, std::size_t bytes) {

@@ -1,5 +1,4 @@
 // The CPU back end: host memory, and scans and sorts on oneTBB's threads.
-#include <sys/mman.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_sort.h>
 
@@ -9,12 +8,11 @@
 #include <vector>
 
 #include "base/host_memory.hpp"
+#include "base/large_pages.hpp"
 #include "runtime/device.hpp"
 
 namespace voxelize {
 namespace {
-
-constexpr u64 huge_page = u64{2} << 20;
 
 /// Calls `work(block, begin, end)` for blocks of a size that is worth a thread.
 template <class Work>
@@ -45,18 +43,14 @@ public:
 
     void* allocate(u64 bytes) override {
         // The system hands out more than it has, and kills the process when that is used.
-        if (bytes > 64 * huge_page && bytes > free_host_memory()) return nullptr;
-        void* memory = nullptr;
-        const bool is_large = bytes >= 2 * huge_page;
-        if (posix_memalign(&memory, is_large ? huge_page : 64, bytes) != 0) return nullptr;
-        if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
-        return memory;
+        if (bytes > 64 * large_page && bytes > free_host_memory()) return nullptr;
+        return allocate_aligned(bytes, 64);
     }
 
     void free(void* memory) noexcept override { std::free(memory); }
 
     void clear(void* memory, u64 bytes) override {
-        for_blocks(bytes, huge_page, [&](u64, u64 begin, u64 end) {
+        for_blocks(bytes, large_page, [&](u64, u64 begin, u64 end) {
             std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
         });
     }
