@@ -24,8 +24,6 @@ struct TooLarge {
     double excess;
 };
 
-bool can_split(const Range& range) { return range.size().x > 1 || range.size().y > 1; }
-
 /// Usually too many, but a list's unused memory is never touched.
 u64 likely_contacts(const TilePlan& plan, const Range& range, const MemoryBudget& budget) {
     const Vector<u64> size = range.size().as<u64>();

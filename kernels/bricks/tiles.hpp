@@ -11,6 +11,9 @@ namespace voxelize {
 /// A map of this many places takes 128 MiB with its ranks, and covers 6,500 voxels a side.
 inline constexpr u64 max_tile_places = u64{1} << 29;
 
+/// A tile has the grid's whole height, so a single column of bricks is the least.
+inline bool can_split(const Range& tile) { return tile.size().x > 1 || tile.size().y > 1; }
+
 /// What the stages of a recipe need of each tile. `|` gives what two need together.
 struct TileNeeds {
     Reach reach{};

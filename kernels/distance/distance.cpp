@@ -175,8 +175,7 @@ void Band::measure_from_lists(const BinnedTile& tile, const u8* inside, float* d
     run_step(backend_, tile.work.count, CountFrames{contacts, counts.data()});
     backend_.scan(counts.data(), starts.data(), static_cast<u32>(starts.size()));
     const u64 most = has_tiny ? starts.read(bricks) : tile.contact_count;
-    const Point size = tile.bricks.tile.size();
-    if (has_tiny && most > most_frames_of_tile && size.x * size.y > 1)
+    if (has_tiny && most > most_frames_of_tile && can_split(tile.bricks.tile))
         throw OutOfMemory{most * bytes_per_frame};
 
     const Buffer<ListEntry> entries(backend_, most);

@@ -17,8 +17,7 @@ Buffer<VoxelHit> hits_by(const Rule& rule, Backend& backend, const Contacts& wor
     run_step(backend, work.count, CountVoxelHits<Rule>{work, rule, counts.data()});
     backend.scan(counts.data(), firsts.data(), static_cast<u32>(counts.size()));
     const u64 count = firsts.read(work.count);
-    const Point size = work.rules.tile.size();
-    if (count > most_hits_of_tile && size.x * size.y > 1)
+    if (count > most_hits_of_tile && can_split(work.rules.tile))
         throw OutOfMemory{count * sizeof(VoxelHit)};
     Buffer<VoxelHit> hits(backend, count);
     run_step(backend, work.count, ListVoxelHits<Rule>{work, rule, firsts.data(), hits.data()});
