@@ -11,16 +11,6 @@ namespace {
 
 constexpr u64 patches_per_launch = u64{1} << 24;
 
-Buffer<Triangle> find_closures(Backend& backend, const SolidSurvey& survey) {
-    const Closures closures{survey.solid(), survey.edge_masks()};
-    const u64 count = 6 * survey.keys.size();
-    const Numbering numbering = number_items(backend, count, CountClosures{closures, nullptr});
-    if (numbering.total == 0) return {};
-    Buffer<Triangle> points = outside_budget<Triangle>(backend, numbering.total);
-    run_step(backend, count, ListClosures{closures, numbering.firsts.data(), points.data()});
-    return points;
-}
-
 /// The result takes the place of the masks of crossed edges.
 CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool fills_slits) {
     const SolidMap solid = survey.solid();
@@ -37,21 +27,6 @@ CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool fills
     return cells;
 }
 
-Buffer<Triangle> cut_out(Backend& backend, const ExposedSquares& exposed, u64 patch_count) {
-    Numbering listed =
-        number_items(backend, patch_count, CountRectangles{exposed, patch_count, nullptr});
-    const auto rectangles = outside_budget<Rectangle>(backend, listed.total);
-    run_step(backend, patch_count,
-             ListRectangles{exposed, listed.firsts.data(), rectangles.data()});
-    listed = {};
-
-    const Pieces pieces{exposed.patches, rectangles.data(), rectangles.size()};
-    listed = number_items(backend, rectangles.size(), CountPieces{pieces, nullptr});
-    Buffer<Triangle> result = outside_budget<Triangle>(backend, listed.total);
-    run_step(backend, rectangles.size(), ListPieces{pieces, listed.firsts.data(), result.data()});
-    return result;
-}
-
 }  // namespace
 
 Boundary::Boundary(Backend& backend, const SnappedMesh& mesh)
@@ -59,7 +34,9 @@ Boundary::Boundary(Backend& backend, const SnappedMesh& mesh)
 
 void Boundary::trim(SolidSurvey& survey, const FaceRules& rules) {
     std::vector<Buffer<Triangle>> added;
-    if (!rules.is_exact) added.push_back(find_closures(backend_, survey));
+    if (!rules.is_exact)
+        added.push_back(list_items(backend_, 6 * survey.keys.size(),
+                                   Closures{survey.solid(), survey.edge_masks()}));
     added.push_back(cut_buried_faces(
         {survey.solid(), classify_cells(backend_, survey, !rules.is_exact), survey.doubts.data()},
         rules));
@@ -116,7 +93,9 @@ Buffer<Triangle> Boundary::cut_buried_faces(const CellMap& cells, const FaceRule
     kept_ = std::move(kept);
     dropped_ = triangles - found.kept;
 
-    return cut_out(backend_, {patches, findings.data(), places.data(), squares.data()}, count);
+    const Buffer<Rectangle> rectangles = list_items(
+        backend_, count, ExposedSquares{patches, findings.data(), places.data(), squares.data()});
+    return list_items(backend_, rectangles.size(), Pieces{patches, rectangles.data()});
 }
 
 DistanceTree Boundary::own_tree() {

@@ -182,9 +182,23 @@ private:
 /// The middles of the edges that leave the solid and cross no face, which is where a hole's closure
 /// is. An index stands for one of the six directions out of a brick and the run above it.
 struct Closures {
+    using Item = Triangle;  ///< Whose corners are one point.
+
     SolidMap solid;
     EdgeMasks edges;
 
+    template <class Visit>
+    VX_HOST_DEVICE void for_each(u64 index, Visit visit) const {
+        for_each_word(index, [&](Point brick, u32 x, u64 bits, Point way) {
+            for (; bits != 0; bits &= bits - 1) {
+                const Point voxel = voxel_in_brick(brick, 64 * x + lowest_bit(bits));
+                const Point middle = voxel_centre(voxel) + way * half_voxel;
+                visit(Triangle{middle, middle, middle});
+            }
+        });
+    }
+
+private:
     template <class Visit>
     VX_HOST_DEVICE void for_each_word(u64 index, Visit visit) const {
         const u64 slot = index / 6;
@@ -214,38 +228,6 @@ struct Closures {
                 visit(brick, x, leaving & ~covered & word_in_range(brick * 8, x, starts), way);
             }
         }
-    }
-};
-
-struct CountClosures {
-    Closures closures;
-    u32* counts;
-
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        u32 count = 0;
-        if (index < 6 * closures.solid.count)
-            closures.for_each_word(index,
-                                   [&](Point, u32, u64 bits, Point) { count += count_bits(bits); });
-        counts[index] = count;
-    }
-};
-
-/// Each becomes a triangle that is a point.
-struct ListClosures {
-    Closures closures;
-    const u64* firsts;
-    Triangle* points;
-
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        u64 next = firsts[index];
-        if (next == firsts[index + 1]) return;
-        closures.for_each_word(index, [&](Point brick, u32 x, u64 bits, Point way) {
-            for (; bits != 0; bits &= bits - 1) {
-                const Point voxel = voxel_in_brick(brick, 64 * x + lowest_bit(bits));
-                const Point middle = voxel_centre(voxel) + way * half_voxel;
-                points[next++] = {middle, middle, middle};
-            }
-        });
     }
 };
 

@@ -1,6 +1,7 @@
 // The kernels that find the boundary of a solid.
 #include "boundary/exposure_steps.hpp"
 #include "boundary/piece_steps.hpp"
+#include "bricks/arrays.hpp"
 #include "runtime/cuda/launch.cuh"
 #include "runtime/turns.hpp"
 
@@ -21,17 +22,14 @@ VX_KERNEL(MarkCrossings);
 VX_KERNEL(FindLowerBricks);
 VX_KERNEL(FindInnerCrossings);
 VX_KERNEL(ClassifyCells);
-VX_KERNEL(CountClosures);
-VX_KERNEL(ListClosures);
+VX_LIST_KERNELS(Closures);
 VX_KERNEL(CountPatches);
 VX_PUBLISHING_KERNEL(FindSuspects);
 VX_KERNEL(ListDoubtfulColumns);
 VX_PUBLISHING_KERNEL(InTurns<FindBuriedSquares>);
 VX_PUBLISHING_KERNEL(InTurns<LookCloser>);
-VX_KERNEL(CountRectangles);
-VX_KERNEL(ListRectangles);
-VX_KERNEL(CountPieces);
-VX_KERNEL(ListPieces);
+VX_LIST_KERNELS(ExposedSquares);
+VX_LIST_KERNELS(Pieces);
 VX_PUBLISHING_KERNEL(KeepWholeTriangles);
 VX_KERNEL(WeighTriangles);
 

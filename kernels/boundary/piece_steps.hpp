@@ -11,14 +11,17 @@ struct Rectangle {
     u8 x, y, width, height;
 };
 
+/// The rectangles of each patch.
 struct ExposedSquares {
+    using Item = Rectangle;
+
     MeshPatches patches;
     const u32* findings;
     const u32* places;
     const u32* squares;
 
     template <class Visit>
-    VX_HOST_DEVICE void for_each_rectangle(u64 number, Visit visit) const {
+    VX_HOST_DEVICE void for_each(u64 number, Visit visit) const {
         constexpr i32 side = 8 * squares_per_side;
         const u32 owner = patches.owner(number);
         if (!Findings::is_cut(findings[owner])) return;
@@ -54,38 +57,12 @@ private:
     }
 };
 
-/// Over patches, and one more.
-struct CountRectangles {
-    ExposedSquares exposed;
-    u64 patch_count;
-    u32* counts;
-
-    VX_HOST_DEVICE void operator()(u64 number) const {
-        u32 count = 0;
-        if (number < patch_count)
-            exposed.for_each_rectangle(number, [&](const Rectangle&) { ++count; });
-        counts[number] = count;
-    }
-};
-
-/// Over patches.
-struct ListRectangles {
-    ExposedSquares exposed;
-    const u64* firsts;
-    Rectangle* listed;
-
-    VX_HOST_DEVICE void operator()(u64 number) const {
-        u64 next = firsts[number];
-        if (next == firsts[number + 1]) return;
-        exposed.for_each_rectangle(number, [&](const Rectangle& own) { listed[next++] = own; });
-    }
-};
-
 /// What the rectangles hold of their triangles.
 struct Pieces {
+    using Item = Triangle;
+
     MeshPatches patches;
     const Rectangle* rectangles;
-    u64 rectangle_count;
 
     template <class Visit>
     VX_HOST_DEVICE void for_each(u64 index, Visit visit) const {
@@ -98,32 +75,6 @@ struct Pieces {
         for (u32 i = 2; i < part.size(); ++i)
             visit(Triangle{patch.snapped(part[0]), patch.snapped(part[i - 1]),
                            patch.snapped(part[i])});
-    }
-};
-
-/// Over rectangles, and one more.
-struct CountPieces {
-    Pieces pieces;
-    u32* counts;
-
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        u32 count = 0;
-        if (index < pieces.rectangle_count)
-            pieces.for_each(index, [&](const Triangle&) { ++count; });
-        counts[index] = count;
-    }
-};
-
-/// Over rectangles.
-struct ListPieces {
-    Pieces pieces;
-    const u64* firsts;
-    Triangle* listed;
-
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        u64 next = firsts[index];
-        if (next == firsts[index + 1]) return;
-        pieces.for_each(index, [&](const Triangle& piece) { listed[next++] = piece; });
     }
 };
 

@@ -35,6 +35,45 @@ Buffer<T> outside_budget(Backend& backend, u64 size) {
     return array;
 }
 
+/// Over `count` indices, and one more. `source.for_each(index, visit)` gives an index's items.
+template <class Source>
+struct CountItems {
+    Source source;
+    u64 count;
+    u32* counts;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        u32 found = 0;
+        if (index < count) source.for_each(index, [&](const typename Source::Item&) { ++found; });
+        counts[index] = found;
+    }
+};
+
+template <class Source>
+struct ListItems {
+    Source source;
+    const u64* firsts;
+    typename Source::Item* items;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        u64 next = firsts[index];
+        if (next == firsts[index + 1]) return;
+        source.for_each(index, [&](const typename Source::Item& item) { items[next++] = item; });
+    }
+};
+
+/// The items of all the indices in order, outside the budget. The .cu file has
+/// `VX_LIST_KERNELS(Source)`.
+template <class Source>
+auto list_items(Backend& backend, u64 count, const Source& source) {
+    const Numbering numbering =
+        number_items(backend, count, CountItems<Source>{source, count, nullptr});
+    auto items = outside_budget<typename Source::Item>(backend, numbering.total);
+    run_step(backend, items.size() != 0 ? count : 0,
+             ListItems<Source>{source, numbering.firsts.data(), items.data()});
+    return items;
+}
+
 /// The arrays one after another, outside the budget.
 template <class T>
 Buffer<T> concatenated(Backend& backend, std::vector<Buffer<T>> parts) {
@@ -54,3 +93,7 @@ Buffer<T> concatenated(Backend& backend, std::vector<Buffer<T>> parts) {
 }
 
 }  // namespace voxelize
+
+#define VX_LIST_KERNELS(Source)    \
+    VX_KERNEL(CountItems<Source>); \
+    VX_KERNEL(ListItems<Source>)
