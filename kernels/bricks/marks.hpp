@@ -2,13 +2,20 @@
 // warp get neighbours, which a list that many append to does not give.
 #pragma once
 
-#include "geometry/brick.hpp"
+#include "grid/chunk_views.hpp"
 #include "runtime/buffer.hpp"
 
 namespace voxelize {
 
-VX_HOST_DEVICE void mark_place(u32* marks, u64 place) {
-    atomic_or(&marks[place / 32], 1U << place % 32);
+template <class Word>
+VX_HOST_DEVICE void mark_place(Word* marks, u64 place) {
+    constexpr u64 bits = 8 * sizeof(Word);
+    atomic_or(&marks[place / bits], Word{1} << place % bits);
+}
+
+/// The voxel of a place among the bits of the bricks' masks.
+VX_HOST_DEVICE Point voxel_at(const BrickList& bricks, u64 place) {
+    return voxel_in_brick(bricks.brick(place / brick_voxels), place % brick_voxels);
 }
 
 struct MarkedPlaces {

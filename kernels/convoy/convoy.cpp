@@ -6,6 +6,7 @@
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <cstring>
 
+#include "base/ticker.hpp"
 #include "convoy/member.hpp"
 #include "runtime/cuda/check.cuh"
 #include "runtime/cuda/launch_shape.hpp"
@@ -57,10 +58,11 @@ Convoy::Convoy(Backend& leader, std::size_t members)
 
 Convoy::~Convoy() = default;
 
-void Convoy::run(const Job& job, std::span<const u64> allowances) {
+void Convoy::run(const Job& job, std::span<const u64> allowances, const Meter& meter) {
     const std::size_t count = allowances.size();
     std::byte* const zeros = allocate(count * Backend::max_counter_bytes);
     leader_.clear(zeros, count * Backend::max_counter_bytes);
+    is_overdue_ = reinterpret_cast<u32*>(allocate(sizeof(u32)));
 
     std::vector<context::fiber> fibers;
     fibers.reserve(count);
@@ -79,13 +81,16 @@ void Convoy::run(const Job& job, std::span<const u64> allowances) {
         };
         fibers.emplace_back(std::allocator_arg, KeptStack{kit_.stacks[index]}, ride);
     }
-    for (;;) {
+    for (Ticker ticker = Ticker::started();;) {
         for (context::fiber& fiber : fibers) fiber = std::move(fiber).resume();
         std::erase_if(fibers, std::logical_not{});
         if (fibers.empty()) break;
         try {
             flush();
-        } catch (...) {  // NOLINT(bugprone-empty-catch): the jobs meet it as they go on
+            if (ticker.is_due()) meter.report(0);
+        } catch (...) {
+            // The jobs meet it as they go on.
+            failure_ = std::current_exception();
         }
     }
     if (failure_) std::rethrow_exception(failure_);
@@ -99,6 +104,7 @@ void Convoy::move(std::size_t member, void* to, const void* from, u64 bytes) {
 void Convoy::flush() {
     if (failure_) std::rethrow_exception(failure_);
     try {
+        leader_.clear(is_overdue_, sizeof(u32));
         lanes_.launch(leader_);
         leader_.wait();
     } catch (...) {

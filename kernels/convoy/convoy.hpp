@@ -27,8 +27,9 @@ public:
     Convoy& operator=(const Convoy&) = delete;
     ~Convoy();
 
-    /// Runs `job` for each member, with that many bytes. What a job throws ends it alone.
-    void run(const Job& job, std::span<const u64> allowances);
+    /// Runs `job` for each member, with that many bytes. What a job throws ends it alone. If they
+    /// take long, it reports 0 to `meter`, which may stop them all.
+    void run(const Job& job, std::span<const u64> allowances, const Meter& meter);
 
     /// Queues a copy within the GPU, after that member's work.
     void move(std::size_t member, void* to, const void* from, u64 bytes);
@@ -58,6 +59,7 @@ private:
     cuda::Lanes lanes_;
     std::vector<Buffer<std::byte>> slabs_;
     u64 slab_used_ = 0, staged_ = 0;
+    u32* is_overdue_ = nullptr;
     std::vector<Download> downloads_;
     std::exception_ptr failure_;  ///< Of a flush, which ends every job.
 };

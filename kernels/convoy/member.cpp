@@ -22,6 +22,7 @@ Convoy::Member::Member(Convoy& convoy, std::size_t index, u64 allowance, std::by
       allowance_(allowance),
       zeros_(zeros) {
     queue_ = convoy.lanes_.queue_of(index, convoy.leader_.queue());
+    queue_.is_overdue = convoy.is_overdue_;
     blocks_.reserve(16);
 }
 

@@ -12,6 +12,6 @@ VX_KERNEL(FillSpaces);
 VX_KERNEL(CopyFilled);
 VX_KERNEL(FindNeighbours);
 VX_KERNEL(AddSealed);
-VX_SEARCH_KERNEL(LookAtSealed);
+VX_PUBLISHING_KERNEL(InTurns<LookAtSealed>);
 
 }  // namespace voxelize

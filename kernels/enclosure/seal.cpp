@@ -56,7 +56,7 @@ void Seal::add_to(const BinnedTile& tile, Chunk& solid, u64* added) const {
     run_step(tile.backend, tile.bricks.count * brick_columns,
              AddSealed{tile.bricks, sealed, columns_of(solid.set), solid.runs.data(),
                        reinterpret_cast<u8*>(added), reinterpret_cast<u8*>(left.data())});
-    run_search(
+    run_in_turns(
         tile.backend, 0,
         LookAtSealed{tile.bricks, sealed, tree_.view(), left.in_order(), solid.set.data(), added});
 }

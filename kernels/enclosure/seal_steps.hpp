@@ -115,6 +115,9 @@ struct AddSealed {
 
 /// Over the voxels that `AddSealed` left. One is sealed in if its centre sees one that is.
 struct LookAtSealed {
+    /// For each of up to six rays, which are at most two voxels long.
+    static constexpr u32 effort = 3000;
+
     BrickList bricks;
     SealedNearby sealed;
     BoxTree tree;
@@ -126,19 +129,17 @@ struct LookAtSealed {
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u64 place = left[index];
-        const Point voxel =
-            bricks.column_bottom(place / 8) + Point{0, 0, static_cast<i32>(place % 8)};
+        const Point voxel = voxel_at(bricks, place);
         u32 found = sealed.beside(place / brick_voxels, voxel);
         // What hides the nearer of two hides the further.
         found &= ~((found & 0x555) << 1);
-        const u32 effort = Ray::most_effort / count_bits(found);
         for (; found != 0; found &= found - 1) {
             const auto look = static_cast<u32>(lowest_bit(found));
             const Ray ray(voxel_centre(voxel), FindNeighbours::step_to(look / 2).as<float>(),
                           static_cast<float>((1 + look % 2) * voxel_units));
             if (ray.is_blocked(tree, effort)) continue;
-            atomic_or(&inside[place / 64], u64{1} << place % 64);
-            if (added != nullptr) atomic_or(&added[place / 64], u64{1} << place % 64);
+            mark_place(inside, place);
+            if (added != nullptr) mark_place(added, place);
             return;
         }
     }

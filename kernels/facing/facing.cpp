@@ -51,8 +51,8 @@ OwnedTree<BoxNode> look(Backend& backend, const FaceSurvey& survey, const FacePa
         if (round == 0)
             tree = build_tree<BoxNode>(backend, {survey.mesh, patches.is_kept.data()},
                                        patches.kept_count);
-        run_search(backend, rays,
-                   SumByKey<SightTerms>{{survey, tree.view(), starts.data(), round}, sights});
+        run_in_turns(backend, rays,
+                     SumByKey<SightTerms>{{survey, tree.view(), starts.data(), round}, sights});
     }
     return tree;
 }
@@ -65,11 +65,11 @@ double sky_from_inside(Backend& backend, const SnappedMesh& mesh, const Facing& 
     const Real3 sides = (to_real3(request.bounds.max) - to_real3(request.bounds.min)) *
                         per_voxel(request.lattice()) * voxel_units;
     const auto total = Buffer<ProbeInside::Counts>::zeroed(backend, 1);
-    run_search(backend, ProbeInside::points * ProbeInside::rays_per_point,
-               ProbeInside{{.tree = windings.view(), .is_scattered = true},
-                           tree,
-                           sides.as<float>(),
-                           total.data()});
+    const Buffer<u8> is_inside(backend, ScatteredPoints::count);
+    const ScatteredPoints points{sides.as<float>(), is_inside.data()};
+    run_in_turns(backend, is_inside.size(), FindInnerPoints{points, {.tree = windings.view()}});
+    run_in_turns(backend, is_inside.size() * ProbeInside::rays_per_point,
+                 ProbeInside{points, tree, total.data()});
     const ProbeInside::Counts found = total.read();
     return found.rays < 64 ? 0
                            : static_cast<double>(found.escapes) / static_cast<double>(found.rays);

@@ -7,9 +7,10 @@ namespace voxelize {
 
 VX_KERNEL(SumByKey<FileTerms>);
 VX_KERNEL(CountRays);
-VX_SEARCH_KERNEL(SumByKey<SightTerms>);
+VX_PUBLISHING_KERNEL(InTurns<SumByKey<SightTerms>>);
 VX_KERNEL(SumByKey<BodyTerms>);
 VX_PUBLISHING_KERNEL(WeighFaces);
-VX_SEARCH_KERNEL(ProbeInside);
+VX_PUBLISHING_KERNEL(InTurns<FindInnerPoints>);
+VX_PUBLISHING_KERNEL(InTurns<ProbeInside>);
 
 }  // namespace voxelize

@@ -150,26 +150,49 @@ struct SightTerms {
     }
 };
 
-/// Over rays from points all through the mesh's box: how much of the sky those inside see.
+/// Points all through the mesh's box.
+struct ScatteredPoints {
+    static constexpr u64 count = 4096;
+
+    Float3 sides;
+    u8* is_inside;
+
+    [[nodiscard]] VX_HOST_DEVICE Point point(u64 index) const {
+        return (Random(index).shares() * sides).as<i32>();
+    }
+};
+
+/// Over those points.
+struct FindInnerPoints {
+    ScatteredPoints points;
+    WindingField field;
+
+    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
+        const WindingField::Estimate found =
+            field.at(points.point(index), WindingField::rough(), walk);
+        if (found.is_done) points.is_inside[index] = field.depth(found.value) >= 0 ? 1 : 0;
+        return found.is_done;
+    }
+};
+
+/// Over rays from them: how much of the sky those inside see.
 struct ProbeInside {
-    static constexpr u64 points = 4096;
     static constexpr u64 rays_per_point = 4;
 
     struct Counts {
         u64 rays, escapes;
     };
 
-    WindingField field;
+    ScatteredPoints points;
     BoxTree tree;
-    Float3 sides;
     Counts* total;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const Point point = (Random(index / rays_per_point).shares() * sides).as<i32>();
-        if (field.depth(field.at(point, WindingField::rough).value) < 0) return;
+        if (points.is_inside[index / rays_per_point] == 0) return;
         atomic_add(&total->rays, u64{1});
-        if (!Ray(point, Random(points + index).direction()).is_blocked(tree))
-            atomic_add(&total->escapes, u64{1});
+        const Ray ray(points.point(index / rays_per_point),
+                      Random(ScatteredPoints::count + index).direction());
+        if (!ray.is_blocked(tree)) atomic_add(&total->escapes, u64{1});
     }
 };
 

@@ -52,6 +52,17 @@ VX_HOST_DEVICE Vector<T> cross(Vector<T> a, Vector<T> b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+VX_HOST_DEVICE float fused_dot(Float3 a, Float3 b) {
+    return fmaf(a.x, b.x, fmaf(a.y, b.y, a.z * b.z));
+}
+
+/// True to 1e-5, and the same on every processor, which their own quick ones are not.
+VX_HOST_DEVICE float inverse_root(float squared) {
+    float guess = bits_as<float>(0x5F37'5A86 - (bits_as<u32>(squared) >> 1));
+    guess *= fmaf(-0.5F * squared * guess, guess, 1.5F);
+    return guess * fmaf(-0.5F * squared * guess, guess, 1.5F);
+}
+
 VX_HOST_DEVICE double length(Real3 v) { return sqrt(dot(v, v)); }
 VX_HOST_DEVICE float length(Float3 v) { return sqrtf(dot(v, v)); }
 

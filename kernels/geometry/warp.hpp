@@ -3,9 +3,17 @@
 
 #include "geometry/portable.hpp"
 
-#ifdef __CUDA_ARCH__
-
 namespace voxelize {
+
+/// How the threads of a warp go through a tree. Unless they share a walk, they give it up if it
+/// takes long.
+enum class Walk : u8 {
+    apart,
+    in_step,  ///< Their points are neighbours.
+    shared    ///< All 32 have the same point.
+};
+
+#ifdef __CUDA_ARCH__
 
 inline constexpr u32 whole_warp = ~0U;
 
@@ -19,6 +27,6 @@ __device__ __forceinline__ T sum_over_warp(T own) {
     return own;
 }
 
-}  // namespace voxelize
-
 #endif
+
+}  // namespace voxelize

@@ -10,17 +10,18 @@
 namespace voxelize {
 
 /// The warp takes one way that covers those of all its threads, so each node is one load for all.
-/// That pays if their points are neighbours.
+/// That pays if their points are neighbours. It returns false if it gave up, after about 25 ms.
 template <class Node, class Opens, class Visit>
-__device__ __forceinline__ void walk_in_step(const Tree<Node>& tree, Opens opens, Visit visit) {
+__device__ __forceinline__ bool walk_in_step(const Tree<Node>& tree, Opens opens, Visit visit) {
     const u32 company = __activemask();
-    for (u32 link = tree.root(), own = link; link != no_link;) {
+    for (u32 link = tree.root(), own = link, leaves_left = 16'384; link != no_link;) {
         if (link < leaf_link) {
             const Node node = tree.nodes[link];
             const bool is_opened = own == link && opens(node);
             if (own == link) own = is_opened ? node.down : node.next;
             link = __any_sync(company, is_opened) != 0 ? node.down : node.next;
         } else {
+            if (leaves_left-- == 0) return false;
             const TreeLeaf leaf = tree.leaves[link - leaf_link];
             if (own == link) {
                 visit(leaf);
@@ -29,13 +30,7 @@ __device__ __forceinline__ void walk_in_step(const Tree<Node>& tree, Opens opens
             link = leaf.next;
         }
     }
-}
-
-__device__ __forceinline__ bool is_one_for_whole_warp(Point point) {
-    if (__activemask() != whole_warp) return false;
-    const auto first = [](i32 own) { return __shfl_sync(whole_warp, own, 0); };
-    const Point leader{first(point.x), first(point.y), first(point.z)};
-    return __all_sync(whole_warp, point == leader) != 0;
+    return true;
 }
 
 /// A whole warp shares one walk. Each thread has the stretch from `link` up to `stop`, and when it

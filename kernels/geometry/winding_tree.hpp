@@ -67,20 +67,30 @@ private:
     }
 };
 
+/// How large a flaw a node may have and still count as far.
+struct Tolerance {
+    float flaw;
+    float per_flaw;  ///< Worked out on the host, since a walk has no register to spare for it.
+
+    VX_HOST_DEVICE static Tolerance of(float flaw) { return {flaw, 4096 / flaw}; }
+};
+
 struct WindingField {
-    /// Tolerances: for a first look, and for finding a half to within a voxel.
-    static constexpr float rough = 3, fine = 0.08F;
+    /// For a first look.
+    VX_HOST_DEVICE static Tolerance rough() { return Tolerance::of(3); }
 
     struct Estimate {
         float value;
-        float error;  ///< More than the series' next terms come to, as a rule.
+        float error;          ///< More than the series' next terms come to, as a rule.
+        bool is_done = true;  ///< False if the walk gave up, which leaves the others unset.
     };
 
     Tree<WindingNode> tree{};
-    bool is_signed = false;     ///< Whether a negative winding number is outside, however large.
-    bool is_strict = false;     ///< Whether voxels next to a crack must be right too.
-    bool is_partial = false;    ///< Whether whole numbers are still to be added to it.
-    bool is_scattered = false;  ///< Whether the points of a warp's threads lie far apart.
+    bool is_signed = false;   ///< Whether a negative winding number is outside, however large.
+    bool is_strict = false;   ///< Whether voxels next to a crack must be right too.
+    bool is_partial = false;  ///< Whether whole numbers are still to be added to it.
+    /// The share of its distance that must be clear of a node for it to count as far.
+    float least_clearance = is_strict ? 0.3F : 0.1F;
 
     /// How far inside a winding number is, or outside if negative.
     [[nodiscard]] VX_HOST_DEVICE float depth(float winding) const {
@@ -95,9 +105,10 @@ struct WindingField {
 
     /// A node is far where its error is within the tolerance, so a sliver soon is. The sums are in
     /// integers, so that they do not depend on who adds what.
-    [[nodiscard]] VX_HOST_DEVICE Estimate at(Point point, float tolerance) const {
+    [[nodiscard]] VX_HOST_DEVICE Estimate at(Point point, Tolerance tolerance,
+                                             [[maybe_unused]] Walk walk) const {
         constexpr float per_winding = 0x1p30F, per_steradian = 0x1p23F, most_steradians = 32;
-        const float per_flaw = 4096 / tolerance;
+        const float per_flaw = tolerance.per_flaw;
         i64 near = 0;
         i64 series = 0;
         u32 error = 0;
@@ -115,8 +126,8 @@ struct WindingField {
                 fused_dot(node.off_diagonal, {to.y * to.z, to.z * to.x, to.x * to.y});
             const float term = fmaf(fmaf(-3.0F, quadratic, sum(node.diagonal)), inverse,
                                     fused_dot(node.area_vector, to));
-            const bool is_near = clearance < (is_strict ? 0.3F : 0.1F) ||
-                                 flaw > tolerance * (clearance * clearance) ||
+            const bool is_near = clearance < least_clearance ||
+                                 flaw > tolerance.flaw * (clearance * clearance) ||
                                  steradians > most_steradians;
             if (is_near) return true;
             series += nearest_whole(term * (falloff * per_steradian));
@@ -129,15 +140,16 @@ struct WindingField {
             return false;
         };
 #ifdef __CUDA_ARCH__
-        if (is_scattered) {
-            tree.walk_in_batches<24>(opens, add);
-        } else if (is_one_for_whole_warp(point)) {
+        if (walk == Walk::apart) {
+            constexpr u32 effort = 4096;
+            if (tree.walk_in_batches<24>(opens, add, effort)) return {0, 0, false};
+        } else if (walk == Walk::shared) {
             share_walk(tree, opens, add);
             near = sum_over_warp(near);
             series = sum_over_warp(series);
             error = sum_over_warp(error);
-        } else {
-            walk_in_step(tree, opens, add);
+        } else if (!walk_in_step(tree, opens, add)) {
+            return {0, 0, false};
         }
 #else
         tree.walk_in_batches<24>(opens, add);
@@ -150,19 +162,18 @@ struct WindingField {
     /// Whether a triangle may come within `distance` of the point. Where many nearly do, as in the
     /// middle of a ball, it does not look at them all.
     [[nodiscard]] VX_HOST_DEVICE bool may_come_near(Point point, float distance) const {
-        i32 effort = 400;
+        constexpr u32 effort = 400;
         return tree.walk_in_batches<4>(
             [&](const WindingNode& node) {
                 const Float3 offset = between(point, node.centre);
-                return --effort < 0 ||
-                       dot(offset, offset) <= (node.radius + distance) * (node.radius + distance);
+                return dot(offset, offset) <= (node.radius + distance) * (node.radius + distance);
             },
             [&](const TreeLeaf& leaf) {
-                return effort < 0 ||
-                       (squared_gap(leaf.triangle.bounds(), point) <= distance * distance &&
-                        TriangleProbe(leaf.triangle).nearest_to(point).squared_distance <=
-                            distance * distance);
-            });
+                return squared_gap(leaf.triangle.bounds(), point) <= distance * distance &&
+                       TriangleProbe(leaf.triangle).nearest_to(point).squared_distance <=
+                           distance * distance;
+            },
+            effort);
     }
 
 private:
@@ -172,17 +183,6 @@ private:
 #else
         return static_cast<i32>(std::lrint(value));
 #endif
-    }
-
-    /// True to 1e-5, and the same on every processor, which their own quick ones are not.
-    VX_HOST_DEVICE static float inverse_root(float squared) {
-        float guess = bits_as<float>(0x5F37'5A86 - (bits_as<u32>(squared) >> 1));
-        guess *= fmaf(-0.5F * squared * guess, guess, 1.5F);
-        return guess * fmaf(-0.5F * squared * guess, guess, 1.5F);
-    }
-
-    VX_HOST_DEVICE static float fused_dot(Float3 a, Float3 b) {
-        return fmaf(a.x, b.x, fmaf(a.y, b.y, a.z * b.z));
     }
 };
 

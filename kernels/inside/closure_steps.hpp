@@ -53,14 +53,16 @@ struct SampleCells {
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *cells.clear.length * samples_per_cell; }
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
+    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
         const auto sample = static_cast<i32>(index % samples_per_cell);
         const Point way = sample < 3   ? from_last_axis(Point{-1, -1, 1}, sample)
                           : sample < 6 ? from_last_axis(Point{0, 0, 1}, sample - 3)
                                        : Point{1, 1, 1} * (sample == 6 ? 1 : -1);
         const Point centre = cells.centre_of(cells.clear.items[index / samples_per_cell]);
-        cells.samples[index] =
-            cells.field.at(centre + way * (cells.half_side() - half_voxel), WindingField::rough);
+        const WindingField::Estimate found = cells.field.at(
+            centre + way * (cells.half_side() - half_voxel), WindingField::rough(), walk);
+        if (found.is_done) cells.samples[index] = found;
+        return found.is_done;
     }
 };
 

@@ -31,9 +31,8 @@ void Layers::add_open(Backend& backend, const Facing& facing, double area) {
     }
     if (facing.closed_weights.size() != 0)
         all.push_back({{facing.closed_weights.data(), nullptr, 0}, {.is_signed = true}});
-    Layer layer{.field = {.is_signed = rule.is_signed(),
-                          .is_strict = rule.kind == Inside::winding,
-                          .is_scattered = backend.queue().lane != nullptr}};
+    Layer layer{
+        .field = {.is_signed = rule.is_signed(), .is_strict = rule.kind == Inside::winding}};
     // Caps are worth having only if they are less to sum than the mesh.
     if (auto caps = rim.size() < facing.counted ? span_rim(backend, rim, 2 * area) : std::nullopt) {
         take(std::move(caps->closure));

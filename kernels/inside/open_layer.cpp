@@ -9,22 +9,13 @@ namespace {
 
 /// Each sum marks what it leaves in doubt for the next, so that no thread waits for another's.
 constexpr std::array strict_tolerances{1.0F, 0.02F, 0.0001F};
-constexpr std::array usual_tolerances{WindingField::fine};
+/// It finds a half to within a voxel.
+constexpr std::array usual_tolerances{0.08F};
 
 /// With a bound on bends, and the marks and ranks of two lists.
 template <i32 Side>
 constexpr u64 sample_bytes = (BrickSamples<Side>::count + 1) * sizeof(float) +
                              4 * sizeof(BrickWords);
-
-/// So few sums leave a GPU waiting for the longest, unless each is shared among a warp.
-constexpr u64 most_shared_sums = 50'000;
-
-/// A strict field's sums take long even on a small mesh.
-template <class Step>
-void run_sums(Backend& backend, const WindingField& field, u64 count, const Step& step) {
-    if (!field.is_scattered) return run_in_turns(backend, count, step, most_shared_sums);
-    field.is_strict ? run_in_turns(backend, count, step) : run_search(backend, count, step);
-}
 
 template <i32 Side>
 void settle(const BinnedTile& tile, const WindingField& field, Marks doubtful,
@@ -33,9 +24,9 @@ void settle(const BinnedTile& tile, const WindingField& field, Marks doubtful,
                                             : std::span<const float>(usual_tolerances);
     for (const float tolerance : tolerances) {
         Marks next = tolerance != tolerances.back() ? Marks(tile.backend, samples.size()) : Marks();
-        run_sums(tile.backend, field, 0,
-                 SumDoubtful<Side>{tile.bricks, field, tolerance, doubtful.in_order(),
-                                   samples.data(), next.data()});
+        run_in_turns(tile.backend, 0,
+                     SumDoubtful<Side>{tile.bricks, field, Tolerance::of(tolerance),
+                                       doubtful.in_order(), samples.data(), next.data()});
         doubtful = std::move(next);
     }
 }
@@ -61,7 +52,7 @@ void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Po
                               {clear.data(), count, lengths.data() + 1},
                               samples.data()};
         run_step(backend, count, SortCells{cells, parents.data()});
-        run_sums(backend, layer.field, 0, SampleCells{cells});
+        run_in_turns(backend, 0, SampleCells{cells});
         run_step(backend, 0, PickCells{cells, layer.rim});
         count = level > 0 ? 8 * lengths.read() : 0;
         parents = std::move(kept);
@@ -80,8 +71,8 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
              AddLineJumps{tile.work, layer.field_weights, lines.data()});
     run_step(backend, bends.size(), BoundBends{bricks, layer.rim, bends.data()});
     Marks corners(backend, samples.size());
-    run_sums(
-        backend, field, 9 * bricks.count,
+    run_in_turns(
+        backend, 9 * bricks.count,
         SumCorners<Side>{bricks, field, wholes, samples.data(), solid.runs.data(), corners.data()});
     settle<Side>(tile, field, std::move(corners), samples);
 
@@ -100,8 +91,8 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
              MaskWindings<Side>{bricks, field, lines.data(), samples.data(), wholes,
                                 columns_of(solid.set), reinterpret_cast<u8*>(cracked.data())});
     if (Side == 8) return;
-    run_sums(backend, field, 0,
-             SumCracked{bricks, field, wholes, solid.set.data(), cracked.in_order()});
+    run_in_turns(backend, 0,
+                 SumCracked{bricks, field, wholes, solid.set.data(), cracked.in_order()});
 }
 
 }  // namespace

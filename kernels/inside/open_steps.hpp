@@ -67,14 +67,15 @@ struct SumCorners {
     u16* runs;
     u32* doubtful;
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
+    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
         const bool is_gap = index >= 8 * bricks.count;
         const u64 slot = is_gap ? index - 8 * bricks.count : index / 8;
-        if (is_gap && bricks.gap(slot) == 0) return;
+        if (is_gap && bricks.gap(slot) == 0) return true;
         const Point corner = Vector<u64>{index >> 2 & 1, index >> 1 & 1, index & 1}.as<i32>();
         const Point within = is_gap ? Point{4, 4, 12} : corner * 7;
-        const auto [value, error] =
-            field.at(voxel_centre(bricks.brick(slot) * 8 + within), WindingField::rough);
+        const auto [value, error, is_done] =
+            field.at(voxel_centre(bricks.brick(slot) * 8 + within), WindingField::rough(), walk);
+        if (!is_done) return false;
         if (!is_gap) {
             const u64 place = slot * Samples::count + Samples::place_of(corner * (Side - 1));
             samples[place] = value;
@@ -82,6 +83,7 @@ struct SumCorners {
         } else if (field.depth(value + whole_at(wholes, slot * brick_columns, 7)) >= 0) {
             runs[slot] = static_cast<u16>(bricks.gap(slot));
         }
+        return true;
     }
 };
 
@@ -208,21 +210,23 @@ struct SumDoubtful {
 
     BrickList bricks;
     WindingField field;
-    float tolerance;
+    Tolerance tolerance;
     MarkedPlaces doubtful;
     float* samples;
     u32* still_doubtful;  ///< Null if this sum is the last.
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return doubtful.size(); }
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
+    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
         const auto place = static_cast<u32>(doubtful[index]);
         const Point within = Samples::voxel_of(Samples::sample_at(place % Samples::count));
-        const auto [value, error] =
-            field.at(voxel_centre(bricks.brick(place / Samples::count) * 8 + within), tolerance);
+        const auto [value, error, is_done] = field.at(
+            voxel_centre(bricks.brick(place / Samples::count) * 8 + within), tolerance, walk);
+        if (!is_done) return false;
         samples[place] = value;
         if (still_doubtful != nullptr && error >= field.margin(value))
             mark_place(still_doubtful, place);
+        return true;
     }
 };
 
@@ -291,13 +295,14 @@ struct SumCracked {
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return cracked.size(); }
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
+    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
         const u64 place = cracked[index];
-        const auto z = static_cast<i32>(place % 8);
-        const Point voxel = bricks.column_bottom(place / 8) + Point{0, 0, z};
-        const float winding = field.at(voxel_centre(voxel), WindingField::rough).value +
-                              whole_at(wholes, place / 8, z);
-        if (field.depth(winding) >= 0) atomic_or(&inside[place / 64], u64{1} << place % 64);
+        const Point voxel = voxel_at(bricks, place);
+        const auto [value, error, is_done] =
+            field.at(voxel_centre(voxel), WindingField::rough(), walk);
+        if (is_done && field.depth(value + whole_at(wholes, place / 8, voxel.z & 7)) >= 0)
+            mark_place(inside, place);
+        return is_done;
     }
 };
 

@@ -12,9 +12,14 @@
 // A step whose range an earlier step decided gives `u64 size() const`, which spares a read-back.
 //
 // A step that is quicker over a run of indices gives the CPU `void batch(begin, end) const`.
+//
+// A step that lets `run_in_turns` choose how a warp walks a tree returns false, having changed
+// nothing, if the walk gave up. It must do no harm to run an index several times, even at once.
+//
+//   bool operator()(u64 index, Walk walk = Walk::apart) const;
 #pragma once
 
-#include "geometry/portable.hpp"
+#include "geometry/warp.hpp"
 
 namespace voxelize {
 
@@ -31,6 +36,11 @@ concept SizesItself = requires(const Step& step) {
 template <class Step>
 concept TakesBatches = requires(const Step& step) {
     step.batch(0, 0);
+};
+
+template <class Step>
+concept Walks = requires(const Step& step) {
+    step(0, Walk::apart);
 };
 
 /// The tally of a step that adds up one number.

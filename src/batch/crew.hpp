@@ -3,32 +3,15 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
 #include <mutex>
 #include <voxelize/batch.hpp>
 
+#include "base/ticker.hpp"
+
 namespace voxelize::batch {
-
-/// Says when a watcher is next to be called. The first call is due at once.
-class Ticker {
-public:
-    using Clock = std::chrono::steady_clock;
-
-    [[nodiscard]] Clock::time_point next() const { return next_; }
-
-    bool is_due() {
-        const Clock::time_point now = Clock::now();
-        if (now < next_) return false;
-        next_ = now + std::chrono::milliseconds(50);
-        return true;
-    }
-
-private:
-    Clock::time_point next_{};
-};
 
 class Crew {
 public:

@@ -28,14 +28,15 @@ struct Gathering::Request {
     bool is_done = false;
 };
 
-std::optional<Gathering::Outcome> Gathering::run(const Mesh& mesh, const Options& options) {
+std::optional<Gathering::Outcome> Gathering::run(const Mesh& mesh, const Options& options,
+                                                 const Progress& progress) {
     const std::optional<u64> bytes = bytes_if_small(mesh.triangle_count(), options);
     if (!bytes || !voxelizers_.is_on_gpu()) return std::nullopt;
     Request request{mesh, options, *bytes};
     {
         std::unique_lock lock(mutex_);
         waiting_.push_back(&request);
-        while (!request.is_done) is_running_ ? finished_.wait(lock) : run_waiting(lock);
+        while (!request.is_done) is_running_ ? finished_.wait(lock) : run_waiting(lock, progress);
     }
     if (!request.result) return std::nullopt;
     const Clock::time_point start = Clock::now();
@@ -43,7 +44,7 @@ std::optional<Gathering::Outcome> Gathering::run(const Mesh& mesh, const Options
     return Outcome{grid, request.device, request.seconds + seconds_since(start)};
 }
 
-void Gathering::run_waiting(std::unique_lock<std::mutex>& lock) {
+void Gathering::run_waiting(std::unique_lock<std::mutex>& lock, const Progress& progress) {
     is_running_ = true;
     lock.unlock();
     const Voxelizers::Loan voxelizer = voxelizers_.borrow(std::nullopt);
@@ -59,18 +60,20 @@ void Gathering::run_waiting(std::unique_lock<std::mutex>& lock) {
     lock.unlock();
 
     const Clock::time_point start = Clock::now();
-    const RunOne run_one = [&](std::size_t index, ChunkedGrid& result) {
-        run_placed(group[index]->mesh, group[index]->options, result);
+    const RunOne run_one = [&](std::size_t index, const Progress& own, ChunkedGrid& result) {
+        Options options = group[index]->options;
+        options.progress = own;
+        run_placed(group[index]->mesh, options, result);
     };
     std::vector<std::shared_ptr<ChunkedGrid>> results(group.size());
     try {
         backend->enter([&] {
             if (group.size() > 1) {
-                results = run_together(backend, bytes, false, run_one);
+                results = run_together(backend, bytes, false, Meter(progress), run_one);
                 return;
             }
             const auto result = std::make_shared<ChunkedGrid>(backend, false);
-            run_one(0, *result);
+            run_one(0, progress, *result);
             results[0] = result;
         });
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): each is tried again alone

@@ -20,12 +20,13 @@ public:
     };
 
     /// Nothing if the job is to be run by itself: it is large, or there is no GPU, or it failed.
-    std::optional<Outcome> run(const Mesh& mesh, const Options& options);
+    /// `progress` may stop a group that this worker runs.
+    std::optional<Outcome> run(const Mesh& mesh, const Options& options, const Progress& progress);
 
 private:
     struct Request;
 
-    void run_waiting(std::unique_lock<std::mutex>& lock);
+    void run_waiting(std::unique_lock<std::mutex>& lock, const Progress& progress);
 
     Voxelizers& voxelizers_;
     std::mutex mutex_;  ///< Guards what follows, and whether a request is done.

@@ -190,8 +190,8 @@ private:
     std::optional<Grid> gather(const Mesh& mesh, const Options& voxels, Crew::Worker& worker,
                                Report& report) {
         if (crew_.size() == 1) return std::nullopt;
-        worker.enter(Stage::voxelizing);
-        const std::optional<Gathering::Outcome> outcome = gathering_.run(mesh, voxels);
+        const std::optional<Gathering::Outcome> outcome =
+            gathering_.run(mesh, voxels, worker.enter(Stage::voxelizing));
         if (!outcome) return std::nullopt;
         report.device = outcome->device;
         report.seconds.voxelize = outcome->seconds;

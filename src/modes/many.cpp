@@ -47,16 +47,18 @@ void run_list(const std::shared_ptr<Backend>& backend, std::span<const View> mes
     std::vector<std::optional<u64>> bytes;
     for (const View& mesh : meshes) bytes.push_back(bytes_if_small(triangles_of(mesh), options));
     const Meter meter(options.progress);
-    Options quiet = options;
-    quiet.progress = {};
     u64 peak = 0;
     if (start == 0) meter.report(0);
     for (std::size_t first = start, count = 0; first < meshes.size(); first += count) {
         count = group_size(*backend, std::span(bytes).subspan(first));
+        const RunOne run_one = [&](std::size_t index, const Progress& progress,
+                                   ChunkedGrid& result) {
+            Options own = options;
+            own.progress = progress;
+            run_placed(meshes[first + index], own, result);
+        };
         Results results = run_together(backend, std::span(bytes).subspan(first, count), on_device,
-                                       [&](std::size_t index, ChunkedGrid& result) {
-                                           run_placed(meshes[first + index], quiet, result);
-                                       });
+                                       meter.part(first, meshes.size()), run_one);
         if (count > 1) peak = greatest(peak, backend->budget.peak);
         for (std::size_t index = first; index < first + count; ++index) {
             std::shared_ptr<ChunkedGrid>& result = results[index - first];

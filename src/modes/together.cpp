@@ -3,8 +3,11 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <atomic>
 #include <numeric>
+#include <thread>
 
+#include "base/ticker.hpp"
 #include "convoy/convoy.hpp"
 #include "grid/mode_table.hpp"
 
@@ -19,7 +22,20 @@ constexpr u64 largest_group = u64{2560} << 20;
 /// How many times its guess a run may take.
 constexpr u64 leeway = 6;
 
-Results run_on_threads(Backend& backend, std::size_t count, const RunOne& run) {
+Results run_on_threads(Backend& backend, std::size_t count, const Meter& meter, const RunOne& run) {
+    const std::thread::id caller = std::this_thread::get_id();
+    Ticker ticker = Ticker::started();
+    std::exception_ptr cause;
+    std::atomic<bool> is_stopping = false;
+    const Progress goes_on = [&](double) {
+        try {
+            if (std::this_thread::get_id() == caller && !cause && ticker.is_due()) meter.report(0);
+        } catch (...) {
+            cause = std::current_exception();
+            is_stopping = true;
+        }
+        return !is_stopping;
+    };
     const auto threads = static_cast<u64>(tbb::this_task_arena::max_concurrency());
     Results results(count);
     tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
@@ -28,12 +44,13 @@ Results run_on_threads(Backend& backend, std::size_t count, const RunOne& run) {
         try {
             auto result = std::make_shared<ChunkedGrid>(own, false);
             // Or a thread that waits within one run would start another.
-            tbb::this_task_arena::isolate([&] { run(index, *result); });
+            tbb::this_task_arena::isolate([&] { run(index, goes_on, *result); });
             results[index] = std::move(result);
         } catch (const std::exception&) {
             results[index] = nullptr;
         }
     });
+    if (cause) std::rethrow_exception(cause);
     const auto peak = [](const auto& result) { return result ? result->backend().budget.peak : 0; };
     std::vector<u64> peaks(count);
     std::ranges::transform(results, peaks.begin(), peak);
@@ -73,7 +90,7 @@ void keep_on_device(const std::shared_ptr<Backend>& backend, Convoy& convoy, Res
 }
 
 Results run_in_convoy(const std::shared_ptr<Backend>& backend,
-                      std::span<const std::optional<u64>> bytes, bool on_device,
+                      std::span<const std::optional<u64>> bytes, bool on_device, const Meter& meter,
                       const RunOne& run) {
     std::vector<u64> allowances;
     for (const std::optional<u64>& own : bytes) allowances.push_back(leeway * own.value_or(0));
@@ -84,10 +101,10 @@ Results run_in_convoy(const std::shared_ptr<Backend>& backend,
         convoy.run(
             [&](std::size_t index, const std::shared_ptr<Backend>& member) {
                 auto result = std::make_shared<ChunkedGrid>(member, on_device);
-                run(index, *result);
+                run(index, {}, *result);
                 results[index] = std::move(result);
             },
-            allowances);
+            allowances, meter);
         if (on_device) keep_on_device(backend, convoy, results);
         return results;
     } catch (const Convoy::TooLarge&) {
@@ -128,12 +145,12 @@ std::size_t group_size(const Backend& backend, std::span<const std::optional<u64
 
 Results run_together(const std::shared_ptr<Backend>& backend,
                      std::span<const std::optional<u64>> bytes, [[maybe_unused]] bool on_device,
-                     const RunOne& run) {
+                     const Meter& meter, const RunOne& run) {
     if (bytes.size() == 1) return Results(1);
 #ifdef VOXELIZE_HAS_CUDA
-    if (backend->is_gpu()) return run_in_convoy(backend, bytes, on_device, run);
+    if (backend->is_gpu()) return run_in_convoy(backend, bytes, on_device, meter, run);
 #endif
-    return run_on_threads(*backend, bytes.size(), run);
+    return run_on_threads(*backend, bytes.size(), meter, run);
 }
 
 }  // namespace voxelize

@@ -306,6 +306,31 @@ BACKEND_TEST("an open cone of so many slivers that rays give up keeps its inside
           doctest::Approx(std::numbers::pi * 14 * 14 * 28 / 3).epsilon(0.01));
 }
 
+GPU_TEST("sums over so many faces that a thread gives up are finished by its warp") {
+    // The copies wind far more than a half around every point that is not in their plane.
+    const auto stack = [](int side, int copies) {
+        const double z = side / 2.0 - 0.5;
+        Mesh mesh = triangle({0, 0, z}, {1.0 * side, 0, z}, {0, 1.0 * side, z});
+        for (int i = 1; i < copies; ++i) mesh.indices.insert(mesh.indices.end(), {0, 1, 2});
+        // A flat mesh would have no inside.
+        return joined(mesh, triangle({0, 0, 0}, {1, 0, 0}, {0, 1, 0}));
+    };
+    const auto astray = [](const Grid& grid, int side) {
+        std::size_t wrong = 0;
+        for_each_voxel({side, side, side}, [&](const Index3& at) {
+            const bool is_level = at[2] == side / 2 - 1;
+            if (!is_level || at[0] + at[1] > side) wrong += grid.at(at).set == is_level ? 1 : 0;
+        });
+        return wrong;
+    };
+    Voxelizer& gpu = voxelizer_on("cuda");
+    CHECK(astray(gpu.run(stack(64, 17'000), on_grid(64, Inside::winding)), 64) == 0);
+    const Mesh small = stack(16, 5000);
+    const std::vector<MeshView> list(3, small);
+    for (const Grid& grid : gpu.run_many(list, on_grid(16, Inside::winding)))
+        CHECK(astray(grid, 16) == 0);
+}
+
 BACKEND_TEST("a solid with crowded faces inside is not thin") {
     Mesh crowded = box(1, 15);
     for (int i = 0; i < 60; ++i) append_mesh(crowded, box(1.5 + i / 64.0, 14 + i / 64.0));

@@ -1,11 +1,15 @@
 // Lists of meshes give what each mesh does alone.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <voxelize/batch.hpp>
 
 #include "grid/fields.hpp"
 #include "grid/mode_table.hpp"
 #include "support/backends.hpp"
 #include "support/mesh_lists.hpp"
+#include "support/paths.hpp"
 
 using namespace voxelize;
 using namespace voxelize::test;
@@ -68,6 +72,24 @@ BACKEND_TEST("a bad mesh in a list is named by its number") {
                          doctest::Contains("mesh 4: triangle 1"), InputError);
     meshes.resize(4);
     check_as_alone(voxelizer, meshes, eight());
+}
+
+BACKEND_TEST("a group of slow meshes can be stopped before it ends") {
+    Mesh stack = box(1, 30);
+    stack.indices.resize(30);
+    const std::vector<std::uint32_t> once = stack.indices;
+    for (int i = 0; i < 500; ++i)
+        stack.indices.insert(stack.indices.end(), once.begin(), once.end());
+    const std::vector<MeshView> meshes(128, stack);
+    Options options{.resolution = 64, .mode = Mode::solid, .inside = Inside::winding};
+    std::vector<double> shares;
+    options.progress = [&](double share) {
+        shares.push_back(share);
+        return shares.size() < 2;
+    };
+    CHECK_THROWS_AS(static_cast<void>(voxelizer.run_many(meshes, options)), Cancelled);
+    CHECK(shares == std::vector{0.0, 0.0});
+    check_as_alone(voxelizer, assorted_meshes(3, 3), eight());
 }
 
 BACKEND_TEST("a list reports its progress, and can be stopped") {

@@ -4,8 +4,9 @@
 #include <tbb/task_arena.h>
 
 #include <atomic>
-#include <chrono>
 #include <thread>
+
+#include "base/ticker.hpp"
 
 namespace voxelize::cpu {
 
@@ -16,16 +17,13 @@ void for_batches(u64 count, const std::function<void(u64, u64)>& batch, const Me
     const u64 size = clamped<u64>(count / (16 * threads) / 64 * 64, 64, 4096);
     if (count <= size) return batch(0, count);
 
-    using Clock = std::chrono::steady_clock;
-    constexpr std::chrono::milliseconds patience(50);
     const std::thread::id caller = std::this_thread::get_id();
-    Clock::time_point next_report = Clock::now() + patience;
+    Ticker ticker = Ticker::started();
     std::atomic<u64> done = 0;
     tbb::parallel_for(u64{0}, (count + size - 1) / size, [&](u64 number) {
         batch(number * size, least(count, (number + 1) * size));
         const u64 finished = done += size;
-        if (std::this_thread::get_id() != caller || Clock::now() < next_report) return;
-        next_report = Clock::now() + patience;
+        if (std::this_thread::get_id() != caller || !ticker.is_due()) return;
         meter.report(least(1.0, static_cast<double>(finished) / static_cast<double>(count)));
     });
 }
