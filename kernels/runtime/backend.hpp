@@ -37,6 +37,7 @@ Readback read_back(T& to, T* from) {
 }
 
 struct ConvoyKit;
+class HostPool;
 
 class Backend {
 public:
@@ -101,6 +102,9 @@ public:
     /// Whether this GPU's kernels may use the memory.
     [[nodiscard]] virtual bool can_reach(const void* /*memory*/) const { return false; }
 
+    /// Host memory that copies reach at the bus's full speed. A GPU's first call takes some 20 ms.
+    [[nodiscard]] virtual HostPool* pinned_pool() { return nullptr; }
+
     MemoryBudget budget;
 
     /// Set during a run: a long step on the CPU tells it how much of itself is done.
@@ -117,7 +121,9 @@ private:
     std::unique_ptr<Threads> threads_;
 };
 
-std::shared_ptr<Backend> make_cpu_backend(const DeviceOptions& options);
+/// It allocates from `pool` while that has room.
+std::shared_ptr<Backend> make_cpu_backend(const DeviceOptions& options,
+                                          std::shared_ptr<HostPool> pool = nullptr);
 
 /// Throws `DeviceError` with the reason if that GPU is not usable.
 std::shared_ptr<Backend> make_cuda_backend(int gpu, const DeviceOptions& options);

@@ -12,6 +12,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+/// A download to ordinary memory keeps all the others waiting, but pinning some takes time too.
+constexpr u64 large_result = u64{1} << 20;
+constexpr u64 enough_to_pin = 8;
+
 double seconds_since(Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();
 }
@@ -60,14 +64,17 @@ void Gathering::run_waiting(std::unique_lock<std::mutex>& lock, const Progress& 
     lock.unlock();
 
     const Clock::time_point start = Clock::now();
+    std::shared_ptr<HostPool> pool;
     const RunOne run_one = [&](std::size_t index, const Progress& own, ChunkedGrid& result) {
         Options options = group[index]->options;
         options.progress = own;
+        result.download_to(pool);
         run_placed(group[index]->mesh, options, result);
     };
     std::vector<std::shared_ptr<ChunkedGrid>> results(group.size());
     try {
         backend->enter([&] {
+            if (large_results_ >= enough_to_pin) pool = {backend, backend->pinned_pool()};
             if (group.size() > 1) {
                 results = run_together(backend, bytes, false, Meter(progress), run_one);
                 return;
@@ -83,6 +90,7 @@ void Gathering::run_waiting(std::unique_lock<std::mutex>& lock, const Progress& 
     lock.lock();
     for (std::size_t index = 0; index < group.size(); ++index) {
         if (results[index]) tell_of_device(*voxelizer, results[index]->header.warnings);
+        if (results[index] && results[index]->host_bytes() >= large_result) ++large_results_;
         group[index]->result = std::move(results[index]);
         group[index]->device = voxelizer->device();
         group[index]->seconds = seconds;

@@ -33,6 +33,7 @@ private:
     std::condition_variable finished_;
     std::vector<Request*> waiting_;
     bool is_running_ = false;
+    u64 large_results_ = 0;  ///< Only the worker that is running uses it.
 };
 
 }  // namespace voxelize::batch

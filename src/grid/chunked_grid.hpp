@@ -25,9 +25,16 @@ public:
     /// A CPU back end with no limit, which owns what is in host memory.
     [[nodiscard]] Backend& host();
 
+    /// Before any chunk: those that move to the host go to `pool` while it has room.
+    void download_to(std::shared_ptr<HostPool> pool) {
+        host_ = make_cpu_backend({}, std::move(pool));
+    }
+
     /// Takes a chunk that is in the memory of `from`. `done` is the share of the grid that is
     /// covered with it, from which a result that the host cannot hold is refused early.
     void add(Chunk chunk, Backend& from, double done);
+
+    [[nodiscard]] u64 host_bytes() const { return held_bytes_; }
 
     /// Gives the chunks up. The header keeps their count of voxels.
     [[nodiscard]] std::vector<Chunk> take_chunks();

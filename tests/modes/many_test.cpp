@@ -64,6 +64,26 @@ BACKEND_TEST("a list that is too large for the memory runs in groups") {
     CHECK(limited.peak_memory() <= limit);
 }
 
+GPU_TEST("a folder's results are whole when they share pinned memory") {
+    ScratchFolder folder;
+    constexpr std::uint64_t files = 48;
+    for (std::uint64_t side = 1100; side < 1100 + files; ++side) {
+        folder.write(fmt::format("{}.obj", side),
+                     fmt::format("v 0 0 0\nv {0} 0 0\nv {0} {0} 0\nv 0 {0} 0\nf 1 2 3 4\n", side));
+    }
+    const BatchOptions options{.voxels = {.voxel_size = 1},
+                               .output = (folder.path() / "out").string(),
+                               .format = Format::raw,
+                               .threads = 8};
+    std::uint64_t whole = 0;
+    run_jobs(plan_jobs(std::vector{folder.path().string()}, options), options, voxelizer_on("cuda"),
+             [&](const Report& report) {
+                 const std::uint64_t side = 1100 + report.job;
+                 whole += file_bytes(report.output) == std::string(side * side, 1) ? 1 : 0;
+             });
+    CHECK(whole == files);
+}
+
 BACKEND_TEST("a bad mesh in a list is named by its number") {
     std::vector<Mesh> meshes = assorted_meshes(6, 4);
     meshes[4].indices[5] = 1'000'000;

@@ -10,6 +10,7 @@
 #include "base/host_memory.hpp"
 #include "base/large_pages.hpp"
 #include "runtime/device.hpp"
+#include "runtime/host_pool.hpp"
 
 namespace voxelize {
 namespace {
@@ -39,15 +40,19 @@ void exclusive_sum(const u32* items, Total* sums, u32 length, Count count) {
 
 class CpuBackend final : public Device {
 public:
-    using Device::Device;
+    CpuBackend(const DeviceOptions& options, std::shared_ptr<HostPool> pool)
+        : Device(options), pool_(std::move(pool)) {}
 
     void* allocate(u64 bytes) override {
+        if (void* const lent = pool_ ? pool_->take(bytes) : nullptr) return lent;
         // The system hands out more than it has, and kills the process when that is used.
         if (bytes > 64 * large_page && bytes > free_host_memory()) return nullptr;
         return allocate_aligned(bytes, 64);
     }
 
-    void free(void* memory) noexcept override { std::free(memory); }
+    void free(void* memory) noexcept override {
+        if (!pool_ || !pool_->give_back(memory)) std::free(memory);
+    }
 
     void clear(void* memory, u64 bytes) override {
         for_blocks(bytes, large_page, [&](u64, u64 begin, u64 end) {
@@ -89,13 +94,15 @@ public:
     }
 
 private:
+    std::shared_ptr<HostPool> pool_;
     alignas(64) std::byte totals_[max_counter_bytes]{};
 };
 
 }  // namespace
 
-std::shared_ptr<Backend> make_cpu_backend(const DeviceOptions& options) {
-    return std::make_shared<CpuBackend>(options);
+std::shared_ptr<Backend> make_cpu_backend(const DeviceOptions& options,
+                                          std::shared_ptr<HostPool> pool) {
+    return std::make_shared<CpuBackend>(options, std::move(pool));
 }
 
 }  // namespace voxelize

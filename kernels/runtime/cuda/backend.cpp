@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "runtime/cuda/block_cache.hpp"
@@ -11,6 +12,7 @@
 #include "runtime/cuda/gpus.hpp"
 #include "runtime/cuda/launch_shape.hpp"
 #include "runtime/cuda/scan.hpp"
+#include "runtime/host_pool.hpp"
 
 namespace voxelize {
 namespace {
@@ -182,6 +184,15 @@ public:
                (found.type == cudaMemoryTypeDevice && found.device == gpu_);
     }
 
+    [[nodiscard]] HostPool* pinned_pool() override {
+        constexpr u64 bytes = 32 * piece;
+        if (!host_pool_) {
+            check(cudaMallocHost(&pooled_.handle, bytes), "pinning memory");
+            host_pool_.emplace(std::span(static_cast<std::byte*>(pooled_.handle), bytes));
+        }
+        return &*host_pool_;
+    }
+
 private:
     // Large copies go through two pinned stages: the threads work on one, and the GPU on the other.
     static constexpr u64 piece = u64{1} << 20;
@@ -261,7 +272,8 @@ private:
     void* context_;
     Owned<cudaStream_t, cudaStreamDestroy> stream_;
     Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
-    Owned<void*, cudaFreeHost> pinned_, staging_;
+    Owned<void*, cudaFreeHost> pinned_, staging_, pooled_;
+    std::optional<HostPool> host_pool_;
     cuda::BlockCache cache_;
     u32* zeros_ = nullptr;  ///< The totals, then the finished blocks. Kernels leave both zero.
     u32 stamp_ = 0;
