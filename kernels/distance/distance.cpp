@@ -21,8 +21,8 @@ constexpr double least_crowding_for_tiny = 3;
 constexpr double least_crowding_on_gpu = 10;
 constexpr u32 tiny_extent = 3 * voxel_units;
 
-constexpr u64 bytes_per_frame =
-    sizeof(DistanceFrame) + sizeof(ListEntry) + brick_voxels * sizeof(float) / stretch_frames;
+constexpr u64 bytes_per_frame = sizeof(FrameHead) + sizeof(DistanceFrame) + sizeof(ListEntry) +
+                                brick_voxels * sizeof(float) / stretch_frames;
 constexpr u64 most_frames_of_tile = u64{1} << 22;
 
 /// Past this, a cell has more candidates than it can list.
@@ -179,10 +179,11 @@ void Band::measure_from_lists(const BinnedTile& tile, const u8* inside, float* d
         throw OutOfMemory{most * bytes_per_frame};
 
     const Buffer<ListEntry> entries(backend_, most);
+    const Buffer<FrameHead> heads(backend_, most);
     const Buffer<DistanceFrame> frames(backend_, most);
     const Buffer<float> stretches(backend_, most / stretch_frames * brick_voxels);
-    const FrameLists lists{tile.bricks, starts.data(), entries.data(), frames.data(),
-                           stretches.data()};
+    const FrameLists lists{tile.bricks,  starts.data(), entries.data(),
+                           heads.data(), frames.data(), stretches.data()};
     const auto band = static_cast<float>(shape_.reach());
     if (has_tiny) measure_from_tiny(tile, distances);
     run_step(backend_, most != 0 ? tile.work.count : 0,

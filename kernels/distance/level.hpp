@@ -1,6 +1,7 @@
 // The surface that results are measured from: the boundary, moved by an offset and hollowed.
 #pragma once
 
+#include "geometry/distance_frame.hpp"
 #include "geometry/nearest_point.hpp"
 
 namespace voxelize {
@@ -50,6 +51,17 @@ struct Level {
         if (wall == 0) return outer;
         const float inner = settled(offset - distance - wall - grown, gradient * -1.0F);
         return inner > outer ? inner : outer;
+    }
+
+    /// The same from a centre's distance to its `nearest` triangle, which is null if not known.
+    [[nodiscard]] VX_HOST_DEVICE float value_at(Point centre, float distance, float sign,
+                                                const Triangle* nearest, Real3 scale,
+                                                Float3 sides) const {
+        distance = sign * (distance < distance_noise ? 0 : distance);
+        Float3 gradient{0, 0, 0};
+        if (nearest != nullptr && needs_gradient(distance))
+            gradient = away_from(*nearest, centre, scale) * sign;
+        return value(distance, gradient, sides);
     }
 };
 

@@ -79,19 +79,48 @@ struct FrameLists {
     BrickList bricks;
     const u32* starts;
     const ListEntry* entries;
-    DistanceFrame* frames;
-    float* stretches;  ///< The squared distances of each whole stretch, as of a brick.
+    FrameHead* heads;
+    DistanceFrame* frames;  ///< Unset for a point.
+    float* stretches;       ///< The squared distances of each whole stretch, as of a brick.
 
     [[nodiscard]] VX_HOST_DEVICE u32 length() const { return starts[bricks.count]; }
+
+    /// Calls `whole(stretch)` for those that lie within a brick's list, and `rest(begin, end)` for
+    /// the entries before and after them.
+    template <class Rest, class Whole>
+    VX_HOST_DEVICE void for_each_part(u64 slot, Rest rest, Whole whole) const {
+        for (u32 next = starts[slot], end = starts[slot + 1]; next < end;) {
+            const u32 stretch = next / stretch_frames;
+            const u32 stop = least(end, (stretch + 1) * stretch_frames);
+            stop - next == stretch_frames ? whole(stretch) : rest(next, stop);
+            next = stop;
+        }
+    }
 
     VX_HOST_DEVICE void lower_column(u32 begin, u32 end, u64 column, float* squared) const {
         const auto x = static_cast<float>(column >> 3);
         const auto y = static_cast<float>(column & 7);
         const u32 own = 1U << (column >> 3) | 256U << (column & 7);
         for (u32 i = begin; i < end; ++i) {
-            const DistanceFrame frame = frames[i];
-            if ((frame.near & own) == own) frame.lower_column(x, y, squared);
+            const FrameHead head = heads[i];
+            if (head.is_point()) {
+                VX_UNROLL
+                for (i32 z = 0; z < 8; ++z)
+                    squared[z] = least(squared[z], head.squared_at({x, y, static_cast<float>(z)}));
+            } else if ((head.near & own) == own) {
+                const DistanceFrame frame = frames[i];
+                frame.lower_column(x, y, head.near >> 16, squared);
+            }
         }
+    }
+
+    /// It may be infinite beyond the band.
+    [[nodiscard]] VX_HOST_DEVICE float squared_at(u32 entry, Float3 voxel) const {
+        const FrameHead head = heads[entry];
+        if (head.is_point()) return head.squared_at(voxel);
+        const Point at = voxel.as<i32>();
+        const u32 own = 1U << at.x | 1U << (8 + at.y) | 1U << (16 + at.z);
+        return (head.near & own) == own ? frames[entry].squared_at(voxel) : HUGE_VALF;
     }
 };
 
@@ -113,10 +142,11 @@ struct MakeFrames {
             };
             return (below(near.high[axis] + 1) & ~below(near.low[axis])) << 8 * axis;
         };
-        DistanceFrame frame = distance_frame(triangle, brick);
-        frame.near = layers(0) | layers(1) | layers(2) |
-                     (triangle.extent() != 0 ? DistanceFrame::has_extent : 0);
-        lists.frames[index] = frame;
+        const bool is_point = triangle.extent() == 0;
+        lists.heads[index] = {
+            (triangle.a - voxel_centre(brick * 8)).as<float>() * (1.0F / voxel_units),
+            layers(0) | layers(1) | layers(2) | (is_point ? 0 : FrameHead::has_frame)};
+        if (!is_point) lists.frames[index] = distance_frame(triangle, brick);
     }
 };
 
@@ -155,19 +185,14 @@ struct MeasureFromFrames {
         VX_UNROLL
         for (u32 z = 0; z < 8; ++z)
             squared[z] = has_squares ? distances[scratch_index(slot, column, z)] : HUGE_VALF;
-        for (u32 next = lists.starts[slot], end = lists.starts[slot + 1]; next < end;) {
-            const u32 stretch = next / stretch_frames;
-            const u32 stop = least(end, (stretch + 1) * stretch_frames);
-            if (stop - next == stretch_frames) {
+        lists.for_each_part(
+            slot, [&](u32 begin, u32 end) { lists.lower_column(begin, end, column, squared); },
+            [&](u32 stretch) {
                 VX_UNROLL
                 for (u32 z = 0; z < 8; ++z)
                     squared[z] =
                         least(squared[z], lists.stretches[scratch_index(stretch, column, z)]);
-            } else {
-                lists.lower_column(next, stop, column, squared);
-            }
-            next = stop;
-        }
+            });
 
         u32 bits = 0;
         VX_UNROLL

@@ -96,12 +96,15 @@ struct Probes {
 struct ExactNearest {
     NearestTriangle best{HUGE_VAL, 0, 0};
 
+    VX_HOST_DEVICE void add(const TriangleProbe& probe, u32 number, u32 position, Point point) {
+        const double squared = probe.nearest_to(point).squared_distance;
+        const u64 claim = claim_of(squared, number);
+        if (claim > best.claim) best = {squared, claim, position};
+    }
+
     VX_HOST_DEVICE void add(const NearestSearch& search, u32 position, Point point) {
         const TreeLeaf& entry = search.tree.leaves[position];
-        const double squared =
-            TriangleProbe(entry.triangle, search.scale).nearest_to(point).squared_distance;
-        const u64 claim = claim_of(squared, entry.number);
-        if (claim > best.claim) best = {squared, claim, position};
+        add(TriangleProbe(entry.triangle, search.scale), entry.number, position, point);
     }
 
     /// The nearer, the greater. It is 0 with no triangle.

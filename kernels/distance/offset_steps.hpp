@@ -3,6 +3,7 @@
 
 #include "distance/level.hpp"
 #include "distance/list_steps.hpp"
+#include "distance/nearest_search.hpp"
 
 namespace voxelize {
 
@@ -48,24 +49,22 @@ private:
         const Point voxel = lists.bricks.column_bottom(column) + Point{0, 0, static_cast<i32>(z)};
         const Float3 within = (voxel - (voxel >> 3) * 8).as<float>();
         const float reach = value + doubt;
-        u64 best = 0;
-        double squared = 0;
-        for (u32 i = lists.starts[slot]; i < lists.starts[slot + 1]; ++i) {
-            if (lists.frames[i].squared_at(within) > reach * reach) continue;
-            const u32 number = lists.entries[i].triangle;
-            const double own = TriangleProbe(mesh.triangle(number))
-                                   .nearest_to(voxel_centre(voxel))
-                                   .squared_distance;
-            if (claim_of(own, number) < best) continue;
-            best = claim_of(own, number);
-            squared = own;
-        }
-        const float distance = sqrtf(static_cast<float>(squared) / (voxel_units * voxel_units));
-        const float sign = sign_at(column, z);
-        const Float3 away =
-            away_from(mesh.triangle(claimant(best)), voxel_centre(voxel), {1, 1, 1});
-        value =
-            level.value(sign * (distance < distance_noise ? 0 : distance), away * sign, {1, 1, 1});
+        ExactNearest found;
+        const auto measure = [&](u32 begin, u32 end) {
+            for (u32 i = begin; i < end; ++i) {
+                if (lists.squared_at(i, within) > reach * reach) continue;
+                const u32 number = lists.entries[i].triangle;
+                found.add(TriangleProbe(mesh.triangle(number)), number, number,
+                          voxel_centre(voxel));
+            }
+        };
+        lists.for_each_part(slot, measure, [&](u32 stretch) {
+            if (lists.stretches[scratch_index(stretch, column % brick_columns, z)] <= reach * reach)
+                measure(stretch * stretch_frames, (stretch + 1) * stretch_frames);
+        });
+        const Triangle nearest = mesh.triangle(found.best.position);
+        value = level.value_at(voxel_centre(voxel), found.distance(), sign_at(column, z), &nearest,
+                               {1, 1, 1}, {1, 1, 1});
     }
 };
 

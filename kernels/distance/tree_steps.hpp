@@ -35,13 +35,9 @@ struct Octets {
         const bool is_inside =
             inside != nullptr &&
             is_set(inside + octet / octets_per_brick * brick_words, bit_in_brick(voxel));
-        const float sign = is_inside ? -1 : 1;
-        distance = sign * (distance < distance_noise ? 0 : distance);
-        Float3 gradient{0, 0, 0};
-        if (nearest != nullptr && level.needs_gradient(distance))
-            gradient = away_from(*nearest, voxel_centre(voxel), search.scale) * sign;
         value(octet, voxel) =
-            level.value(distance, gradient, search.per_unit * static_cast<float>(voxel_units));
+            level.value_at(voxel_centre(voxel), distance, is_inside ? -1 : 1, nearest, search.scale,
+                           search.per_unit * static_cast<float>(voxel_units));
     }
 
     VX_HOST_DEVICE void put(u64 octet, Point voxel, const ExactNearest& found,

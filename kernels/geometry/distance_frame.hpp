@@ -22,10 +22,6 @@ struct alignas(16) DistanceFrame {
     float height;
     float base_inward, base_start, base_end;  ///< The longest edge.
     Edge sides[2];
-    u32 near = ~0U;  ///< A byte for each axis: the layers of voxels that are worth measuring.
-
-    /// In `near`, unless the triangle is a point, as those of a hole's closure are.
-    static constexpr u32 has_extent = 1U << 24;
 
     [[nodiscard]] VX_HOST_DEVICE float squared_at(Float3 voxel) const {
         const auto [x, y, z] = voxel;
@@ -48,9 +44,9 @@ struct alignas(16) DistanceFrame {
         return fmaf(h, h, within >= 0 ? 0.0F : to_outline);
     }
 
-    /// Lowers each of a column's eight squared distances to this triangle's.
-    VX_HOST_DEVICE void lower_column(float x, float y, float* squared) const {
-        if ((near & has_extent) == 0) return lower_from_point(x, y, squared);
+    /// Lowers each of a column's eight squared distances to this triangle's, at least in the
+    /// `layers` that have a bit.
+    VX_HOST_DEVICE void lower_column(float x, float y, u32 layers, float* squared) const {
 #ifdef __CUDA_ARCH__
         constexpr i32 together = 2;
 #else
@@ -58,21 +54,27 @@ struct alignas(16) DistanceFrame {
 #endif
         VX_UNROLL
         for (i32 first = 0; first < 8; first += together) {
-            if ((near >> (16 + first) & ((1U << together) - 1)) == 0) continue;
+            if ((layers >> first & ((1U << together) - 1)) == 0) continue;
             for (i32 z = first; z < first + together; ++z)
                 squared[z] = least(squared[z], squared_at({x, y, static_cast<float>(z)}));
         }
     }
+};
 
-private:
-    /// A point's frame lies along the axes. Within a band nothing is rounded, either way.
-    VX_HOST_DEVICE void lower_from_point(float x, float y, float* squared) const {
-        const float across = fmaf(x - base_start, x - base_start, (y + height) * (y + height));
-        VX_UNROLL
-        for (i32 z = 0; z < 8; ++z) {
-            const float along = static_cast<float>(z) - base_inward;
-            squared[z] = least(squared[z], fmaf(along, along, across));
-        }
+/// What is read of a triangle before its frame. It is all that a point needs, and the closures of
+/// holes have very many.
+struct alignas(16) FrameHead {
+    static constexpr u32 has_frame = 1U << 24;
+
+    Float3 point;
+    u32 near;  ///< A byte for each axis: the layers of voxels that are worth measuring.
+
+    [[nodiscard]] VX_HOST_DEVICE bool is_point() const { return (near & has_frame) == 0; }
+
+    /// To the point. Within a band nothing is rounded, so a frame would give the same.
+    [[nodiscard]] VX_HOST_DEVICE float squared_at(Float3 voxel) const {
+        const Float3 way = voxel - point;
+        return fmaf(way.z, way.z, fmaf(way.x, way.x, way.y * way.y));
     }
 };
 
