@@ -162,17 +162,16 @@ struct SharpenVertices {
         MeshVertex& vertex = vertices[bent.items[index]];
         const Surroundings near = cells.surroundings(own.slot);
         const Point cell = voxel_in_brick(near.brick, own.bit);
-        DistanceBlock block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled at once
+        DistanceBlock
+            block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it is used
         block.band = volume.band;
         block.sides = volume.sides;
-        VX_NO_UNROLL
-        for (i32 row = 0; row < 36; ++row) {
-            const Point first{row / 6 - 2, row % 6 - 2, -2};
-            near.six_levels(cell - 1 + first, &block.values[DistanceBlock::place(first)]);
-        }
+        const auto read_row = [&](Point first, float* six) {
+            near.six_levels(cell - 1 + first, six);
+        };
         Float3 point = ((vertex.position - cell * vertex_units).as<float>() / vertex_units + 0.5F) *
                        volume.sides;
-        const bool is_sharp = move_to_sharp_point(block, point);
+        const bool is_sharp = move_to_sharp_point(block, read_row, point);
         const Float3 within{point.x / volume.sides.x, point.y / volume.sides.y,
                             point.z / volume.sides.z};
         if (!(largest(magnitudes(within - 0.5F)) < 1.95F)) return;

@@ -8,16 +8,37 @@
 
 namespace voxelize {
 
-/// The 6x6x6 distances around a cell, whose own corners are 0 and 1 on each axis.
+/// The 6x6x6 distances around a cell, whose own corners are 0 and 1 on each axis. It holds the
+/// last three layers along x that were read, and the signs of all.
 struct DistanceBlock {
-    float values[216];
+    float layers[3][36];
+    u64 negative[6];
     float band;    ///< A value of this magnitude is only a sign.
     Float3 sides;  ///< Of a voxel. Like the values, they are in its longest one.
 
-    VX_HOST_DEVICE static i32 place(Point voxel) {
-        return (voxel.x * 6 + voxel.y) * 6 + voxel.z + 86;
+    /// `read_row(first, six)` gives the distances from a voxel up along z.
+    template <class ReadRow>
+    VX_HOST_DEVICE void read_layer(i32 x, ReadRow read_row) {
+        u64 signs = 0;
+        VX_NO_UNROLL
+        for (i32 y = 0; y < 6; ++y) {
+            float row[6];
+            read_row(Point{x, y - 2, -2}, row);
+            u32 own = 0;
+            VX_UNROLL
+            for (i32 z = 0; z < 6; ++z) {
+                layers[(x + 3) % 3][6 * y + z] = row[z];
+                own |= row[z] < 0 ? 1U << z : 0;
+            }
+            signs |= u64{own} << 6 * y;
+        }
+        negative[x + 2] = signs;
     }
-    [[nodiscard]] VX_HOST_DEVICE float at(Point voxel) const { return values[place(voxel)]; }
+
+    VX_HOST_DEVICE static i32 place(Point voxel) { return voxel.y * 6 + voxel.z + 14; }
+    [[nodiscard]] VX_HOST_DEVICE float at(Point voxel) const {
+        return layers[(voxel.x + 3) % 3][place(voxel)];
+    }
 
     /// Whether no other cell that the surface passes through is clearly nearer to the point.
     [[nodiscard]] VX_HOST_DEVICE bool is_nearest_cell_to(Float3 point) const {
@@ -31,11 +52,10 @@ struct DistanceBlock {
         bool is_nearest = true;
         for_each_point({cell_at(point - own), cell_at(point + own)}, [&](Point cell) {
             if (!is_nearest || dot(way(cell), way(cell)) >= own * own) return;
-            i32 inside = 0;
-            VX_UNROLL
-            for (i32 i = 0; i < 8; ++i)
-                inside += at(cell + Point{i / 4, i / 2 % 2, i % 2}) < 0 ? 1 : 0;
-            is_nearest = inside % 8 == 0;
+            constexpr u64 square = 0b11'000011;
+            const u64 low = negative[cell.x + 2] >> place(cell) & square;
+            const u64 high = negative[cell.x + 3] >> place(cell) & square;
+            is_nearest = low == high && (low == 0 || low == square);
         });
         return is_nearest;
     }
@@ -47,11 +67,11 @@ public:
     /// The points x with dot(normal, x) == height.
     VX_HOST_DEVICE void add(Float3 normal, float height, float weight) {
         const Float3 weighted = normal * weight;
-        diagonal_ = diagonal_ + weighted * normal;
+        diagonal_ = fused(weighted, normal, diagonal_);
         others_ =
-            others_ + Float3{weighted.y * normal.z, weighted.z * normal.x, weighted.x * normal.y};
-        pull_ = pull_ + weighted * height;
-        constant_ += weight * height * height;
+            fused({weighted.y, weighted.z, weighted.x}, {normal.z, normal.x, normal.y}, others_);
+        pull_ = fused(weighted, {height, height, height}, pull_);
+        constant_ = fmaf(weight * height, height, constant_);
     }
 
     struct Fit {
@@ -89,6 +109,10 @@ public:
     }
 
 private:
+    VX_HOST_DEVICE static Float3 fused(Float3 a, Float3 b, Float3 c) {
+        return {fmaf(a.x, b.x, c.x), fmaf(a.y, b.y, c.y), fmaf(a.z, b.z, c.z)};
+    }
+
     Float3 diagonal_{}, others_{}, pull_{};
     float constant_ = 0;
 };
@@ -108,33 +132,50 @@ VX_HOST_DEVICE TangentPlane tangent_plane(const DistanceBlock& block, Point voxe
     // Squared distances to a face, an edge or a corner are quadratic, so their differences are
     // exact. Near the surface they are too small to tell a direction.
     Float3 gradient = after - before;
-    if (magnitude(own) > 0.5F) gradient = gradient * (after + before) / (2 * own);
+    if (magnitude(own) > 0.5F) gradient = gradient * (after + before) * (0.5F / own);
     gradient = gradient * Float3{0.5F / block.sides.x, 0.5F / block.sides.y, 0.5F / block.sides.z};
-    const float size = length(gradient);
-    const float trust = 1 - magnitude(size - 1) * 25;
-    if (trust <= 0) return {};
-    const Float3 normal = gradient / size;
+    const float squared = fused_dot(gradient, gradient);
+    if (squared < 0.96F * 0.96F || squared > 1.04F * 1.04F) return {};
+    // So near 1, a series gives the inverse root to 1e-6.
+    const float excess = squared - 1;
+    const float inverse =
+        fmaf(fmaf(fmaf(fmaf(35.0F / 128, excess, -5.0F / 16), excess, 0.375F), excess, -0.5F),
+             excess, 1);
+    const float trust = 1 - magnitude(fmaf(squared, inverse, -1)) * 25;
+    const Float3 normal = gradient * inverse;
     return {normal, voxel.as<float>() * block.sides - normal * own, trust * trust};
 }
 
 /// Moves `point`, which is on the smoothed surface in the cell, onto an edge or corner near it, and
 /// tells whether there is one.
-VX_HOST_DEVICE bool move_to_sharp_point(const DistanceBlock& block, Float3& point) {
+template <class ReadRow>
+VX_HOST_DEVICE bool move_to_sharp_point(DistanceBlock& block, ReadRow read_row, Float3& point) {
     PlaneSum wide;
     PlaneSum close;
     Float3 nearest{1, 1, 1};
-    for_each_point({{-1, -1, -1}, {2, 2, 2}}, [&](Point voxel) {
+    const auto add_plane = [&](Point voxel) {
         const TangentPlane plane = tangent_plane(block, voxel);
         if (plane.trust == 0) return;
         const Float3 offset = plane.foot - point;
+        const float squared = fused_dot(offset, offset);
         const auto within = [&](float radius) {
-            const float share = greatest(1 - dot(offset, offset) / (radius * radius), 0.0F);
+            const float share = greatest(fmaf(squared, -1 / (radius * radius), 1), 0.0F);
             return share * share * plane.trust;
         };
-        wide.add(plane.normal, dot(plane.normal, offset), within(3));
-        close.add(plane.normal, dot(plane.normal, offset), within(1.6F));
-        if (plane.trust > 0.25F && length(offset) < length(nearest)) nearest = offset;
-    });
+        const float height = fused_dot(plane.normal, offset);
+        wide.add(plane.normal, height, within(3));
+        close.add(plane.normal, height, within(1.6F));
+        if (plane.trust > 0.25F && squared < fused_dot(nearest, nearest)) nearest = offset;
+    };
+    VX_NO_UNROLL
+    for (i32 x = -2; x <= 3; ++x) {
+        block.read_layer(x, read_row);
+        VX_NO_UNROLL
+        for (i32 y = -1; y <= 2 && x >= 0; ++y) {
+            VX_UNROLL
+            for (i32 z = -1; z <= 2; ++z) add_plane({x - 1, y, z});
+        }
+    }
     // It stops a little short, so that vertices which find the same point stay apart.
     constexpr float share = 0.98F;
     const PlaneSum::Fit corner = wide.fit();

@@ -62,12 +62,13 @@ struct Surroundings {
     /// The same for the six distances from `first` up along z, which share their words.
     VX_HOST_DEVICE void six_levels(Point first, float* levels) const {
         const u32 bit = bit_in_brick(first) & ~7U;
+        const i32 lowest = first.z & 7;
         u32 active = 0;
         u32 inside = 0;
-        u64 starts[2] = {};
+        const float* starts[2] = {};
         VX_UNROLL
         for (i32 above = 0; above < 2; ++above) {
-            if (above != 0 && (first.z & 7) <= 2) break;
+            if (above != 0 && lowest <= 2) break;
             const BrickHandle own = handle((first >> 3) - brick + Point{0, 0, above});
             inside |= static_cast<u32>(volume.solid.words(own)(bit / 64) >> bit % 64 & 0xFF)
                       << 8 * above;
@@ -75,18 +76,24 @@ struct Surroundings {
             const u64 word = u64{own} * brick_words + bit / 64;
             const u64 bits = volume.active[word];
             active |= static_cast<u32>(bits >> bit % 64 & 0xFF) << 8 * above;
-            starts[above] = volume.firsts[word] + count_bits(bits & ((u64{1} << bit % 64) - 1));
+            const u64 before = (u64{1} << (bit % 64 + (above == 0 ? lowest : 0))) - 1;
+            starts[above] = volume.values + volume.firsts[word] + count_bits(bits & before);
         }
+        active >>= lowest;
+        inside >>= lowest;
+        const Range& grid = volume.solid.voxels;
+        if (!grid.contains(Range{first, first + Point{0, 0, 5}})) {
+            VX_NO_UNROLL
+            for (i32 i = 0; i < 6; ++i)
+                inside &= ~(grid.contains(first + Point{0, 0, i}) ? 0 : 1U << i);
+        }
+        const float* next = starts[0];
         VX_UNROLL
         for (i32 i = 0; i < 6; ++i) {
-            const i32 z = (first.z & 7) + i;
-            const u64 index =
-                (z < 8 ? starts[0] : starts[1]) + count_bits((active & ((1U << z) - 1)) >> (z & 8));
-            const bool is_in =
-                (inside >> z & 1) != 0 && volume.solid.voxels.contains(first + Point{0, 0, i});
-            levels[i] = (active >> z & 1) != 0 ? volume.values[index] * volume.per_unit
-                        : is_in                ? -volume.band
-                                               : volume.band;
+            if (lowest + i == 8) next = starts[1];
+            levels[i] = (active >> i & 1) != 0   ? *next++ * volume.per_unit
+                        : (inside >> i & 1) != 0 ? -volume.band
+                                                 : volume.band;
         }
     }
 
