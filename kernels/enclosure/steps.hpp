@@ -58,14 +58,15 @@ struct CountRooms {
     }
 };
 
-/// Over the six faces of each brick.
+/// Over the bricks, once for each of their six faces.
 struct JoinSpaces {
     Spaces spaces;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 slot = index / 6;
-        const auto axis = static_cast<i32>(index % 6 / 2);
-        const bool up = index % 2 != 0;
+        const u64 face = index / spaces.bricks.count;
+        const u64 slot = index - face * spaces.bricks.count;
+        const auto axis = static_cast<i32>(face / 2);
+        const bool up = face % 2 != 0;
         const Point next =
             spaces.bricks.brick(slot) + from_last_axis(Point{0, 0, up ? 1 : -1}, axis);
         const u64 no_brick = spaces.bricks.count;
@@ -78,15 +79,27 @@ struct JoinSpaces {
 
         const Spaces::Place place = spaces.find(next);
         if (place.slot != no_brick && !up) return;
-        spaces.for_each_room_of(slot, [&](u32 number, const BrickBits& room) {
-            const BrickBits door = room.across(axis, up);
-            if (!door.any()) return;
-            if (place.slot == no_brick)
-                return spaces.forest.join(spaces.room(slot, number), place.node);
-            spaces.for_each_room_of(place.slot, [&](u32 other, const BrickBits& there) {
-                if (door.meets(there))
-                    spaces.forest.join(spaces.room(slot, number), spaces.room(place.slot, other));
+        // A face has the most doors when it is a chessboard.
+        u64 doors[brick_columns / 2];
+        u32 nodes[brick_columns / 2];
+        u32 count = 0;
+        const auto add_door = [&](u64 door, u32 node) {
+            doors[count] = door;
+            nodes[count++] = node;
+        };
+        if (place.slot == no_brick) {
+            add_door(~u64{0}, place.node);
+        } else {
+            spaces.for_each_room_of(place.slot, [&](u32 number, const BrickBits& room) {
+                const u64 door = room.side(axis, false);
+                if (door != 0) add_door(door, spaces.room(place.slot, number));
             });
+        }
+        spaces.for_each_room_of(slot, [&](u32 number, const BrickBits& room) {
+            const u64 door = room.side(axis, up);
+            for (u32 i = 0; i < count; ++i) {
+                if ((door & doors[i]) != 0) spaces.forest.join(spaces.room(slot, number), nodes[i]);
+            }
         });
     }
 };

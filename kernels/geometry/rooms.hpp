@@ -8,27 +8,23 @@ namespace voxelize {
 struct BrickBits {
     u64 words[brick_words];
 
-    [[nodiscard]] VX_HOST_DEVICE bool any() const { return meets(*this); }
-
-    [[nodiscard]] VX_HOST_DEVICE bool meets(const BrickBits& other) const {
-        u64 shared = 0;
+    [[nodiscard]] VX_HOST_DEVICE bool any() const {
+        u64 all = 0;
         VX_UNROLL
-        for (u32 x = 0; x < brick_words; ++x) shared |= words[x] & other.words[x];
-        return shared != 0;
+        for (const u64 word : words) all |= word;
+        return all != 0;
     }
 
-    /// The voxels of the next brick along `axis`, up or down, that these touch.
-    [[nodiscard]] VX_HOST_DEVICE BrickBits across(i32 axis, bool up) const {
-        BrickBits next{};
+    /// Its highest or lowest layer along `axis`, in an order that is the same for both.
+    [[nodiscard]] VX_HOST_DEVICE u64 side(i32 axis, bool up) const {
+        if (axis == 0) return up ? words[7] : words[0];
+        const u64 layer = axis == 1 ? 0xFF : every_column;
+        const u32 shift = !up ? 0 : axis == 1 ? 56 : 7;
+        u64 bits = 0;
         VX_UNROLL
-        for (u32 x = 0; x < brick_words; ++x) {
-            if (axis == 1) next.words[x] = up ? words[x] >> 56 : words[x] << 56;
-            if (axis == 2)
-                next.words[x] = up ? words[x] >> 7 & every_column : (words[x] & every_column) << 7;
-        }
-        if (axis == 0 && up) next.words[0] = words[7];
-        if (axis == 0 && !up) next.words[7] = words[0];
-        return next;
+        for (u32 x = 0; x < brick_words; ++x)
+            bits |= (words[x] >> shift & layer) << (axis == 1 ? 8 * x : x);
+        return bits;
     }
 };
 
