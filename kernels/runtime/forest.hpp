@@ -19,6 +19,19 @@ struct Forest {
         return node;
     }
 
+    /// Offers a node a lower parent, with no wait. The lowest stays, so the others must be joined
+    /// to it in a later step.
+    VX_HOST_DEVICE void hang(u32 node, u32 parent) const {
+        atomic_max(&drops[node], node - parent);
+    }
+
+    /// A root is its own.
+    [[nodiscard]] VX_HOST_DEVICE u32 parent_of(u32 node) const {
+        return node - glance(&drops[node]);
+    }
+
+    VX_HOST_DEVICE void flatten(u32 node) const { hang(node, root_of(parent_of(node))); }
+
     VX_HOST_DEVICE void join(u32 a, u32 b) const {
         while (true) {
             a = root_of(a);

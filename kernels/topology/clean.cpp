@@ -14,10 +14,16 @@ std::optional<CleanMesh> as_clean_mesh(Backend& backend, const SnappedMesh& mesh
     const Forest parts{words.data()};
     auto* const total = static_cast<CleanTally*>(backend.totals());
     run_step(backend, triangles,
-             JoinCorners{mesh, parts, parts.drops + vertices, slots,
-                         (4 * triangles << 24) / vertices, total});
+             CheckEdges{mesh, parts, parts.drops + vertices, slots,
+                        (4 * triangles << 24) / vertices, total});
+    // A sample of a large mesh joins nearly all of it.
+    for (const u64 stride : {3, 1}) {
+        if (stride != 1 && triangles < 500'000) continue;
+        run_step(backend, vertices, FlattenParts{parts});
+        run_step(backend, triangles / stride, JoinCorners{mesh, parts, stride});
+    }
     CleanTally whole{};
-    run_step(backend, vertices, CountRoots{parts, total}, read_back(whole, total));
+    run_step(backend, vertices, CountParts{parts, nullptr, total}, read_back(whole, total));
     if (whole.flaws != 0 || whole.balance != 0 || static_cast<i64>(whole.volume) <= 0)
         return std::nullopt;
     const double area = static_cast<double>(whole.area) / (voxel_units * voxel_units);

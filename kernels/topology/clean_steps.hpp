@@ -44,9 +44,9 @@ struct PartSums {
     }
 };
 
-/// Over triangles: joins the ends of each edge, and counts as a flaw one that is used twice the
-/// same way. If the `balance` is zero each use has one against it, so those that go up tell all.
-struct JoinCorners {
+/// Over triangles: counts as a flaw an edge that is used twice the same way. If the `balance` is
+/// zero each use has one against it, so those that go up tell all.
+struct CheckEdges {
     using Tally = CleanTally;
 
     SnappedMesh mesh;
@@ -90,7 +90,7 @@ private:
     /// just brought into the cache.
     [[nodiscard]] VX_HOST_DEVICE bool take(u64 edge) const {
         const auto low = static_cast<u32>(edge >> 32);
-        parts.join(low, static_cast<u32>(edge));
+        parts.hang(static_cast<u32>(edge), low);
         const u64 key = mixed(edge);
         const u32 fingerprint = static_cast<u32>(key) | 1;
         for (u64 tries = 0;; ++tries) {
@@ -103,18 +103,30 @@ private:
     }
 };
 
-/// Over vertices. One that no triangle uses counts as a part too.
-struct CountRoots {
-    using Tally = CleanTally;
-
+/// Over vertices. After it, an edge whose ends are joined costs two loads.
+struct FlattenParts {
     Forest parts;
-    Tally* total;
 
-    VX_HOST_DEVICE void operator()(u64 vertex, Tally& tally) const {
-        tally.parts += parts.drops[vertex] == 0 ? 1 : 0;
+    VX_HOST_DEVICE void operator()(u64 vertex) const { parts.flatten(static_cast<u32>(vertex)); }
+};
+
+/// Over every `stride`th triangle.
+struct JoinCorners {
+    SnappedMesh mesh;
+    Forest parts;
+    u64 stride;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u64 triangle = index * stride;
+        const u32 a = mesh.source.vertex_of(triangle, 0);
+        const u32 b = mesh.source.vertex_of(triangle, 1);
+        const u32 c = mesh.source.vertex_of(triangle, 2);
+        if (a == b || b == c || c == a) return;
+        const Vector<u32> above{parts.parent_of(a), parts.parent_of(b), parts.parent_of(c)};
+        if (a < b && above.x != above.y) parts.join(above.x, above.y);
+        if (b < c && above.y != above.z) parts.join(above.y, above.z);
+        if (c < a && above.z != above.x) parts.join(above.z, above.x);
     }
-
-    VX_HOST_DEVICE void commit(const Tally& tally) const { tally.commit_to(total); }
 };
 
 struct PartTerms {
@@ -133,13 +145,13 @@ struct CountParts {
     using Tally = CleanTally;
 
     Forest parts;
-    const PartSums* sums;
+    const PartSums* sums;  ///< If null, a vertex that no triangle uses counts as a part too.
     Tally* total;
 
     VX_HOST_DEVICE void operator()(u64 vertex, Tally& tally) const {
-        if (parts.drops[vertex] != 0 || sums[vertex].area == 0) return;
+        if (parts.drops[vertex] != 0 || (sums != nullptr && sums[vertex].area == 0)) return;
         ++tally.parts;
-        if (sums[vertex].volume <= 0) ++tally.flaws;
+        if (sums != nullptr && sums[vertex].volume <= 0) ++tally.flaws;
     }
 
     VX_HOST_DEVICE void commit(const Tally& tally) const { tally.commit_to(total); }

@@ -22,8 +22,9 @@ VX_KERNEL(KeyRimEnds);
 VX_KERNEL(LinkRim);
 VX_PUBLISHING_KERNEL(SpanRim);
 
+VX_KERNEL(CheckEdges);
+VX_KERNEL(FlattenParts);
 VX_KERNEL(JoinCorners);
-VX_PUBLISHING_KERNEL(CountRoots);
 VX_KERNEL(SumByKey<PartTerms>);
 VX_PUBLISHING_KERNEL(CountParts);
 
