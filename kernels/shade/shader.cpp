@@ -113,7 +113,7 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
     const bool is_all_inside = row_of(options_.mode).has_volume && chunk.inside.size() == 0;
     const u64* inside = (is_all_inside ? chunk.set : chunk.inside).data();
     if (is_offset(options_) || options_.invert) inside = nullptr;
-    run_step(backend_, tile.bricks.count * brick_columns,
+    run_step(backend_, chunk.packed_voxels,
              ShadeVoxels{tile.bricks, chunk.packing(), (has_own_labels ? nearest : claims).data(),
                          claims.data(), takeovers.data(), inside, scenery, triangle_parts_.data(),
                          outputs});

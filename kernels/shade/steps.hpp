@@ -7,8 +7,7 @@
 
 namespace voxelize {
 
-/// Over the columns of bricks, of which a thread takes every 64th set voxel, since most are unset.
-/// Each output may be null.
+/// Over the set voxels. Each output may be null.
 struct ShadeVoxels {
     BrickList bricks;
     Packing packing;
@@ -20,22 +19,28 @@ struct ShadeVoxels {
     const u32* triangle_parts;
     PerField<std::byte*> outputs;
 
-    VX_HOST_DEVICE void operator()(u64 column) const {
-        const u64 slot = column / brick_columns;
-        const u32 first = packing.firsts[slot];
-        for (u32 rank = column % brick_columns; first + rank < packing.firsts[slot + 1];
-             rank += brick_columns) {
-            shade(slot, bit_of_rank(packing.set + slot * brick_words, rank), first + rank);
+    VX_HOST_DEVICE void operator()(u64 index) const { shade(slot_of(index), index); }
+
+    void batch(u64 begin, u64 end) const {
+        for (u64 index = begin, slot = slot_of(begin); index < end; ++index) {
+            while (packing.firsts[slot + 1] <= index) ++slot;
+            shade(slot, index);
         }
     }
 
 private:
+    [[nodiscard]] VX_HOST_DEVICE u64 slot_of(u64 index) const {
+        return count_up_to(packing.firsts, bricks.count, index) - 1;
+    }
+
     template <class T>
     [[nodiscard]] VX_HOST_DEVICE T* output(FieldId id) const {
         return reinterpret_cast<T*>(outputs[id]);
     }
 
-    VX_HOST_DEVICE void shade(u64 slot, u32 bit, u64 index) const {
+    VX_HOST_DEVICE void shade(u64 slot, u64 index) const {
+        const u32 bit = bit_of_rank(packing.set + slot * brick_words,
+                                    static_cast<u32>(index - packing.firsts[slot]));
         const bool has_triangle = claims[index] != 0;
         if (auto* const labels = output<u16>(FieldId::label)) {
             // The parts that hold a voxel's centre paint over this later.
