@@ -21,7 +21,14 @@ inline bool has_bit(const BrickMask& mask, unsigned bit) { return is_set(mask.da
 inline unsigned bits_below(const BrickMask& mask, unsigned bit) {
     return rank_in_brick(mask.data(), bit);
 }
-inline unsigned bit_count(const BrickMask& mask) { return bits_as<BrickWords>(mask).count(); }
+unsigned bit_count(const BrickMask& mask);
+
+/// Quicker than `==`, which calls `memcmp`.
+inline bool is_empty(const BrickMask& mask) {
+    u64 all = 0;
+    for (const u64 word : mask) all |= word;
+    return all == 0;
+}
 
 /// The voxels of the brick at `origin` that lie within the grid.
 inline BrickMask mask_within(const Index3& origin, const Index3& dims) {

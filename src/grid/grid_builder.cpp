@@ -16,11 +16,9 @@ u16 first_label(const BrickFields& own) {
     return label;
 }
 
-BrickMask mask_at(const Buffer<u64>& masks, u64 slot) {
-    BrickMask mask{};
-    if (masks.size() != 0)
-        std::copy_n(masks.data() + slot * brick_words, brick_words, mask.begin());
-    return mask;
+const BrickMask& mask_at(const Buffer<u64>& masks, u64 slot) {
+    static constexpr BrickMask none{};
+    return masks.size() != 0 ? reinterpret_cast<const BrickMask*>(masks.data())[slot] : none;
 }
 
 Index3 origin_at(const Chunk& chunk, u64 slot) {
@@ -29,6 +27,7 @@ Index3 origin_at(const Chunk& chunk, u64 slot) {
 
 BrickFields fields_at(const Chunk& chunk, u64 slot) {
     BrickFields own{};
+    if (chunk.firsts.size() == 0) return own;
     for (const Field& field : fields) {
         if (chunk.fields[field.id].size() != 0)
             own[field.id] =

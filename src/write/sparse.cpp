@@ -9,6 +9,13 @@ namespace {
 constexpr std::uint64_t lowest_z = every_column;
 constexpr std::uint64_t highest_z = lowest_z << 7;
 
+bool holds_brick(const Box& box, const Index3& origin) {
+    const auto holds = [&](std::size_t axis) {
+        return box.begin[axis] <= origin[axis] && origin[axis] + 8 <= box.end[axis];
+    };
+    return holds(0) && holds(1) && holds(2);
+}
+
 }  // namespace
 
 std::vector<Index3> outer_bricks_of(const Grid& grid, const FullBox& full) {
@@ -56,7 +63,10 @@ Box set_bounds(const Grid& grid) {
     Box bounds = tbb::parallel_reduce(
         tbb::blocked_range(bricks.begin(), bricks.end(), 8192), no_box,
         [](const auto& some, Box box) {
-            for (const Brick& brick : some) enclose(box, bounds_of(brick.origin, brick.set));
+            for (const Brick& brick : some) {
+                if (!holds_brick(box, brick.origin))
+                    enclose(box, bounds_of(brick.origin, brick.set));
+            }
             return box;
         },
         [](Box box, const Box& other) {

@@ -102,7 +102,7 @@ public:
         const std::uint64_t leaves_at = file.size();
         append_nodes(file, tree_.lowers, grid_.read ? 512 : 4096, meter_.slice(0.3, 1),
                      [&](Bytes& piece, const LowerNode& node) {
-                         for (const Leaf& leaf : node.leaves) put_leaf(piece, leaf);
+                         for_each_leaf(node, [&](const Leaf& leaf) { put_leaf(piece, leaf); });
                      });
         file.write_at(offsets_at,
                       packed(Offsets{offsets_at + sizeof(Offsets), leaves_at, file.size()}));
@@ -144,8 +144,9 @@ private:
                          meter_.slice(0.1, 0.3).part(i, tree_.uppers.size()),
                          [&](Bytes& piece, const LowerNode& node) {
                              put_node(piece, node);
-                             for (const Leaf& leaf : node.leaves)
+                             for_each_leaf(node, [&](const Leaf& leaf) {
                                  put(piece, grid_.active_mask(leaf));
+                             });
                          });
             lowers = lowers.subspan(children);
         }
@@ -179,7 +180,8 @@ private:
         const BrickMask active = grid_.active_mask(leaf);
         if constexpr (is_bool) return put(out, active, leaf.origin, active);
         put(out, active);
-        put_inactive(out, active, grid_.interior_mask(leaf));
+        grid_.is_level_set() ? put_inactive(out, active, grid_.interior_mask(leaf))
+                             : put(out, Inactive::background);
         if (!grid_.read) {
             out += compressed_ones(bit_count(active));
             return;

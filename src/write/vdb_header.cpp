@@ -28,7 +28,8 @@ Bytes vdb_file_header(const VdbMetadata& metadata, std::size_t grids) {
                                                     OPENVDB_LIBRARY_MINOR_VERSION_NUMBER};
     constexpr Flag has_grid_offsets = 1;
     Bytes out =
-        Bytes(" BDV") + packed(std::uint32_t{0}, versions, has_grid_offsets) + random_uuid();
+        packed(std::array{' ', 'B', 'D', 'V'}, std::uint32_t{0}, versions, has_grid_offsets);
+    out += random_uuid();
     put_metadata(out, metadata);
     put(out, static_cast<std::int32_t>(grids));
     return out;

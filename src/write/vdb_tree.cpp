@@ -73,8 +73,8 @@ private:
     [[nodiscard]] std::optional<TileLabel> as_tile(const Brick& brick) const {
         const bool is_main = contents_ == TreeOf::main_values;
         if (is_main && is_distance(grid_.mode())) {
-            return brick.set == BrickMask{} && is_full(brick.inside) ? TileLabel{}
-                                                                     : std::optional<TileLabel>{};
+            return is_empty(brick.set) && is_full(brick.inside) ? TileLabel{}
+                                                                : std::optional<TileLabel>{};
         }
         if (contents_ == TreeOf::other_channel || !is_full(brick.set)) return std::nullopt;
         if (is_main) {
@@ -101,8 +101,8 @@ private:
     }
 
     void add(const Brick& brick) {
-        const bool has_inside = contents_ == TreeOf::main_values && brick.inside != BrickMask{};
-        if (brick.set == BrickMask{} && !has_inside) return;
+        if (is_empty(brick.set) && (contents_ != TreeOf::main_values || is_empty(brick.inside)))
+            return;
         if (const auto tile = as_tile(brick)) return add_run(brick.origin, 1, *tile);
         node_at(brick.origin).leaves.push_back({brick.origin, 0, &brick});
     }

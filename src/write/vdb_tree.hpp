@@ -96,6 +96,19 @@ void for_each_tile(const UpperNode& node, Visit visit) {
     }
 }
 
+/// A node's bricks lie far apart in memory, so each is asked for before its turn.
+template <class Visit>
+void for_each_leaf(const LowerNode& node, Visit visit) {
+    constexpr std::size_t lead = 12;
+    for (std::size_t i = 0; i < node.leaves.size() + lead; ++i) {
+        if (i < node.leaves.size() && node.leaves[i].brick != nullptr) {
+            __builtin_prefetch(&node.leaves[i].brick->set.front());
+            __builtin_prefetch(&node.leaves[i].brick->set.back());
+        }
+        if (i >= lead) visit(node.leaves[i - lead]);
+    }
+}
+
 /// Each visits the slot of a node's children.
 template <class Visit>
 void for_each_child(const LowerNode& node, Visit visit) {

@@ -1,0 +1,21 @@
+#include "grid/bricks.hpp"
+
+namespace voxelize {
+namespace {
+
+// Without the instruction, which the oldest x86-64 processors lack, each word costs a call.
+#ifdef __x86_64__
+__attribute__((target_clones("popcnt", "default")))
+#endif
+unsigned
+count_in(const BrickMask& mask) {
+    unsigned count = 0;
+    for (const u64 word : mask) count += count_bits(word);
+    return count;
+}
+
+}  // namespace
+
+unsigned bit_count(const BrickMask& mask) { return count_in(mask); }
+
+}  // namespace voxelize
