@@ -85,7 +85,7 @@ struct Burial {
         if (asked == 0 || patch.triangle.normal() == Vector<i64>{0, 0, 0}) return deep;
 
         Windings windings[Samples::capacity];
-        count_crossings(patch, samples, asked, windings);
+        if (!count_crossings(patch, samples, asked, windings)) return deep;
         u32 found = deep;
         for (; asked != 0; asked &= asked - 1) {
             const i32 i = lowest_bit(asked);
@@ -117,7 +117,8 @@ private:
         return rules.is_signed ? winding > 0 : winding != 0;
     }
 
-    VX_HOST_DEVICE void count_crossings(const Patch& patch, const Samples& samples, u32 asked,
+    /// False if it gave up among very many boxes, which keeps launches short.
+    VX_HOST_DEVICE bool count_crossings(const Patch& patch, const Samples& samples, u32 asked,
                                         Windings* windings) const {
         Range lines{patch.snapped(samples.points[lowest_bit(asked)]), {}};
         lines.high = lines.low;
@@ -131,7 +132,8 @@ private:
         const Real3 own_normal = with_last_axis(patch.triangle.normal().as<double>(), patch.axis);
 
         const auto is_met = [&](const Range& box, u32) { return !(box & lines).empty(); };
-        search_wanted(tree, any_effort, is_met, [&](u32 position) {
+        constexpr u32 effort = 32'768;
+        return search_wanted(tree, effort, is_met, [&](u32 position) {
             const Triangle other = tree.leaves[position].triangle;
             const u32 number = tree.leaves[position].number;
             const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);

@@ -104,6 +104,23 @@ BACKEND_TEST("a box in two parts has the distances of one") {
     }
 }
 
+BACKEND_TEST("buried faces go though their lines meet too many others to count") {
+    // So far off that their own faces are not looked at.
+    Mesh plates = box({0, 0, 1000}, {16, 16, 1001});
+    const std::vector<std::uint32_t> once = plates.indices;
+    for (int i = 0; i < 6000; ++i)
+        plates.indices.insert(plates.indices.end(), once.begin(), once.end());
+    const Mesh parts = joined(box({2, 2, 2}, {14, 14, 10}), box({2, 2, 6}, {14, 14, 14}));
+    Options options = sdf_options({16, 16, 16});
+    options.inside = Inside::winding;
+    const Grid grid = voxelizer.run(joined(parts, plates), options);
+    const BoxUnion whole(std::vector{Bounds{{2, 2, 2}, {14, 14, 14}}});
+    for_each_voxel({16, 16, 16}, [&](const Index3& at) {
+        const double expected = whole.signed_distance({at[0] + 0.5, at[1] + 0.5, at[2] + 0.5});
+        REQUIRE(std::abs(grid.at(at).value - expected) <= 1.5);
+    });
+}
+
 BACKEND_TEST("a face just under the surface is buried, and the walls of a slit are not") {
     const Options options = sdf_options({16, 16, 16});
     const Mesh lined = joined(box(1.6, 14.4), box(2.3, 13.7));
