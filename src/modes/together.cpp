@@ -82,7 +82,7 @@ void keep_on_device(const std::shared_ptr<Backend>& backend, Convoy& convoy, Res
     for (std::size_t index = 0; index < results.size(); ++index) {
         if (!results[index]) continue;
         results[index]->move_into(backend, storage, [&](const void* array, u64 size) {
-            convoy.move(index, next, array, padded(size));
+            convoy.move(index, next, array, size);
             return std::exchange(next, next + padded(size));
         });
     }

@@ -16,11 +16,9 @@ namespace {
 
 template <class T, class Fill>
 std::vector<T> from_device(std::size_t size, Fill fill) {
-    const DeviceArray<T> array(size + 1);
+    const DeviceArray<T> array(std::max<std::size_t>(size, 1));
     fill(array.data());
-    std::vector<T> host = array.to_host();
-    host.pop_back();
-    return host;
+    return size != 0 ? array.to_host() : std::vector<T>();
 }
 
 void check_arrays(std::span<const DeviceGrid> grids, std::span<const Grid> expected) {
