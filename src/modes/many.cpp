@@ -63,13 +63,12 @@ void run_list(const std::shared_ptr<Backend>& backend, std::span<const View> mes
         for (std::size_t index = first; index < first + count; ++index) {
             std::shared_ptr<ChunkedGrid>& result = results[index - first];
             if (result) continue;
-            Options alone = options;
-            alone.progress = [part = meter.part(index, meshes.size())](double done) {
+            const Progress progress = [part = meter.part(index, meshes.size())](double done) {
                 part.report(done);
                 return true;
             };
             result = std::make_shared<ChunkedGrid>(backend, on_device);
-            run_numbered(index, [&] { run_placed(meshes[index], alone, *result); });
+            run_numbered(index, [&] { run_one(index - first, progress, *result); });
             peak = greatest(peak, backend->budget.peak);
         }
         take(results);
