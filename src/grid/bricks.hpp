@@ -24,7 +24,8 @@ inline unsigned bits_below(const BrickMask& mask, unsigned bit) {
 unsigned bit_count(const BrickMask& mask);
 
 /// Quicker than `==`, which calls `memcmp`.
-inline bool is_empty(const BrickMask& mask) {
+template <std::size_t Words>
+bool is_empty(const std::array<u64, Words>& mask) {
     u64 all = 0;
     for (const u64 word : mask) all |= word;
     return all == 0;

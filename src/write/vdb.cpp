@@ -55,10 +55,10 @@ const Bytes& compressed_ones(unsigned count) {
 /// `taken` are the slots that are active or have a child.
 template <class Mask>
 void put_inactive(Bytes& out, const Mask& taken, const Mask& interior) {
-    if (interior == Mask{}) return put(out, Inactive::background);
+    if (is_empty(interior)) return put(out, Inactive::background);
     Mask exterior;
     for (std::size_t i = 0; i < exterior.size(); ++i) exterior[i] = ~(taken[i] | interior[i]);
-    if (exterior == Mask{}) return put(out, Inactive::minus_background);
+    if (is_empty(exterior)) return put(out, Inactive::minus_background);
     put(out, Inactive::either_by_mask, exterior);
 }
 
@@ -180,8 +180,7 @@ private:
         const BrickMask active = grid_.active_mask(leaf);
         if constexpr (is_bool) return put(out, active, leaf.origin, active);
         put(out, active);
-        grid_.is_level_set() ? put_inactive(out, active, grid_.interior_mask(leaf))
-                             : put(out, Inactive::background);
+        put_inactive(out, active, grid_.interior_mask(leaf));
         if (!grid_.read) {
             out += compressed_ones(bit_count(active));
             return;
