@@ -106,10 +106,7 @@ BACKEND_TEST("a box in two parts has the distances of one") {
 
 BACKEND_TEST("buried faces go though their lines meet too many others to count") {
     // So far off that their own faces are not looked at.
-    Mesh plates = box({0, 0, 1000}, {16, 16, 1001});
-    const std::vector<std::uint32_t> once = plates.indices;
-    for (int i = 0; i < 6000; ++i)
-        plates.indices.insert(plates.indices.end(), once.begin(), once.end());
+    const Mesh plates = stacked(box({0, 0, 1000}, {16, 16, 1001}), 6001);
     const Mesh parts = joined(box({2, 2, 2}, {14, 14, 10}), box({2, 2, 6}, {14, 14, 14}));
     Options options = sdf_options({16, 16, 16});
     options.inside = Inside::winding;

@@ -310,8 +310,8 @@ GPU_TEST("sums over so many faces that a thread gives up are finished by its war
     // The copies wind far more than a half around every point that is not in their plane.
     const auto stack = [](int side, int copies) {
         const double z = side / 2.0 - 0.5;
-        Mesh mesh = triangle({0, 0, z}, {1.0 * side, 0, z}, {0, 1.0 * side, z});
-        for (int i = 1; i < copies; ++i) mesh.indices.insert(mesh.indices.end(), {0, 1, 2});
+        const Mesh mesh =
+            stacked(triangle({0, 0, z}, {1.0 * side, 0, z}, {0, 1.0 * side, z}), copies);
         // A flat mesh would have no inside.
         return joined(mesh, triangle({0, 0, 0}, {1, 0, 0}, {0, 1, 0}));
     };

@@ -95,11 +95,9 @@ BACKEND_TEST("a bad mesh in a list is named by its number") {
 }
 
 BACKEND_TEST("a group of slow meshes can be stopped before it ends") {
-    Mesh stack = box(1, 30);
-    stack.indices.resize(30);
-    const std::vector<std::uint32_t> once = stack.indices;
-    for (int i = 0; i < 500; ++i)
-        stack.indices.insert(stack.indices.end(), once.begin(), once.end());
+    Mesh open_box = box(1, 30);
+    open_box.indices.resize(30);
+    const Mesh stack = stacked(open_box, 501);
     const std::vector<MeshView> meshes(128, stack);
     Options options{.resolution = 64, .mode = Mode::solid, .inside = Inside::winding};
     std::vector<double> shares;

@@ -105,4 +105,11 @@ Mesh fitted(Mesh mesh, double side) {
     return mesh;
 }
 
+Mesh stacked(Mesh mesh, int copies) {
+    const std::vector<std::uint32_t> once = mesh.indices;
+    for (int i = 1; i < copies; ++i)
+        mesh.indices.insert(mesh.indices.end(), once.begin(), once.end());
+    return mesh;
+}
+
 }  // namespace voxelize::test

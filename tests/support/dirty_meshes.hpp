@@ -31,4 +31,7 @@ Mesh apart(const Mesh& mesh, double by, unsigned seed);
 /// Centred on the origin, with this longest side.
 Mesh fitted(Mesh mesh, double side);
 
+/// Each face that many times, over the same vertices.
+Mesh stacked(Mesh mesh, int copies);
+
 }  // namespace voxelize::test
