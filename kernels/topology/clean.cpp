@@ -23,7 +23,7 @@ std::optional<CleanMesh> as_clean_mesh(Backend& backend, const SnappedMesh& mesh
         run_step(backend, triangles / stride, JoinCorners{mesh, parts, stride});
     }
     CleanTally whole{};
-    run_step(backend, vertices, CountParts{parts, nullptr, total}, read_back(whole, total));
+    run_step(backend, vertices, CountRoots{parts, total}, read_back(whole, total));
     if (whole.flaws != 0 || whole.balance != 0 || static_cast<i64>(whole.volume) <= 0)
         return std::nullopt;
     const double area = static_cast<double>(whole.area) / (voxel_units * voxel_units);
@@ -31,8 +31,7 @@ std::optional<CleanMesh> as_clean_mesh(Backend& backend, const SnappedMesh& mesh
 
     const auto sums = Buffer<PartSums>::zeroed(backend, vertices);
     run_step(backend, triangles, SumByKey<PartTerms>{{mesh, parts}, sums.data()});
-    const CleanTally each =
-        run_for_total(backend, vertices, CountParts{parts, sums.data(), nullptr});
+    const CleanTally each = run_for_total(backend, vertices, CheckParts{sums.data(), nullptr});
     return each.flaws == 0 ? std::optional(CleanMesh{each.parts, area}) : std::nullopt;
 }
 

@@ -140,18 +140,31 @@ struct PartTerms {
     }
 };
 
-/// Over vertices: counts as a flaw each part that does not face outward.
-struct CountParts {
+/// Over vertices. One that no triangle uses counts as a part too.
+struct CountRoots {
     using Tally = CleanTally;
 
     Forest parts;
-    const PartSums* sums;  ///< If null, a vertex that no triangle uses counts as a part too.
     Tally* total;
 
     VX_HOST_DEVICE void operator()(u64 vertex, Tally& tally) const {
-        if (parts.drops[vertex] != 0 || (sums != nullptr && sums[vertex].area == 0)) return;
+        if (parts.drops[vertex] == 0) ++tally.parts;
+    }
+
+    VX_HOST_DEVICE void commit(const Tally& tally) const { tally.commit_to(total); }
+};
+
+/// Over vertices, of which only roots have sums: a part that does not face outward is a flaw.
+struct CheckParts {
+    using Tally = CleanTally;
+
+    const PartSums* sums;
+    Tally* total;
+
+    VX_HOST_DEVICE void operator()(u64 vertex, Tally& tally) const {
+        if (sums[vertex].area == 0) return;
         ++tally.parts;
-        if (sums != nullptr && sums[vertex].volume <= 0) ++tally.flaws;
+        if (sums[vertex].volume <= 0) ++tally.flaws;
     }
 
     VX_HOST_DEVICE void commit(const Tally& tally) const { tally.commit_to(total); }

@@ -26,7 +26,8 @@ VX_KERNEL(CheckEdges);
 VX_KERNEL(FlattenParts);
 VX_KERNEL(JoinCorners);
 VX_KERNEL(SumByKey<PartTerms>);
-VX_PUBLISHING_KERNEL(CountParts);
+VX_PUBLISHING_KERNEL(CountRoots);
+VX_PUBLISHING_KERNEL(CheckParts);
 
 VX_KERNEL(ListUses);
 VX_KERNEL(JoinRegions);
