@@ -9,6 +9,10 @@
 
 namespace voxelize {
 
+struct CellSample {
+    float value, error;
+};
+
 /// The cells of one level, which are 2^level bricks a side.
 struct CellLevel {
     WindingField field;
@@ -16,7 +20,7 @@ struct CellLevel {
     i32 level;
     ListView<Point> kept;   ///< To be halved again.
     ListView<Point> clear;  ///< Of triangles, and so to be sampled.
-    WindingField::Estimate* samples;
+    CellSample* samples;
 
     [[nodiscard]] VX_HOST_DEVICE i32 half_side() const { return brick_units / 2 << level; }
     [[nodiscard]] VX_HOST_DEVICE Point centre_of(Point cell) const {
@@ -61,7 +65,7 @@ struct SampleCells {
         const Point centre = cells.centre_of(cells.clear.items[index / samples_per_cell]);
         const WindingField::Estimate found = cells.field.at(
             centre + way * (cells.half_side() - half_voxel), WindingField::rough(), walk);
-        if (found.is_done) cells.samples[index] = found;
+        if (found.is_done) cells.samples[index] = {found.value, found.error};
         return found.is_done;
     }
 };
@@ -75,7 +79,7 @@ struct PickCells {
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const Point cell = cells.clear.items[index];
-        const WindingField::Estimate* own = cells.samples + index * samples_per_cell;
+        const CellSample* own = cells.samples + index * samples_per_cell;
         float low = own[0].value;
         float high = low;
         float error = own[0].error;

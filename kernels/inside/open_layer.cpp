@@ -43,7 +43,7 @@ void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Po
     for (u64 count = 8 * top.size(); level-- > 0 && count > 0;) {
         Buffer<Point> kept(backend, level > 0 ? count : 0);
         const Buffer<Point> clear(backend, count);
-        const Buffer<WindingField::Estimate> samples(backend, count * samples_per_cell);
+        const Buffer<CellSample> samples(backend, count * samples_per_cell);
         const auto lengths = Buffer<u64>::zeroed(backend, 2);
         const CellLevel cells{layer.field,
                               map,
