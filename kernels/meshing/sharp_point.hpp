@@ -136,11 +136,7 @@ VX_HOST_DEVICE TangentPlane tangent_plane(const DistanceBlock& block, Point voxe
     gradient = gradient * Float3{0.5F / block.sides.x, 0.5F / block.sides.y, 0.5F / block.sides.z};
     const float squared = fused_dot(gradient, gradient);
     if (squared < 0.96F * 0.96F || squared > 1.04F * 1.04F) return {};
-    // So near 1, a series gives the inverse root to 1e-6.
-    const float excess = squared - 1;
-    const float inverse =
-        fmaf(fmaf(fmaf(fmaf(35.0F / 128, excess, -5.0F / 16), excess, 0.375F), excess, -0.5F),
-             excess, 1);
+    const float inverse = inverse_root(squared);
     const float trust = 1 - magnitude(fmaf(squared, inverse, -1)) * 25;
     const Float3 normal = gradient * inverse;
     return {normal, voxel.as<float>() * block.sides - normal * own, trust * trust};
