@@ -18,7 +18,7 @@ struct JudgeAlpha {
     VX_HOST_DEVICE void operator()(u64 index) const {
         const VoxelHit hit = hits[index];
         if (!scenery.shows(hit.triangle, hit.centre(bricks))) {
-            hits[index].is_unseen = true;
+            hits[index].is_unseen = 1;
         } else if (masks != nullptr) {
             atomic_or(&masks[u64{hit.slot} * brick_words + hit.bit / 64], u64{1} << hit.bit % 64);
         }
@@ -38,7 +38,7 @@ struct ClaimSetVoxels {
 
     VX_HOST_DEVICE void operator()(u64 at) const {
         const VoxelHit hit = hits[at];
-        if (hit.is_unseen && are_unseen_cut) return;
+        if (hit.is_unseen != 0 && are_unseen_cut) return;
         const u32 index = packing.index(hit.slot, hit.bit);
         if (counts != nullptr) atomic_add(&counts[index], 1U);
         if (claims == nullptr) return;
@@ -46,7 +46,7 @@ struct ClaimSetVoxels {
         const u64 claim =
             claim_of(probe.nearest_to(hit.centre(bricks)).squared_distance, hit.triangle);
         // Every claim has its highest bit.
-        atomic_max(&claims[index], claim & ~u64{0} >> (hit.is_unseen ? 1 : 0));
+        atomic_max(&claims[index], claim & ~u64{0} >> hit.is_unseen);
         if (nearest != nullptr) atomic_max(&nearest[index], claim);
     }
 };

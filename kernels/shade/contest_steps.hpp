@@ -140,12 +140,12 @@ struct ContestSetVoxels {
     VX_HOST_DEVICE void operator()(u64 at) const {
         const VoxelHit hit = hits[at];
         const bool is_first_pass = contest.takeovers == nullptr;
-        if (hit.is_unseen || (!is_first_pass && !hit.may_vie)) return;
+        if (hit.is_unseen != 0 || (!is_first_pass && hit.may_vie == 0)) return;
         const u32 index = contest.packing.index(hit.slot, hit.bit);
         const u32 holder = claimant(contest.claims[index]);
         if (holder == hit.triangle) return;
         if (contest.meet(hit.triangle, holder, hit.centre(bricks), index, true) && is_first_pass)
-            hits[at].may_vie = true;
+            hits[at].may_vie = 1;
     }
 };
 

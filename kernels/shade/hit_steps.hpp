@@ -7,19 +7,22 @@
 
 namespace voxelize {
 
-struct alignas(4) VoxelHit {
-    u32 triangle;
-    u32 slot;
-    u16 bit;
-    bool is_unseen;  ///< The triangle's alpha is under its cutoff there.
-    bool may_vie;    ///< It may be of another layer than the voxel's nearest triangle.
+/// One word, since a GPU takes as long to store each part of a longer one.
+struct VoxelHit {
+    static constexpr u32 slot_bits = 21;
+
+    u64 triangle : 32;
+    u64 slot : slot_bits;
+    u64 bit : 9;
+    u64 is_unseen : 1;  ///< The triangle's alpha is under its cutoff there.
+    u64 may_vie : 1;    ///< It may be of another layer than the voxel's nearest triangle.
 
     [[nodiscard]] VX_HOST_DEVICE Point centre(const BrickList& bricks) const {
         return voxel_centre(voxel_in_brick(bricks.brick(slot), bit));
     }
 };
 
-/// Over contacts, as is the next.
+/// Over contacts, and one more.
 template <class Rule>
 struct CountVoxelHits {
     Contacts work;
@@ -28,11 +31,14 @@ struct CountVoxelHits {
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         u32 count = 0;
-        rule.apply(work, index, [&](u32, Point, u32, u32, u64 word) { count += count_bits(word); });
+        if (index < work.count)
+            rule.apply(work, index,
+                       [&](u32, Point, u32, u32, u64 word) { count += count_bits(word); });
         counts[index] = count;
     }
 };
 
+/// Over contacts.
 template <class Rule>
 struct ListVoxelHits {
     Contacts work;
@@ -45,7 +51,7 @@ struct ListVoxelHits {
         rule.apply(work, index, [&](u32 number, Point, u32 slot, u32 x, u64 word) {
             VX_NO_UNROLL
             for (; word != 0; word &= word - 1)
-                *next++ = {number, slot, static_cast<u16>(64 * x + lowest_bit(word)), false, false};
+                *next++ = {number, slot, 64 * x + lowest_bit(word), 0, 0};
         });
     }
 };
