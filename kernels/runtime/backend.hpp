@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 #include <voxelize/device.hpp>
 
 #include "base/meter.hpp"
@@ -35,6 +36,12 @@ template <class T>
 Readback read_back(T& to, T* from) {
     return {&to, from, sizeof to};
 }
+
+struct Upload {
+    void* to;
+    const void* from;
+    u64 bytes;
+};
 
 struct ConvoyKit;
 class HostPool;
@@ -73,6 +80,13 @@ public:
     /// A copy from the host, tuned for large arrays.
     virtual void upload(void* to, const void* from, u64 bytes) { copy(to, from, bytes); }
 
+    /// The same beside the work that is queued next. Their memory must be left alone until
+    /// `join_uploads`.
+    virtual void upload_aside(const std::vector<Upload>& uploads) {
+        for (const auto& [to, from, bytes] : uploads) upload(to, from, bytes);
+    }
+    virtual void join_uploads() {}
+
     /// Counters of at most `max_counter_bytes` come with the kernel that is given this, which saves
     /// a launch. `receive` then waits for them.
     [[nodiscard]] virtual cuda::Publication expect(const Readback& /*counters*/) { return {}; }
@@ -83,10 +97,11 @@ public:
     /// Both, with no kernel to bring them.
     virtual void read(const Readback& counters) { receive(counters); }
 
-    /// `max_counter_bytes` of zeros, for one step to add to. They must then be read.
+    /// `max_counter_bytes` of zeros, for one step to add to. They must then be read, or be zero
+    /// again.
     [[nodiscard]] virtual void* totals() = 0;
 
-    /// Exclusive prefix sums of counts, or of the set bits of words.
+    /// Exclusive prefix sums of counts, or of the set bits of words, into another array.
     virtual void scan(const u32* counts, u32* sums, u32 length) = 0;
     virtual void scan(const u32* counts, u64* sums, u32 length) = 0;
     virtual void scan_bits(const u32* words, u32* sums, u32 length,

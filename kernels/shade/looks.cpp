@@ -58,6 +58,24 @@ Looks::Looks(Backend& backend, const LoadedMesh& mesh, const Options& options)
         materials.push_back(load_material(material, are_used[materials.size()] != 0));
     materials_ = Buffer<MaterialView>::copy_of(backend, materials);
     load_uv_sets(mesh.source(), std::span(materials).subspan(1));
+    // Last of all, since other uploads would wait for them.
+    backend.upload_aside(uploads_);
+}
+
+Looks::~Looks() {
+    try {
+        backend_.join_uploads();
+    } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): the next call tells of it
+    }
+}
+
+void Looks::finish_textures() {
+    if (std::exchange(are_textures_finished_, true)) return;
+    backend_.join_uploads();
+    for (const auto& [key, first] : textures_) {
+        for (TextureLevel level = first; !level.is_last(); level = level.next())
+            run_step(backend_, level.next().texels(), ShrinkTexture{level});
+    }
 }
 
 LooksView Looks::view() const {
@@ -124,14 +142,12 @@ TextureLevel Looks::load_texture(const Texture& texture, Planes planes) {
         texels += level.texels();
     const auto load = [&](const std::vector<u8>& plane, u64 bytes_a_texel) {
         u8* const pyramid = planes_.emplace_back(backend_, bytes_a_texel * texels).data();
-        backend_.upload(pyramid, plane.data(), plane.size());
+        uploads_.push_back({pyramid, plane.data(), plane.size()});
         return pyramid;
     };
     if (planes != Planes::alpha) first.rgb = load(texture.rgb, 3);
     if (planes == Planes::alpha || planes == Planes::color_and_alpha)
         first.alpha = load(texture.alpha, 1);
-    for (TextureLevel level = first; !level.is_last(); level = level.next())
-        run_step(backend_, level.next().texels(), ShrinkTexture{level});
     return first;
 }
 

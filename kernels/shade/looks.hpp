@@ -12,8 +12,13 @@ namespace voxelize {
 class Looks {
 public:
     Looks(Backend& backend, const LoadedMesh& mesh, const Options& options);
+    Looks(const Looks&) = delete;
+    Looks& operator=(const Looks&) = delete;
+    ~Looks();
 
+    /// Its texels are on their way, beside other work, until `finish_textures` is called.
     [[nodiscard]] LooksView view() const;
+    void finish_textures();
 
     /// Whether a triangle may be under its cutoff somewhere.
     [[nodiscard]] bool may_vanish() const { return may_vanish_; }
@@ -50,6 +55,8 @@ private:
     Buffer<MaterialView> materials_;
     std::map<std::pair<i32, Planes>, TextureLevel> textures_;
     std::vector<Buffer<u8>> planes_;
+    std::vector<Upload> uploads_;
+    bool are_textures_finished_ = false;
     std::array<Islands, uv_set_count> islands_;
     Buffer<UvSet> uv_sets_;
 };

@@ -79,6 +79,7 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
         is_surface(options_.mode) ? list_hits(tile, options_.mode) : Buffer<VoxelHit>();
     const bool heeds_alpha = is_surface(options_.mode) && looks_->may_vanish();
     if (cuts()) chunk.set.clear();
+    if (heeds_alpha) looks_->finish_textures();
     if (heeds_alpha)
         run_step(
             backend_, hits.size(),
@@ -113,6 +114,7 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
     const bool is_all_inside = row_of(options_.mode).has_volume && chunk.inside.size() == 0;
     const u64* inside = (is_all_inside ? chunk.set : chunk.inside).data();
     if (is_offset(options_) || options_.invert) inside = nullptr;
+    looks_->finish_textures();
     run_step(backend_, chunk.packed_voxels,
              ShadeVoxels{tile.bricks, chunk.packing(), (has_own_labels ? nearest : claims).data(),
                          claims.data(), takeovers.data(), inside, scenery, triangle_parts_.data(),

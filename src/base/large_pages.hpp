@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <span>
@@ -28,11 +29,12 @@ inline std::span<char> use_large_pages(void* memory, std::size_t bytes) {
     return {static_cast<char*>(memory), bytes};
 }
 
-/// Takes the faults of one of `pages`. Every small page is touched, since large ones may not be
-/// had.
-inline void touch_page(std::span<char> pages, std::size_t page) {
-    volatile char* const first = &pages[page * large_page];
-    for (std::size_t at = 0; at < large_page; at += 4096) first[at] = 0;
+/// Takes the faults of a large page's worth of `memory`, and overwrites some of it. Every small
+/// page is touched, since large ones may not be had.
+inline void touch_page(std::span<char> memory, std::size_t page) {
+    volatile char* const first = memory.data();
+    const std::size_t end = std::min((page + 1) * large_page, memory.size());
+    for (std::size_t at = page * large_page; at < end; at += 4096) first[at] = 0;
 }
 
 }  // namespace voxelize

@@ -294,3 +294,24 @@ BACKEND_TEST("looks are the same in tiles, and on the CPU") {
         CHECK(identical(voxelizer.run(mesh, options), small.run(mesh, options)));
     }
 }
+
+GPU_TEST("large textures are whole when they are read, though they go up beside other work") {
+    for (const int threads : {0, 1}) {
+        Voxelizer gpu({.device = "cuda", .threads = threads});
+        // Each run's texels land where the last one's were.
+        for (const int stripe : {90, 70, 50}) {
+            const Texture stripes =
+                island(1800, 0, [&](int x, int) { return x / stripe % 2 == 0; });
+            const Mesh mesh = mapped(ball(7, 2), stripes, {.texture = 0, .alpha_map = own_alpha});
+            const Options options{.resolution = 40,
+                                  .channels = {.color = true},
+                                  .alpha_cutoff = stripe == 70 ? 0.5 : 0};
+            // This one ends with its textures on their way.
+            Mesh faulty = mesh;
+            faulty.positions[0] = std::nan("");
+            CHECK_THROWS_AS(static_cast<void>(gpu.run(faulty, sixteen({.color = true}))),
+                            InputError);
+            CHECK(identical(gpu.run(mesh, options), voxelizer_on("cpu").run(mesh, options)));
+        }
+    }
+}

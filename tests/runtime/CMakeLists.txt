@@ -1,4 +1,4 @@
-voxelize_add_test(runtime GPU SOURCES host_pool_test.cpp launch_shape_test.cpp sort_test.cpp)
+voxelize_add_test(runtime GPU SOURCES host_pool_test.cpp launch_shape_test.cpp scan_test.cpp sort_test.cpp)
 
 # Passes if the compiler of `extension` files refuses `dim3 b = (2, 2, 1)` under our options.
 function(add_comma_operator_test extension)

@@ -1,11 +1,13 @@
-// The CUDA back end: one stream and one memory pool on one GPU.
+// The CUDA back end: one stream for kernels and one memory pool, on one GPU.
 #include <tbb/parallel_for.h>
+#include <tbb/task_group.h>
 
 #include <chrono>
 #include <cstring>
 #include <optional>
 #include <utility>
 
+#include "base/large_pages.hpp"
 #include "runtime/cuda/block_cache.hpp"
 #include "runtime/cuda/check.cuh"
 #include "runtime/cuda/current_gpu.hpp"
@@ -98,16 +100,29 @@ public:
 
     void upload(void* to, const void* from, u64 bytes) override {
         if (bytes < 4 * piece || !has_staging(bytes)) return queue_copy(to, from, bytes);
-        wait();
-        for (u64 done = 0; done < bytes; done += stage_bytes) {
-            const u64 size = least(stage_bytes, bytes - done);
-            copy_on_host(stage_for(done), static_cast<const char*>(from) + done, size);
-            wait();
-            queue_copy(static_cast<char*>(to) + done, stage_for(done), size);
-        }
+        upload_on(stream_.handle, {to, from, bytes});
     }
 
-    void wait() override { check(cudaStreamSynchronize(stream_.handle), "running kernels"); }
+    void upload_aside(const std::vector<Upload>& uploads) override {
+        u64 most = 0;
+        for (const Upload& own : uploads) most = greatest(most, own.bytes);
+        if (most < 4 * piece || !has_staging(most)) return Device::upload_aside(uploads);
+        if (aside_.handle == nullptr)
+            check(cudaStreamCreateWithFlags(&aside_.handle, cudaStreamNonBlocking), "copying");
+        order(stream_.handle, aside_.handle);
+        uploader_ = std::make_unique<tbb::task_group>();
+        uploader_->run([this, uploads] {
+            const cuda::CurrentGpu current(context_);
+            for (const Upload& own : uploads) upload_on(aside_.handle, own);
+            wait_for(aside_.handle);
+        });
+    }
+
+    void join_uploads() override {
+        if (const auto uploader = std::move(uploader_)) uploader->wait();
+    }
+
+    void wait() override { wait_for(stream_.handle); }
 
     void read(const Readback& counters) override {
         cuda::launch(queue_, 0, cuda::Idle{}, expect(counters));
@@ -144,16 +159,18 @@ public:
     }
 
     void scan(const u32* counts, u32* sums, u32 length) override {
+        if (cuda::are_few(counts, length)) return cuda::scan_few(queue_, counts, sums, length);
         with_scratch([&](cuda::ScanSpace& space) { cuda::scan(space, counts, sums, length); });
     }
 
     void scan(const u32* counts, u64* sums, u32 length) override {
+        if (cuda::are_few(counts, length)) return cuda::scan_few(queue_, counts, sums, length);
         with_scratch([&](cuda::ScanSpace& space) { cuda::scan(space, counts, sums, length); });
     }
 
     void scan_bits(const u32* words, u32* sums, u32 length,
                    const cuda::Publication* at_end) override {
-        if (length <= cuda::few_words)
+        if (cuda::are_few(words, length))
             return cuda::scan_few_bits(queue_, words, sums, length, at_end);
         with_scratch([&](cuda::ScanSpace& space) { cuda::scan_bits(space, words, sums, length); });
         if (at_end != nullptr) cuda::launch(queue_, 0, cuda::Idle{}, *at_end);
@@ -199,7 +216,9 @@ private:
     static constexpr u64 stage_bytes = 8 * piece;
 
     /// Pinning memory takes longer than one slow copy does, so the first is left to the driver.
+    /// Otherwise the stages are then the caller's.
     bool has_staging(u64 bytes) {
+        join_uploads();
         if (!std::exchange(has_copied_much_, true) && bytes < 8 * stage_bytes) return false;
         if (staging_.handle == nullptr)
             check(cudaMallocHost(&staging_.handle, 2 * stage_bytes), "copying");
@@ -226,12 +245,28 @@ private:
         check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.handle), "copying");
     }
 
+    static void wait_for(cudaStream_t stream) {
+        check(cudaStreamSynchronize(stream), "running kernels");
+    }
+
+    void upload_on(cudaStream_t stream, const Upload& own) const {
+        wait_for(stream);
+        for (u64 done = 0; done < own.bytes; done += stage_bytes) {
+            const u64 size = least(stage_bytes, own.bytes - done);
+            copy_on_host(stage_for(done), static_cast<const char*>(own.from) + done, size);
+            wait_for(stream);
+            check(cudaMemcpyAsync(static_cast<char*>(own.to) + done, stage_for(done), size,
+                                  cudaMemcpyDefault, stream),
+                  "copying");
+        }
+    }
+
     void download(char* to, const char* from, u64 bytes) {
         const auto size_at = [&](u64 at) { return least(stage_bytes, bytes - at); };
         queue_copy(stage_for(0), from, size_at(0));
         // A stage holds few huge pages, which would leave most threads waiting for their faults.
-        tbb::parallel_for(u64{0}, bytes, 2 * piece, [&](u64 at) {
-            for (u64 page = at; page < least(at + 2 * piece, bytes); page += 4096) to[page] = 0;
+        tbb::parallel_for(u64{0}, cuda::divided_up(bytes, large_page), [&](u64 page) {
+            touch_page({to, bytes}, page);
         });
         for (u64 done = 0; done < bytes; done += stage_bytes) {
             wait();
@@ -270,7 +305,8 @@ private:
 
     int gpu_;
     void* context_;
-    Owned<cudaStream_t, cudaStreamDestroy> stream_;
+    Owned<cudaStream_t, cudaStreamDestroy> stream_, aside_;
+    std::unique_ptr<tbb::task_group> uploader_;
     Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
     Owned<void*, cudaFreeHost> pinned_, staging_, pooled_;
     std::optional<HostPool> host_pool_;

@@ -19,9 +19,12 @@ void scan(ScanSpace& space, const u32* counts, u64* sums, u32 length);
 /// Sums the set bits of each word.
 void scan_bits(ScanSpace& space, const u32* words, u32* sums, u32 length);
 
-/// The same for at most `few_words`, in one launch and with no scratch. The arrays are whole
-/// and aligned fours of words.
-inline constexpr u32 few_words = 70'000;
+/// Whether the next three can take these, in one launch and with no scratch.
+inline bool are_few(const u32* items, u32 length) {
+    return length <= 90'000 && reinterpret_cast<u64>(items) % 16 == 0;
+}
+void scan_few(const Queue& queue, const u32* counts, u32* sums, u32 length);
+void scan_few(const Queue& queue, const u32* counts, u64* sums, u32 length);
 void scan_few_bits(const Queue& queue, const u32* words, u32* sums, u32 length,
                    const Publication* at_end);
 
