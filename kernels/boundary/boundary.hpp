@@ -30,7 +30,8 @@ public:
     void release_trees();
 
 private:
-    [[nodiscard]] Buffer<Triangle> cut_buried_faces(const CellMap& cells, const FaceRules& rules);
+    [[nodiscard]] Buffer<Triangle> cut_buried_faces(const SolidSurvey& survey,
+                                                    const FaceRules& rules);
 
     Backend& backend_;
     SnappedMesh mesh_;

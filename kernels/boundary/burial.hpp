@@ -2,9 +2,9 @@
 // that a line through each point crosses.
 #pragma once
 
+#include "boundary/beam_steps.hpp"
 #include "boundary/crossing_steps.hpp"
 #include "boundary/patches.hpp"
-#include "geometry/tree_search.hpp"
 
 namespace voxelize {
 
@@ -23,18 +23,15 @@ struct CellMap {
     CellMasks masks;
     const u32* doubts;  ///< As the survey's.
 
-    [[nodiscard]] VX_HOST_DEVICE bool is_in_doubt(const Range& cells) const {
+    [[nodiscard]] VX_HOST_DEVICE bool is_in_doubt(const Range& cells, Sharers sharers) const {
         if (doubts == nullptr) return true;
-        bool found = false;
-        for_each_point({cells.low >> 3, cells.high >> 3}, [&](Point brick) {
-            const BrickHandle own = solid.find(brick);
-            found |= is_listed(own) && doubts[own] != 0;
-        });
-        return found;
-    }
-
-    [[nodiscard]] VX_HOST_DEVICE CellKind kind(Point cell) const {
-        return kind(solid.find(cell >> 3), cell);
+        u32 found = 0;
+        for_each_point({cells.low >> 3, cells.high >> 3}, sharers.own, sharers.count,
+                       [&](Point brick) {
+                           const BrickHandle own = solid.find(brick);
+                           found += is_listed(own) && doubts[own] != 0 ? 1 : 0;
+                       });
+        return sharers.sum(found) != 0;
     }
 
     [[nodiscard]] VX_HOST_DEVICE CellKind kind(BrickHandle brick, Point cell) const {
@@ -69,31 +66,36 @@ struct Samples {
 
 struct Burial {
     CellMap cells;
-    DistanceTree tree;
+    FaceFinder faces;
     FaceRules rules;
 
     /// The bits of the samples that are buried.
-    [[nodiscard]] VX_HOST_DEVICE u32 buried(const Patch& patch, const Samples& samples) const {
+    [[nodiscard]] VX_HOST_DEVICE u32 buried(u32 suspect, const Patch& patch, const Samples& samples,
+                                            Sharers sharers) const {
+        SolidReader solid(cells.solid);
         u32 deep = 0;
         u32 asked = 0;
         for (u32 left = samples.present; left != 0; left &= left - 1) {
             const i32 i = lowest_bit(left);
-            const CellKind kind = cells.kind(cell_of(patch, samples.points[i]));
+            const Point cell = cell_of(solid, patch, samples.points[i]);
+            const CellKind kind = cells.kind(solid.brick_of(cell), cell);
             if (kind == CellKind::buried || kind == CellKind::slit) deep |= 1U << i;
             if (kind == CellKind::doubtful || kind == CellKind::slit) asked |= 1U << i;
         }
         if (asked == 0 || patch.triangle.normal() == Vector<i64>{0, 0, 0}) return deep;
 
         Windings windings[Samples::capacity];
-        if (!count_crossings(patch, samples, asked, windings)) return deep;
+        if (!count_crossings(suspect, patch, samples, asked, sharers, windings)) return deep;
         u32 found = deep;
         for (; asked != 0; asked &= asked - 1) {
             const i32 i = lowest_bit(asked);
-            const auto [below, level, total] = windings[i];
+            const i32 below = sharers.sum(windings[i].below);
+            const i32 level = sharers.sum(windings[i].level);
             // A line that does not end outside has passed through a hole, and tells nothing.
-            if (is_inside(total)) continue;
-            const bool is_buried = is_inside(below) && is_inside(below + level) &&
-                                   (rules.is_exact || !parts_corners(patch, samples.points[i]));
+            if (is_inside(sharers.sum(windings[i].total))) continue;
+            const bool is_buried =
+                is_inside(below) && is_inside(below + level) &&
+                (rules.is_exact || !parts_corners(solid, patch, samples.points[i]));
             found = is_buried ? found | 1U << i : found & ~(1U << i);
         }
         return found;
@@ -106,10 +108,12 @@ private:
     };
 
     /// A face less than a unit from centres may be on either side of them.
-    [[nodiscard]] VX_HOST_DEVICE Point cell_of(const Patch& patch, Real3 point) const {
+    [[nodiscard]] VX_HOST_DEVICE Point cell_of(SolidReader& solid, const Patch& patch,
+                                               Real3 point) const {
         const Point own = patch.cell_at(point);
         const Point above = patch.cell_at(point + Real3{0, 0, tie_units});
-        return above == own || cells.kind(own) < CellKind::buried ? own : above;
+        return above == own || cells.kind(solid.brick_of(own), own) < CellKind::buried ? own
+                                                                                       : above;
     }
 
     [[nodiscard]] VX_HOST_DEVICE bool is_inside(i32 winding) const {
@@ -117,28 +121,21 @@ private:
         return rules.is_signed ? winding > 0 : winding != 0;
     }
 
-    /// False if it gave up among very many boxes, which keeps launches short.
-    VX_HOST_DEVICE bool count_crossings(const Patch& patch, const Samples& samples, u32 asked,
-                                        Windings* windings) const {
+    /// Each of the sharers counts some. False if the search gave up.
+    VX_HOST_DEVICE bool count_crossings(u32 suspect, const Patch& patch, const Samples& samples,
+                                        u32 asked, Sharers sharers, Windings* windings) const {
         Range lines{patch.snapped(samples.points[lowest_bit(asked)]), {}};
         lines.high = lines.low;
         for (u32 left = asked; left != 0; left &= left - 1) {
             const Point point = patch.snapped(samples.points[lowest_bit(left)]);
             lines = {lower(lines.low, point), upper(lines.high, point)};
         }
-        const Point ends = along(patch.axis) * (max_coordinate + brick_units);
-        const Point across = Point{1, 1, 1} - along(patch.axis);
-        lines = {lines.low * across - ends, lines.high * across + ends};
+        lines = patch.endless(lines);
         const Real3 own_normal = with_last_axis(patch.triangle.normal().as<double>(), patch.axis);
-
-        const auto is_met = [&](const Range& box, u32) { return !(box & lines).empty(); };
-        constexpr u32 effort = 32'768;
-        return search_wanted(tree, effort, is_met, [&](u32 position) {
-            const Triangle other = tree.leaves[position].triangle;
-            const u32 number = tree.leaves[position].number;
+        return faces.for_each(suspect, lines, sharers, [&](u32 number, const Triangle& other) {
             const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);
             const Real3 normal = with_last_axis(other.normal().as<double>(), patch.axis);
-            if (weight == 0 || normal.z == 0) return true;
+            if (weight == 0 || normal.z == 0) return;
             const bool is_parallel = are_parallel(normal, own_normal);
             const i32 step = normal.z > 0 ? -weight : weight;
             for (u32 left = asked; left != 0; left &= left - 1) {
@@ -158,14 +155,14 @@ private:
                     line.below += step;
                 }
             }
-            return true;
         });
     }
 
     /// Whether the face passes between an inside and an outside corner of the point's cell. Where
     /// lines and the solid may disagree, that keeps a boundary wherever the sign changes.
-    [[nodiscard]] VX_HOST_DEVICE bool parts_corners(const Patch& patch, Real3 point) const {
-        const Point cell = cell_of(patch, point);
+    [[nodiscard]] VX_HOST_DEVICE bool parts_corners(SolidReader& solid, const Patch& patch,
+                                                    Real3 point) const {
+        const Point cell = cell_of(solid, patch, point);
         const Real3 normal = patch.triangle.normal().as<double>();
         u32 inside = 0;
         u32 in_front = 0;
@@ -175,7 +172,7 @@ private:
             const Point voxel = cell - corner_of(corner);
             const double side =
                 dot(normal, voxel_centre(voxel).as<double>() - patch.triangle.a.as<double>());
-            inside |= cells.solid.contains(voxel) ? 1U << corner : 0;
+            inside |= solid.contains(voxel) ? 1U << corner : 0;
             in_front |= side > 0 ? 1U << corner : 0;
             behind |= side < 0 ? 1U << corner : 0;
         }

@@ -31,16 +31,14 @@ struct SuspectColumns {
                 patch.outline().within(corner.x, corner.y, voxel_units, voxel_units)};
     }
 
-    VX_HOST_DEVICE void note(SuspectColumn own, const Patch& patch, bool is_buried) const {
+    /// `buried` has the bits of the squares that were looked at, or none if those are exposed.
+    VX_HOST_DEVICE void note(SuspectColumn own, const Patch& patch, u32 buried) const {
+        u32* const found = &findings[suspects[own.suspect].owner];
+        if (buried == 0) return Findings::add(found, Findings::exposed);
         const bool has_area = !(patch.triangle.normal() == Vector<i64>{0, 0, 0});
-        Findings::add(
-            &findings[suspects[own.suspect].owner],
-            is_buried ? Findings::buried | (has_area ? Findings::proven : 0) : Findings::exposed);
-    }
-
-    VX_HOST_DEVICE void bury(SuspectColumn own, u32 bits) const {
+        Findings::add(found, Findings::buried | (has_area ? Findings::proven : 0));
         atomic_or(&squares[(u64{own.suspect} * brick_columns + own.column) / 2],
-                  bits << 16 * (own.column % 2));
+                  buried << 16 * (own.column % 2));
     }
 };
 
@@ -50,16 +48,20 @@ struct FindBuriedSquares {
     const SuspectColumn* listed;
     ListView<SuspectColumn> mixed;
 
-    VX_HOST_DEVICE void operator()(u64 place) const {
+    VX_HOST_DEVICE bool operator()(u64 place, Walk walk = Walk::apart) const {
+        const Sharers sharers(walk);
         const SuspectColumn own = listed[place];
         const SuspectColumns::Part part = columns.part(own);
-        if (part.outline.size() == 0) return;
+        if (part.outline.size() == 0) return true;
         const Samples samples(part.outline);
-        const u32 buried = columns.burial.buried(part.patch, samples);
-        if (buried != 0 && buried != samples.present)
-            return mixed.put(atomic_add(mixed.length, u64{1}), own);
-        if (buried != 0) columns.bury(own, 0xFFFF);
-        columns.note(own, part.patch, buried != 0);
+        const u32 buried = columns.burial.buried(own.suspect, part.patch, samples, sharers);
+        if (sharers.own != 0) return true;
+        if (buried != 0 && buried != samples.present) {
+            mixed.put(atomic_add(mixed.length, u64{1}), own);
+        } else {
+            columns.note(own, part.patch, buried != 0 ? 0xFFFF : 0);
+        }
+        return true;
     }
 };
 
@@ -71,7 +73,8 @@ struct LookCloser {
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return 16 * *mixed.length; }
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
+    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
+        const Sharers sharers(walk);
         const SuspectColumn own = mixed.items[index / 16];
         const SuspectColumns::Part part = columns.part(own);
         const auto square = static_cast<i32>(index % 16);
@@ -79,10 +82,10 @@ struct LookCloser {
             Point{square / squares_per_side, square % squares_per_side, 0} * square_units;
         const Polygon piece = part.outline.within(part.corner.x + at.x, part.corner.y + at.y,
                                                   square_units, square_units);
-        if (piece.size() == 0) return;
-        const bool is_buried = columns.burial.buried(part.patch, Samples(piece)) != 0;
-        if (is_buried) columns.bury(own, 1U << square);
-        columns.note(own, part.patch, is_buried);
+        if (piece.size() == 0) return true;
+        const u32 buried = columns.burial.buried(own.suspect, part.patch, Samples(piece), sharers);
+        if (sharers.own == 0) columns.note(own, part.patch, buried != 0 ? 1U << square : 0);
+        return true;
     }
 };
 

@@ -21,7 +21,8 @@ struct EdgeMasks {
 
 /// Narrows a triangle's bricks to those that lines through it lead to.
 struct WithLines {
-    VX_HOST_DEVICE Range operator()(const Range& box, const Range& bricks) const {
+    VX_HOST_DEVICE Range operator()(const Triangle& triangle, const Range& bricks) const {
+        const Range box = triangle.bounds();
         const Range voxels{(box.low - half_voxel - 1) >> 8, ((box.high - half_voxel) >> 8) + 1};
         const Point size = voxels.size();
         const bool has_any =
@@ -35,17 +36,24 @@ struct WithLines {
 struct MarkCrossings {
     Contacts work;
     SolidMap solid;
+    bool are_slots_its_own;  ///< Whether the tile's bricks are the solid's.
+    Range doubted;
     const u32* doubts;  ///< Zero for the bricks that are passed over. Null if none is.
     EdgeMasks edges;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
+        const auto in_doubt = [&](const Triangle& small, const Range& bricks) {
+            return WithLines{}(small, bricks & doubted);
+        };
         work.for_each(
-            index, WithLines{}, [&](u32 number, const Triangle& triangle, Point brick, u32) {
+            index, in_doubt, [&](u32 number, const Triangle& triangle, Point brick, u32 own) {
+                if (!doubted.contains(brick)) return;
                 const Point first = voxel_centre(brick * 8);
                 const Range spanned{first - voxel_units, first + 7 * voxel_units};
                 if (number >= work.mesh.own_count() || (triangle.bounds() & spanned).empty())
                     return;
-                const BrickHandle slot = solid.find(brick + (solid.voxels.low >> 3));
+                const BrickHandle slot =
+                    are_slots_its_own ? own : solid.find(brick + (solid.voxels.low >> 3));
                 if (!is_listed(slot) || (doubts != nullptr && doubts[slot] == 0)) return;
                 const u32 extent = triangle.extent();
                 if (extent > MediumWidths::max_extent)
@@ -74,16 +82,26 @@ private:
             const auto up = lines.up();
             const bool is_lifted = axis == 2 ? nudge_raises(up) : axis == 0 || up.x >= 0;
             const Volume lift = lines.voxel_height() - (is_lifted ? 1 : 0);
+            u64 words[brick_words] = {};
             lines.for_each_crossing(false, [&](i32 u, i32 v, Volume height) {
                 if (height + lift < 0 || height + lift >= 8 * lines.voxel_height()) return;
                 const i32 w = lines.whole_voxels(height + lift);
                 const u32 bit =
                     bit_in_brick(axis == 1 ? Point{u, w, v} : from_last_axis(Point{u, v, w}, axis));
-                const u64 word = slot * brick_words + bit / 64;
-                const u64 own = u64{1} << bit % 64;
-                if ((atomic_or(&edges.crossed[axis][word], own) & own) != 0)
-                    atomic_or(&edges.repeated[word], own);
+                words[bit / 64] |= u64{1} << bit % 64;
             });
+            // All the atomics start before the first is waited for.
+            u64 before[brick_words] = {};
+            VX_UNROLL
+            for (u32 x = 0; x < brick_words; ++x) {
+                if (words[x] != 0)
+                    before[x] = atomic_or(&edges.crossed[axis][slot * brick_words + x], words[x]);
+            }
+            VX_UNROLL
+            for (u32 x = 0; x < brick_words; ++x) {
+                if ((before[x] & words[x]) != 0)
+                    atomic_or(&edges.repeated[slot * brick_words + x], before[x] & words[x]);
+            }
         }
     }
 
@@ -93,26 +111,42 @@ private:
     }
 };
 
-/// Over the eight bricks that end at each brick.
-struct FindLowerBricks {
+/// The eight bricks that end at each of the solid's, within a range. Beyond it no face is in doubt,
+/// and the masks stay zero.
+struct LowerBricks {
     SolidMap solid;
-    BrickHandle* lower;
+    Range wanted;  ///< Counted as the keys are.
+    BrickHandle* handles;
+
+    [[nodiscard]] VX_HOST_DEVICE bool are_found(u64 slot) const {
+        return wanted.contains(brick_of(solid.keys[slot]));
+    }
+    [[nodiscard]] VX_HOST_DEVICE const BrickHandle* of_word(u64 word) const {
+        return handles + word / brick_words * 8;
+    }
+};
+
+/// Over the handles.
+struct FindLowerBricks {
+    LowerBricks lower;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        lower[index] = index % 8 == 0 ? static_cast<BrickHandle>(index / 8)
-                                      : solid.find(solid.brick(index / 8) - corner_of(index % 8));
+        if (!lower.are_found(index / 8)) return;
+        lower.handles[index] =
+            lower.solid.find(lower.solid.brick(index / 8) - corner_of(index % 8));
     }
 };
 
 /// Over words: the voxels with an edge that a face crosses though both its ends are inside.
 struct FindInnerCrossings {
-    SolidMap solid;
-    const BrickHandle* lower;
+    LowerBricks lower;
     EdgeMasks edges;
     u64* inner;
 
     VX_HOST_DEVICE void operator()(u64 word) const {
-        const BrickHandle* around = lower + word / brick_words * 8;
+        if (!lower.are_found(word / brick_words)) return;
+        const SolidMap& solid = lower.solid;
+        const BrickHandle* around = lower.of_word(word);
         u64 found = 0;
         VX_UNROLL
         for (i32 axis = 0; axis < 3; ++axis) {
@@ -140,8 +174,7 @@ struct CellMasks {
 
 /// Over words.
 struct ClassifyCells {
-    SolidMap solid;
-    const BrickHandle* lower;
+    LowerBricks lower;
     const u64* inner;
     const u64* repeated;
     const u32* doubts;  ///< May be null.
@@ -149,8 +182,9 @@ struct ClassifyCells {
     CellMasks cells;
 
     VX_HOST_DEVICE void operator()(u64 word) const {
-        const u64 deep = ~in_any_corner(word, solid.set, ~u64{0}, ~u64{0});
-        const u64 touched = in_any_corner(word, solid.set, ~u64{0}, 0);
+        if (!lower.are_found(word / brick_words)) return;
+        const u64 deep = ~in_any_corner(word, lower.solid.set, ~u64{0}, ~u64{0});
+        const u64 touched = in_any_corner(word, lower.solid.set, ~u64{0}, 0);
         const u64 has_inner = in_any_corner(word, inner, 0, 0);
         const u64 has_repeats = in_any_corner(word, repeated, 0, 0);
         const u64 slits = fills_slits ? 0 : deep & (has_repeats | ~has_inner);
@@ -163,7 +197,7 @@ struct ClassifyCells {
 private:
     [[nodiscard]] VX_HOST_DEVICE u64 in_any_corner(u64 word, const u64* masks, u64 in_run,
                                                    u64 flip) const {
-        const BrickHandle* around = lower + word / brick_words * 8;
+        const BrickHandle* around = lower.of_word(word);
         const auto x = static_cast<u32>(word % brick_words);
         const auto over_x = [&](u32 brick) {
             const MaskReader own{masks, around[brick], in_run};

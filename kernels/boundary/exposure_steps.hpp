@@ -15,17 +15,19 @@ struct FindFacedVoxels {
     u64* faced;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        work.for_each(index, WithLines{},
-                      [&](u32, const Triangle& triangle, Point brick, u32 slot) {
-                          const u64* const inside = solid + u64{slot} * brick_words;
-                          u64* const own = faced + u64{slot} * brick_words;
-                          const u32 extent = triangle.extent();
-                          if (extent > MediumWidths::max_extent)
-                              return mark_huge(triangle, brick, inside, own);
-                          if (holds_for_warp(extent <= 4 * brick_units))
-                              return mark<SmallWidths>(triangle, brick, inside, own);
-                          mark<MediumWidths>(triangle, brick, inside, own);
-                      });
+        const auto with_lines = [](const Triangle& small, const Range& bricks) {
+            const i32 axis = largest_axis(magnitudes(small.normal<i32, i32>()));
+            return bricks & bricks_with_lines(small.bounds(), axis, 1);
+        };
+        work.for_each(index, with_lines, [&](u32, const Triangle& triangle, Point brick, u32 slot) {
+            const u64* const inside = solid + u64{slot} * brick_words;
+            u64* const own = faced + u64{slot} * brick_words;
+            const u32 extent = triangle.extent();
+            if (extent > MediumWidths::max_extent) return mark_huge(triangle, brick, inside, own);
+            if (holds_for_warp(extent <= 4 * brick_units))
+                return mark<SmallWidths>(triangle, brick, inside, own);
+            mark<MediumWidths>(triangle, brick, inside, own);
+        });
     }
 
 private:
@@ -173,6 +175,9 @@ struct DoubtDeepSlivers {
     SolidMap solid;
     u32* doubts;
 
+    /// With it, a small mesh is spread over the whole GPU.
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return mesh.own_count(); }
+
     VX_HOST_DEVICE void operator()(u64 index) const {
         constexpr u32 spacing = 3 * voxel_units;
         const Triangle triangle = mesh.triangle(index);
@@ -197,10 +202,11 @@ struct DoubtDeepSlivers {
 private:
     /// Whether the corners of a cell are inside, and those of the cube three times its size.
     [[nodiscard]] VX_HOST_DEVICE bool is_deep(Point lowest, u32 first) const {
+        SolidReader reader(solid);
         VX_NO_UNROLL
         for (u32 i = 0; i < 16; ++i) {
             const Point corner = corner_of(i ^ first);
-            if (!solid.contains(lowest + (i < 8 ? corner : corner * 3 - 1))) return false;
+            if (!reader.contains(lowest + (i < 8 ? corner : corner * 3 - 1))) return false;
         }
         return true;
     }

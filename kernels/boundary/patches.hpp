@@ -35,18 +35,35 @@ struct Patch {
         return first_cell + (from_last_axis(whole.as<i32>(), axis) >> 8);
     }
 
+    /// In units: it holds every line along the axis through the patch.
+    [[nodiscard]] VX_HOST_DEVICE Range beam() const {
+        const Range own = triangle.bounds() & Range{cells.low * voxel_units - cell_shift,
+                                                    (cells.high + 1) * voxel_units - cell_shift};
+        return endless({own.low - 1, own.high + 1});
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE Range endless(const Range& box) const {
+        const Point ends = along(axis) * (max_coordinate + brick_units);
+        const Point across = Point{1, 1, 1} - along(axis);
+        return {box.low * across - ends, box.high * across + ends};
+    }
+
     [[nodiscard]] VX_HOST_DEVICE Polygon outline() const {
         return {local(triangle.a), local(triangle.b), local(triangle.c)};
     }
 };
 
+VX_HOST_DEVICE Range cells_of(const Triangle& triangle) {
+    const Range box = triangle.bounds();
+    return {(box.low + cell_shift) >> 8, (box.high + cell_shift) >> 8};
+}
+
 /// One triangle's patches within some cells. They start at its own lowest cell, so that a crop
 /// cuts it as the whole grid does.
 class PatchCutter {
 public:
-    VX_HOST_DEVICE PatchCutter(const Triangle& triangle, const Range& cells) : triangle_(triangle) {
-        const Range box = triangle.bounds();
-        own_ = {(box.low + cell_shift) >> 8, (box.high + cell_shift) >> 8};
+    VX_HOST_DEVICE PatchCutter(const Triangle& triangle, const Range& cells)
+        : triangle_(triangle), own_(cells_of(triangle)) {
         phase_ = {own_.low.x & 7, own_.low.y & 7, own_.low.z & 7};
         const Range wanted = own_ & cells;
         bricks_ = wanted.empty() ? wanted
@@ -82,19 +99,22 @@ private:
     }
 
     Triangle triangle_;
-    Range own_{}, bricks_{};
+    Range own_, bricks_{};
     Point phase_{};
 };
 
-/// Over triangles, and one more.
+/// Over triangles, and one more. Those that are far from the `doubted` cells get none.
 struct CountPatches {
     SnappedMesh mesh;
-    Range cells;
+    Range cells, doubted;
     u32* counts;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        counts[index] =
-            index < mesh.own_count() ? PatchCutter(mesh.triangle(index), cells).count() : 0;
+        counts[index] = 0;
+        if (index == mesh.own_count()) return;
+        const Triangle triangle = mesh.triangle(index);
+        if (!(cells_of(triangle) & doubted).empty())
+            counts[index] = PatchCutter(triangle, cells).count();
     }
 };
 

@@ -15,23 +15,22 @@ struct Rectangle {
 struct ExposedSquares {
     using Item = Rectangle;
 
-    MeshPatches patches;
     const u32* findings;
-    const u32* places;
+    const PatchPlace* places;
     const u32* squares;
 
     template <class Visit>
     VX_HOST_DEVICE void for_each(u64 number, Visit visit) const {
         constexpr i32 side = 8 * squares_per_side;
-        const u32 owner = patches.owner(number);
+        const u32 owner = places[number].owner;
         if (!Findings::is_cut(findings[owner])) return;
         const auto give = [&](i32 x, i32 y, i32 width, u32 height) {
             visit(Rectangle{static_cast<u32>(number), owner, static_cast<u8>(x), static_cast<u8>(y),
                             static_cast<u8>(width), static_cast<u8>(height)});
         };
-        if (places[number] == no_suspect) return give(0, 0, side, side);
+        if (places[number].suspect == no_suspect) return give(0, 0, side, side);
         u32 rows[side];
-        for (i32 x = 0; x < side; ++x) rows[x] = ~buried_in_row(places[number], x);
+        read_rows(places[number].suspect, rows);
         for (i32 x = 0; x < side; ++x) {
             while (rows[x] != 0) {
                 // The first run of the row, and the rows after it that have all of that.
@@ -45,15 +44,23 @@ struct ExposedSquares {
     }
 
 private:
-    [[nodiscard]] VX_HOST_DEVICE u32 buried_in_row(u32 place, i32 x) const {
-        const u32* pairs =
-            squares + (u64{place} * brick_columns + u64{8} * (x / squares_per_side)) / 2;
-        u32 row = 0;
-        for (i32 y = 0; y < 8; ++y)
-            row |=
-                (pairs[y / 2] >> (16 * (y % 2) + squares_per_side * (x % squares_per_side)) & 15U)
-                << 4 * y;
-        return row;
+    /// A bit for each square that is not buried.
+    VX_HOST_DEVICE void read_rows(u32 place, u32* rows) const {
+        VX_UNROLL
+        for (u32 x = 0; x < 8; ++x) {
+            const u32* const pairs = squares + (u64{place} * brick_columns + u64{8} * x) / 2;
+            const u32 own[] = {pairs[0], pairs[1], pairs[2], pairs[3]};
+            VX_UNROLL
+            for (u32 row = 0; row < squares_per_side; ++row) {
+                u32 buried = 0;
+                VX_UNROLL
+                for (u32 pair = 0; pair < 4; ++pair) {
+                    const u32 both = own[pair] >> 4 * row & 0x000F'000F;
+                    buried |= ((both | both >> 12) & 0xFF) << 8 * pair;
+                }
+                rows[squares_per_side * x + row] = ~buried;
+            }
+        }
     }
 };
 

@@ -8,6 +8,9 @@ namespace {
 /// A crossing counts at the next centre along each axis.
 constexpr Reach crossing_reach{brick_units / 2 + 1 + half_voxel, 0};
 
+/// Up to 1024 voxels a side, going over all contacts again is quicker than finding some anew.
+constexpr u64 most_places_of_kept_tile = u64{1} << 21;
+
 }  // namespace
 
 Range voxels_to_survey(Point dims, const Range& mesh, double margin) {
@@ -30,6 +33,7 @@ SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, c
     std::vector<Buffer<u64>> set;
     std::vector<Buffer<u16>> runs;
     std::vector<Buffer<u32>> doubts;
+    std::unique_ptr<BinnedTile> only_tile;
     const auto keep = [](auto& array, auto& parts) {
         array.leave_budget();
         parts.push_back(std::move(array));
@@ -42,22 +46,33 @@ SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, c
         keep(chunk.set, set);
         keep(chunk.runs, runs);
         keep(own_doubts, doubts);
+        if (tile.bricks.tile.contains(all_bricks(plan.dims)) &&
+            tile.bricks.tile.volume() <= most_places_of_kept_tile)
+            only_tile = std::make_unique<BinnedTile>(std::move(tile));
     });
-    return {voxels, concatenated(backend, std::move(keys)), concatenated(backend, std::move(set)),
-            concatenated(backend, std::move(runs)), concatenated(backend, std::move(doubts))};
+    return {voxels,
+            concatenated(backend, std::move(keys)),
+            concatenated(backend, std::move(set)),
+            concatenated(backend, std::move(runs)),
+            concatenated(backend, std::move(doubts)),
+            {},
+            {},
+            std::move(only_tile)};
 }
 
-void survey_edges(Backend& backend, TilePlan plan, const Range& bricks, SolidSurvey& survey) {
-    for (Buffer<u64>& mask : survey.edges) {
-        mask = outside_budget<u64>(backend, survey.set.size());
-        mask.clear();
-    }
+void survey_edges(Backend& backend, TilePlan plan, SolidSurvey& survey) {
+    const std::unique_ptr<BinnedTile> only_tile = std::move(survey.only_tile);
+    if (survey.doubted.empty()) return;
+    survey.edges = outside_budget<u64>(backend, 4 * survey.set.size());
+    survey.edges.clear();
+    const auto mark = [&](BinnedTile& tile, double) {
+        run_step(backend, tile.spread_work.count,
+                 MarkCrossings{tile.spread_work, survey.solid(), only_tile != nullptr,
+                               survey.doubted, survey.doubts.data(), survey.edge_masks()});
+    };
+    if (only_tile) return mark(*only_tile, 1);
     plan.needs = {crossing_reach};
-    for_each_tile_within(backend, plan, bricks, [&](BinnedTile& tile, double) {
-        run_step(
-            backend, tile.work.count,
-            MarkCrossings{tile.work, survey.solid(), survey.doubts.data(), survey.edge_masks()});
-    });
+    for_each_tile_within(backend, plan, survey.doubted, mark);
 }
 
 }  // namespace voxelize

@@ -1,7 +1,7 @@
 // The whole solid at once, with the lattice edges that faces cross.
 #pragma once
 
-#include <array>
+#include <memory>
 
 #include "boundary/crossing_steps.hpp"
 #include "bricks/chunks.hpp"
@@ -19,13 +19,16 @@ struct SolidSurvey {
     Buffer<u64> set{};
     Buffer<u16> runs{};
     Buffer<u32> doubts{};  ///< Zero for each brick that has no buried face. Empty if any may.
-    std::array<Buffer<u64>, 4> edges{};
+    Range doubted{};       ///< The bricks that may, counted as the keys are.
+    Buffer<u64> edges{};
+    std::unique_ptr<BinnedTile> only_tile{};  ///< Of a small grid, until it has given the edges.
 
     [[nodiscard]] SolidMap solid() const {
         return {keys.data(), set.data(), runs.data(), keys.size(), voxels};
     }
     [[nodiscard]] EdgeMasks edge_masks() const {
-        return {{edges[0].data(), edges[1].data(), edges[2].data()}, edges[3].data()};
+        const auto mask = [&](u64 number) { return edges.data() + number * set.size(); };
+        return {{mask(0), mask(1), mask(2)}, mask(3)};
     }
 };
 
@@ -36,7 +39,7 @@ using SurveyStage = std::function<Chunk(const BinnedTile&, Buffer<u32>& doubts)>
 SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, const Meter& meter,
                          const SurveyStage& solid);
 
-/// Adds the edges of `bricks`, on the same grid.
-void survey_edges(Backend& backend, TilePlan plan, const Range& bricks, SolidSurvey& survey);
+/// Adds the edges of the doubted bricks, if there are any, on the same grid.
+void survey_edges(Backend& backend, TilePlan plan, SolidSurvey& survey);
 
 }  // namespace voxelize

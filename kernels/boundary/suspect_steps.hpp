@@ -79,31 +79,35 @@ struct Suspect {
     u32 patch, owner;
 };
 
-struct SuspectCounts {
-    u64 suspects, doubtful;
+struct PatchPlace {
+    u32 owner;
+    u32 suspect;  ///< Or `no_suspect`.
 };
 
-/// Over the patches from `first` on.
+/// Over the patches from `first` on, with a warp for each if the walk is shared.
 struct FindSuspects {
     MeshPatches patches;
     CellMap cells;
-    u64 first;
-    SuspectCounts earlier;
     u32* findings;
-    u32* places;  ///< Of each patch in the list.
+    PatchPlace* places;
     Suspect* suspects;
-    SuspectCounts* total;
+    Range* beams;  ///< Of the first few.
+    SuspectCounts* counts;
+    u64 first = 0;
+    Walk walk = Walk::apart;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 number = first + index;
+        const Sharers sharers(walk);
+        const u64 number = first + (walk == Walk::shared ? index / 32 : index);
         const u32 owner = patches.owner(number);
         const Patch patch = patches.patch(number, owner);
-        places[number] = no_suspect;
+        if (sharers.own == 0) places[number] = {owner, no_suspect};
         if (patch.cells.empty()) return;
-        if (!cells.is_in_doubt(patch.cells))
+        if (!cells.is_in_doubt(patch.cells, sharers))
             return Findings::add(&findings[owner], Findings::exposed);
         const PatchCells shape(patch);
-        const Columns found = sort_columns(patch, shape);
+        const Columns found = sort_columns(patch, shape, sharers);
+        if (sharers.own != 0) return;
         const u64 others = found.deep | found.doubtful;
         const u64 buried = found.sure & found.deep & ~(found.exposed | found.doubtful);
         const u64 doubtful =
@@ -112,12 +116,13 @@ struct FindSuspects {
                          (buried != 0 ? Findings::buried | Findings::proven : 0);
         Findings::add(&findings[owner], seen);
         if (others == 0) return;
-        const u64 place = earlier.suspects + atomic_add(&total->suspects, u64{1});
-        suspects[place] = {
-            buried, doubtful,
-            earlier.doubtful + atomic_add(&total->doubtful, u64{count_bits(doubtful)}),
-            static_cast<u32>(number), owner};
-        places[number] = static_cast<u32>(place);
+        const u64 place = atomic_add(&counts->suspects, u64{1});
+        suspects[place] = {buried, doubtful,
+                           atomic_add(&counts->doubtful, u64{count_bits(doubtful)}),
+                           static_cast<u32>(number), owner};
+        places[number].suspect = static_cast<u32>(place);
+        if (place < Beams::most)
+            beams[place] = doubtful != 0 ? patch.beam() : Range{{1, 1, 1}, {0, 0, 0}};
     }
 
 private:
@@ -126,33 +131,42 @@ private:
         u64 exposed, deep, doubtful, sure;
     };
 
-    [[nodiscard]] VX_HOST_DEVICE Columns sort_columns(const Patch& patch,
-                                                      const PatchCells& shape) const {
+    [[nodiscard]] VX_HOST_DEVICE Columns sort_columns(const Patch& patch, const PatchCells& shape,
+                                                      Sharers sharers) const {
+        // Sharers take a brick in fours.
+        const u32 together = least(sharers.count, 4U);
         Columns found{};
         const auto local = [&](Point cell) {
             return with_last_axis(cell - patch.first_cell, patch.axis);
         };
-        for_each_point({patch.cells.low >> 3, patch.cells.high >> 3}, [&](Point brick) {
-            const BrickHandle handle = cells.solid.find(brick);
-            const Range own = patch.cells & voxels_of(brick);
-            const Point low = local(own.low);
-            const Point high = local(own.high);
-            for_each_point({{0, low.x, low.y}, {0, high.x, high.y}}, [&](Point at) {
-                const PatchCells::Column column = shape.column(at.y, at.z);
-                const u64 bit = u64{1} << (8 * at.y + at.z);
-                if (column.is_sure) found.sure |= bit;
-                VX_NO_UNROLL
-                for (i32 z = greatest(column.low, low.z); z <= least(column.high, high.z); ++z) {
-                    const CellKind kind =
-                        cells.kind(handle, patch.first_cell +
+        for_each_point({patch.cells.low >> 3, patch.cells.high >> 3}, sharers.own / 4,
+                       sharers.count / together, [&](Point brick) {
+                           const BrickHandle handle = cells.solid.find(brick);
+                           const Range own = patch.cells & voxels_of(brick);
+                           const Point low = local(own.low);
+                           const Point high = local(own.high);
+                           for_each_point(
+                               {{0, low.x, low.y}, {0, high.x, high.y}}, sharers.own % 4, together,
+                               [&](Point at) {
+                                   const PatchCells::Column column = shape.column(at.y, at.z);
+                                   const u64 bit = u64{1} << (8 * at.y + at.z);
+                                   if (column.is_sure) found.sure |= bit;
+                                   VX_NO_UNROLL
+                                   for (i32 z = greatest(column.low, low.z);
+                                        z <= least(column.high, high.z); ++z) {
+                                       const CellKind kind = cells.kind(
+                                           handle,
+                                           patch.first_cell +
                                                from_last_axis(Point{at.y, at.z, z}, patch.axis));
-                    if (kind == CellKind::exposed) found.exposed |= bit;
-                    if (kind == CellKind::buried) found.deep |= bit;
-                    if (kind == CellKind::doubtful || kind == CellKind::slit) found.doubtful |= bit;
-                }
-            });
-        });
-        return found;
+                                       if (kind == CellKind::exposed) found.exposed |= bit;
+                                       if (kind == CellKind::buried) found.deep |= bit;
+                                       if (kind == CellKind::doubtful || kind == CellKind::slit)
+                                           found.doubtful |= bit;
+                                   }
+                               });
+                       });
+        return {sharers.united(found.exposed), sharers.united(found.deep),
+                sharers.united(found.doubtful), sharers.united(found.sure)};
     }
 };
 

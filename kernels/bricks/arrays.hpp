@@ -13,14 +13,23 @@ struct Numbering {
 
 /// Runs a step whose last member, `counts`, is left for this, over `count` indices and one more.
 template <class Step>
-Numbering number_items(Backend& backend, u64 count, Step step) {
+Buffer<u64> firsts_from(Backend& backend, u64 count, Step step) {
     if (count >= UINT32_MAX) throw OutOfMemory{count * (sizeof(u32) + sizeof(u64))};
     const Buffer<u32> counts(backend, count + 1);
     step.counts = counts.data();
     run_step(backend, counts.size(), step);
-    Numbering numbering{{backend, counts.size()}};
-    backend.scan(counts.data(), numbering.firsts.data(), static_cast<u32>(counts.size()));
-    numbering.total = numbering.firsts.read(count);
+    Buffer<u64> firsts(backend, counts.size());
+    backend.scan(counts.data(), firsts.data(), static_cast<u32>(counts.size()));
+    return firsts;
+}
+
+/// The same, and waits for the total. `meanwhile` is as `run_step`'s.
+template <class Step>
+Numbering number_items(Backend& backend, u64 count, const Step& step,
+                       const std::function<void()>& meanwhile = {}) {
+    Numbering numbering{firsts_from(backend, count, step)};
+    run_step(backend, 0, cuda::Idle{}, read_back(numbering.total, numbering.firsts.data() + count),
+             meanwhile);
     return numbering;
 }
 
@@ -62,16 +71,25 @@ struct ListItems {
     }
 };
 
-/// The items of all the indices in order, outside the budget. The .cu file has
-/// `VX_LIST_KERNELS(Source)`.
+template <class Source>
+Buffer<u64> count_items(Backend& backend, u64 count, const Source& source) {
+    return firsts_from(backend, count, CountItems<Source>{source, count, nullptr});
+}
+
+/// The items of all the indices in order, outside the budget. `firsts` is from `count_items`. The
+/// .cu file has `VX_LIST_KERNELS(Source)`.
+template <class Source>
+auto list_items(Backend& backend, const Buffer<u64>& firsts, const Source& source) {
+    const u64 count = firsts.size() - 1;
+    auto items = outside_budget<typename Source::Item>(backend, firsts.read(count));
+    run_step(backend, items.size() != 0 ? count : 0,
+             ListItems<Source>{source, firsts.data(), items.data()});
+    return items;
+}
+
 template <class Source>
 auto list_items(Backend& backend, u64 count, const Source& source) {
-    const Numbering numbering =
-        number_items(backend, count, CountItems<Source>{source, count, nullptr});
-    auto items = outside_budget<typename Source::Item>(backend, numbering.total);
-    run_step(backend, items.size() != 0 ? count : 0,
-             ListItems<Source>{source, numbering.firsts.data(), items.data()});
-    return items;
+    return list_items(backend, count_items(backend, count, source), source);
 }
 
 /// The arrays one after another, outside the budget.

@@ -20,9 +20,9 @@ Chunk unite(const BinnedTile& tile, Chunk solid, Chunk surface) {
 void number_voxels(const BinnedTile& tile, Chunk& chunk) {
     if (chunk.firsts.size() != 0) return;
     const u64 bricks = tile.bricks.count;
-    const auto counts = Buffer<u32>::zeroed(tile.backend, bricks + 1);
+    const Buffer<u32> counts(tile.backend, bricks + 1);
     chunk.firsts = Buffer<u32>(tile.backend, bricks + 1);
-    run_step(tile.backend, bricks, CountBrickVoxels{chunk.set.data(), counts.data()});
+    run_step(tile.backend, bricks + 1, CountBrickVoxels{chunk.set.data(), bricks, counts.data()});
     tile.backend.scan(counts.data(), chunk.firsts.data(), static_cast<u32>(bricks + 1));
     chunk.packed_voxels = chunk.firsts.read(bricks);
 }

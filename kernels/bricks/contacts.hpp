@@ -257,25 +257,42 @@ struct Contacts {
     u64 count;
     Range mesh_bounds;
     Point dims;
+    u32 share_bits;  ///< A small triangle's bricks are dealt out among 2 to this power of indices.
+
+    /// The same work, if need be in more indices, so that a small mesh fills a GPU.
+    [[nodiscard]] Contacts spread_over(u64 threads) const {
+        Contacts spread = *this;
+        if (mesh.count() > 2 * threads) return spread;
+        spread.share_bits = 2;
+        spread.count = listed_count + ((count - listed_count) << spread.share_bits);
+        return spread;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE u32 number_at(u64 index) const {
+        return index < listed_count ? listed[index].triangle
+                                    : static_cast<u32>((index - listed_count) >> share_bits);
+    }
 
     /// Calls `visit(number, triangle, brick, slot)` for each pair that `index` stands for.
     template <class Visit>
     VX_HOST_DEVICE void for_each(u64 index, Visit visit) const {
         for_each(
-            index, [](const Range&, const Range& bricks) { return bricks; }, visit);
+            index, [](const Triangle&, const Range& bricks) { return bricks; }, visit);
     }
 
-    /// The same, where `narrow(box, bricks)` gives those of a small triangle's bricks that matter.
+    /// The same, where `narrow(triangle, bricks)` gives those of a small triangle's bricks that
+    /// matter.
     template <class Narrow, class Visit>
     VX_HOST_DEVICE void for_each(u64 index, Narrow narrow, Visit visit) const {
         const bool is_listed = index < listed_count;
-        const u32 number =
-            is_listed ? listed[index].triangle : static_cast<u32>(index - listed_count);
+        const u32 number = number_at(index);
         const Triangle triangle = mesh.triangle(number);
         if (!is_listed && !rules.is_small(triangle)) return;
-        Range bricks = narrow(triangle.bounds(), rules.bricks_of(triangle.bounds()));
-        if (is_listed) bricks.low = bricks.high = brick_of(keys[map.slot_of(listed[index].place)]);
-        for_each_point(bricks,
+        const Point own = is_listed ? brick_of(keys[map.slot_of(listed[index].place)]) : Point{};
+        const Range bricks =
+            is_listed ? Range{own, own} : narrow(triangle, rules.bricks_of(triangle.bounds()));
+        const u32 shares = is_listed ? 1 : 1U << share_bits;
+        for_each_point(bricks, (index - listed_count) & (shares - 1), shares,
                        [&](Point brick) { visit(number, triangle, brick, map.slot_of(brick)); });
     }
 };

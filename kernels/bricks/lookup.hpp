@@ -42,7 +42,7 @@ struct SolidMap {
     [[nodiscard]] VX_HOST_DEVICE BrickHandle find(Point wanted, i32* last = nullptr) const {
         if (!Range{voxels.low >> 3, voxels.high >> 3}.contains(wanted)) return empty_brick;
         const BrickKey key = key_of(wanted - (voxels.low >> 3));
-        const u64 after = count_up_to(keys, count, key);
+        const u64 after = count_up_to(keys, static_cast<u32>(count), key);
         if (after == 0 || !same_column(keys[after - 1], key)) return empty_brick;
         const auto height = static_cast<i32>(key - keys[after - 1]);
         if (height == 0) return static_cast<BrickHandle>(after - 1);
@@ -56,9 +56,34 @@ struct SolidMap {
     }
 
     [[nodiscard]] VX_HOST_DEVICE bool contains(Point voxel) const {
-        const u32 bit = bit_in_brick(voxel);
-        return voxels.contains(voxel) && (words(find(voxel >> 3))(bit / 64) >> bit % 64 & 1) != 0;
+        return contains(find(voxel >> 3), voxel);
     }
+
+    [[nodiscard]] VX_HOST_DEVICE bool contains(BrickHandle brick, Point voxel) const {
+        const u32 bit = bit_in_brick(voxel);
+        return voxels.contains(voxel) && (words(brick)(bit / 64) >> bit % 64 & 1) != 0;
+    }
+};
+
+/// For voxels that lie close together: it searches again only when the brick changes.
+class SolidReader {
+public:
+    VX_HOST_DEVICE explicit SolidReader(const SolidMap& solid) : solid_(solid) {}
+
+    [[nodiscard]] VX_HOST_DEVICE BrickHandle brick_of(Point voxel) {
+        if (!(voxel >> 3 == brick_)) handle_ = solid_.find(voxel >> 3);
+        brick_ = voxel >> 3;
+        return handle_;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE bool contains(Point voxel) {
+        return solid_.contains(brick_of(voxel), voxel);
+    }
+
+private:
+    const SolidMap& solid_;
+    Point brick_{INT32_MIN, 0, 0};
+    BrickHandle handle_ = empty_brick;
 };
 
 /// The corner of a cube of two a side: x is the highest of the three bits.

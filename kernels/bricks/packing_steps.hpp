@@ -27,12 +27,15 @@ struct CountVoxels {
     VX_HOST_DEVICE void commit(const Tally& tally) const { atomic_add(total, tally.total); }
 };
 
-/// Over bricks.
+/// Over bricks, and one more.
 struct CountBrickVoxels {
     const u64* set;
+    u64 bricks;
     u32* counts;
 
-    VX_HOST_DEVICE void operator()(u64 slot) const { counts[slot] = words_of(set, slot).count(); }
+    VX_HOST_DEVICE void operator()(u64 slot) const {
+        counts[slot] = slot < bricks ? words_of(set, slot).count() : 0;
+    }
 };
 
 /// Over the columns of bricks. `inside` is null if no value is negative.

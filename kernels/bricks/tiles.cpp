@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/cuda/launch_shape.hpp"
 #include "runtime/run_step.hpp"
 
 namespace voxelize {
@@ -122,6 +123,7 @@ BinnedTile::BinnedTile(Backend& backend, const TilePlan& plan, const Range& rang
     work.listed_count = found.contacts.contacts;
     work.count = work.listed_count + (triangles.small_contacts != 0 ? plan.mesh.count() : 0);
     work.mesh_bounds = triangles.bounds.range();
+    spread_work = work.spread_over(u64{backend.queue().resident_blocks} * cuda::block_threads);
 }
 
 TileMap::Counters BinnedTile::find_contacts(const TilePlan& plan) {

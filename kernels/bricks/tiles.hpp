@@ -53,6 +53,7 @@ public:
 
     Backend& backend;
     Contacts work{};
+    Contacts spread_work{};  ///< For steps that only use its `for_each`.
     BrickList bricks{};
     TriangleTally triangles{};
     u64 contact_count = 0;  ///< Listed or not.

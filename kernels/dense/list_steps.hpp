@@ -25,7 +25,7 @@ struct CountRows {
     u32* in_boxes;
 
     VX_HOST_DEVICE void operator()(u64 slot) const {
-        CountBrickVoxels{packing.set, in_bricks}(slot);
+        in_bricks[slot] = words_of(packing.set, slot).count();
         in_boxes[slot] = 0;
         if (!has_boxes) return;
         const Point brick = bricks.brick(slot);

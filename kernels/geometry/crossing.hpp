@@ -47,14 +47,23 @@ public:
         const Edge ab = edge(t_.a, t_.b, edges_count);
         const Edge bc = edge(t_.b, t_.c, edges_count);
         const Edge ca = edge(t_.c, t_.a, edges_count);
+        // They are found first, so that a warp's threads then visit theirs together.
+        u64 crossing = 0;
+        VX_NO_UNROLL
+        for (i32 x = near_.low.x; x <= near_.high.x; ++x) {
+            u32 row = 0;
+            VX_NO_UNROLL
+            for (i32 y = near_.low.y; y <= near_.high.y; ++y)
+                row |= ((ab.at(x, y) | bc.at(x, y) | ca.at(x, y)) >= 0 ? 1U : 0U) << y;
+            crossing |= u64{row} << 8 * x;
+        }
+        if (crossing == 0) return;
         const Vector<Volume> normal = up().template as<Volume>();
         const Volume at_origin = dot(normal, t_.a.template as<Volume>());
-        for (i32 x = near_.low.x; x <= near_.high.x; ++x) {
-            VX_NO_UNROLL
-            for (i32 y = near_.low.y; y <= near_.high.y; ++y) {
-                if ((ab.at(x, y) | bc.at(x, y) | ca.at(x, y)) < 0) continue;
-                visit(x, y, at_origin - (normal.x * x + normal.y * y) * voxel_units);
-            }
+        for (; crossing != 0; crossing &= crossing - 1) {
+            const i32 x = lowest_bit(crossing) >> 3;
+            const i32 y = lowest_bit(crossing) & 7;
+            visit(x, y, at_origin - (normal.x * x + normal.y * y) * voxel_units);
         }
     }
 
@@ -89,6 +98,15 @@ private:
     i32 axis_;
     Range near_{};
 };
+
+/// Of the lines along `axis` through a box: the bricks of the centres next above it, tie or not,
+/// and of those up to `below` voxels lower.
+VX_HOST_DEVICE Range bricks_with_lines(const Range& box, i32 axis, i32 below) {
+    const Point up = from_last_axis(Point{0, 0, 1}, axis);
+    const Range voxels{((box.low + (half_voxel - 1)) >> 8) - up * below,
+                       ((box.high - half_voxel) >> 8) + up};
+    return voxels.empty() ? Range{{1, 1, 1}, {0, 0, 0}} : Range{voxels.low >> 3, voxels.high >> 3};
+}
 
 /// Calls `visit(column, z, step)` where the winding number changes by `step` on the way up to the
 /// centre of voxel z of the brick. With `from_below`, changes anywhere below the brick count as at

@@ -145,4 +145,22 @@ VX_HOST_DEVICE void for_each_point(const Range& range, Visit visit) {
     }
 }
 
+/// Every `stride`th from the `first`. It is one flat loop, since a warp's threads wait for the
+/// longest of each nested one.
+template <class Visit>
+VX_HOST_DEVICE void for_each_point(const Range& range, u32 first, u32 stride, Visit visit) {
+    if (range.empty()) return;
+    Point at = range.low;
+    for (u32 steps = first;; steps = stride) {
+        VX_NO_UNROLL
+        for (; steps > 0; --steps) {
+            at = at.z < range.high.z   ? Point{at.x, at.y, at.z + 1}
+                 : at.y < range.high.y ? Point{at.x, at.y + 1, range.low.z}
+                                       : Point{at.x + 1, range.low.y, range.low.z};
+        }
+        if (at.x > range.high.x) return;
+        visit(at);
+    }
+}
+
 }  // namespace voxelize

@@ -29,4 +29,33 @@ __device__ __forceinline__ T sum_over_warp(T own) {
 
 #endif
 
+/// The threads that share a walk, of which there may be only one.
+struct Sharers {
+    u32 own = 0, count = 1;
+
+    VX_HOST_DEVICE explicit Sharers([[maybe_unused]] Walk walk) {
+#ifdef __CUDA_ARCH__
+        if (walk != Walk::shared) return;
+        count = 32;
+        own = thread_in_block() % count;
+#endif
+    }
+
+    template <class T>
+    [[nodiscard]] VX_HOST_DEVICE T sum(T part) const {
+#ifdef __CUDA_ARCH__
+        if (count != 1) return sum_over_warp(part);
+#endif
+        return part;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE u64 united(u64 bits) const {
+#ifdef __CUDA_ARCH__
+        for (u32 step = count / 2; step > 0; step /= 2)
+            bits |= __shfl_xor_sync(whole_warp, bits, step);
+#endif
+        return bits;
+    }
+};
+
 }  // namespace voxelize

@@ -24,17 +24,20 @@ Chunk solid(const BinnedTile& tile, const Layers& layers, Buffer<u64>* overlaps)
     const bool by_parity = layers.rule.is_parity();
     Chunk result{.range = bricks.tile,
                  .set = {backend, bricks.count * brick_words},
-                 .runs = Buffer<u16>::zeroed(backend, bricks.count)};
+                 .runs = {backend, bricks.count}};
     const bool is_one_closed_layer = layers.all.size() == 1 && layers.all[0].is_closed();
-    if (!is_one_closed_layer) result.set.clear();
+    if (!is_one_closed_layer) {
+        result.set.clear();
+        result.runs.clear();
+    }
     for (const Layer& layer : layers.all) {
         if (!layer.is_closed()) {
             add_open_layer(tile, layer, result);
             continue;
         }
         const auto steps = Buffer<u32>::zeroed(backend, bricks.count * brick_voxels);
-        run_step(backend, tile.work.count,
-                 AddCrossings{tile.work, layer.weights, by_parity, steps.data()});
+        run_step(backend, tile.spread_work.count,
+                 AddCrossings{tile.spread_work, layer.weights, by_parity, steps.data()});
         if (overlaps != nullptr) *overlaps = {backend, result.set.size()};
         const auto sum_up = [&]<bool FindsOverlaps>() {
             run_step(backend, bricks.count * brick_columns,

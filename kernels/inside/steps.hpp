@@ -17,12 +17,8 @@ VX_HOST_DEVICE_RARE void far_winding_steps(Triangle triangle, Point brick, i32 a
 template <class Visit>
 VX_HOST_DEVICE void for_each_step(const Contacts& work, u64 index, const Weights& weights, i32 axis,
                                   Visit visit) {
-    const auto with_crossings = [&](const Range& box, const Range& bricks) {
-        // The lines through the box, and the centres next above it, tie or not.
-        const Range voxels{(box.low + (half_voxel - 1)) >> 8,
-                           ((box.high - half_voxel) >> 8) + from_last_axis(Point{0, 0, 1}, axis)};
-        return voxels.empty() ? Range{{1, 1, 1}, {0, 0, 0}}
-                              : Range{voxels.low >> 3, voxels.high >> 3} & bricks;
+    const auto with_crossings = [&](const Triangle& triangle, const Range& bricks) {
+        return bricks & bricks_with_lines(triangle.bounds(), axis, 0);
     };
     work.for_each(
         index, with_crossings, [&](u32 number, const Triangle& own, Point own_brick, u32 slot) {
@@ -84,7 +80,7 @@ struct SumCrossings {
     BrickList bricks;
     bool by_parity;
     Outside outside;
-    bool adds;  ///< To what `inside` holds; otherwise that is overwritten.
+    bool adds;  ///< To what `inside` and `runs` hold; otherwise they are overwritten.
     const u32* steps;
     u8* inside;
     u16* runs;
@@ -110,7 +106,8 @@ struct SumCrossings {
             bits &= column_within(bricks.column_bottom(own), bricks.dims);
             inside[own] = static_cast<u8>(adds ? inside[own] | bits : bits);
             if constexpr (FindsOverlaps) overlaps[own] = static_cast<u8>(bits & not_once);
-            if (column == 0 && is_inside()) runs[slot] = static_cast<u16>(bricks.gap(slot));
+            if (column == 0 && (is_inside() || !adds))
+                runs[slot] = is_inside() ? static_cast<u16>(bricks.gap(slot)) : 0;
         });
     }
 };

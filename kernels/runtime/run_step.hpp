@@ -20,20 +20,24 @@ void run_step(Backend& backend, u64 count, const Step& step) {
     queue_step(backend, count, step);
 }
 
-/// The same, and then waits for some counters.
+/// The same, and then waits for some counters. `meanwhile` queues work that needs none, so that a
+/// GPU is not idle, and must not wait itself.
 template <class Step>
-void run_step(Backend& backend, u64 count, const Step& step, const Readback& counters) {
+void run_step(Backend& backend, u64 count, const Step& step, const Readback& counters,
+              const std::function<void()>& meanwhile = {}) {
     queue_step(backend, count, step, backend.expect(counters));
+    if (meanwhile) meanwhile();
     backend.receive(counters);
 }
 
 /// Runs a step whose last member, `total`, is left for this to point at zeros, and waits for it.
 template <class Step>
-auto run_for_total(Backend& backend, u64 count, Step step) {
+auto run_for_total(Backend& backend, u64 count, Step step,
+                   const std::function<void()>& meanwhile = {}) {
     std::remove_pointer_t<decltype(step.total)> total{};
     static_assert(sizeof total <= Backend::max_counter_bytes);
     step.total = static_cast<decltype(step.total)>(backend.totals());
-    run_step(backend, count, step, read_back(total, step.total));
+    run_step(backend, count, step, read_back(total, step.total), meanwhile);
     return total;
 }
 

@@ -24,6 +24,7 @@ struct InTurns {
     Step step;
     u64 first, count;
     u64 busy_warps;  ///< How many can run before they slow one another down.
+    i64 most_cycles;
     Walk walk;
     u32* is_overdue;  ///< As the queue's.
     Taken* total;
@@ -57,8 +58,8 @@ struct InTurns {
 private:
     /// Most blocks of a shared launch start when others end, so they must know that one ran long.
     [[nodiscard]] VX_HOST_DEVICE bool has_time(i64 cycles) const {
-        if (is_overdue == nullptr) return cycles < cycles_per_turn;
-        if (cycles >= cycles_per_turn / cuda::shared_launch_rounds) *is_overdue = 1;
+        if (is_overdue == nullptr) return cycles < most_cycles;
+        if (cycles >= most_cycles / cuda::shared_launch_rounds) *is_overdue = 1;
         return atomic_load(is_overdue) == 0;
     }
 
@@ -72,9 +73,9 @@ private:
 };
 
 /// As `run_step`, but it waits, and can be cancelled between launches. The .cu file lists it with
-/// `VX_PUBLISHING_KERNEL(InTurns<Step>)`.
+/// `VX_PUBLISHING_KERNEL(InTurns<Step>)`. `walk` is apart if a warp gains nothing by any other.
 template <class Step>
-void run_in_turns(Backend& backend, u64 count, const Step& step) {
+void run_in_turns(Backend& backend, u64 count, const Step& step, Walk walk = Walk::in_step) {
     if (!backend.is_gpu()) return cpu::for_each(count, step, backend.meter);
     if (count == 0 && !SizesItself<Step>) return;
     const cuda::Queue& queue = backend.queue();
@@ -82,11 +83,12 @@ void run_in_turns(Backend& backend, u64 count, const Step& step) {
     const bool is_alone = queue.lane == nullptr;
     const u64 threads = is_alone ? resident : resident * cuda::shared_launch_rounds;
     const u64 busy_warps = is_alone ? resident / cuda::warp_threads / 2 : 0;
-    Walk walk = is_alone ? Walk::in_step : Walk::apart;
+    if (!is_alone) walk = Walk::apart;
     for (u64 first = 0;; backend.meter.report(0)) {
-        const auto taken = run_for_total(
-            backend, threads,
-            InTurns<Step>{step, first, count, busy_warps, walk, queue.is_overdue, nullptr});
+        const auto taken =
+            run_for_total(backend, threads,
+                          InTurns<Step>{step, first, count, busy_warps, cycles_per_turn, walk,
+                                        queue.is_overdue, nullptr});
         if (taken.gave_up != 0) {
             // The turn is taken again, with a 32nd of the work for each warp at a time.
             walk = Walk::shared;
@@ -96,6 +98,22 @@ void run_in_turns(Backend& backend, u64 count, const Step& step) {
             first += taken.indices;
         }
     }
+}
+
+/// The same for work that is known to be short, whose walks never give up. It need not wait.
+template <class Step>
+void run_in_one_turn(Backend& backend, u64 count, const Step& step) {
+    if (!backend.is_gpu() || backend.queue().lane != nullptr)
+        return run_in_turns(backend, count, step);
+    // One block for each multiprocessor.
+    const u64 threads =
+        u64{backend.queue().resident_blocks} / cuda::usual_blocks_at_once * cuda::block_threads;
+    auto* const total = static_cast<typename InTurns<Step>::Taken*>(backend.totals());
+    // Publishing the totals is what clears them.
+    queue_step(backend, threads,
+               InTurns<Step>{step, 0, count, threads / cuda::warp_threads, INT64_MAX, Walk::in_step,
+                             nullptr, total},
+               backend.expect({nullptr, total, sizeof *total}));
 }
 
 }  // namespace voxelize

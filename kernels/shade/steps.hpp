@@ -30,7 +30,7 @@ struct ShadeVoxels {
 
 private:
     [[nodiscard]] VX_HOST_DEVICE u64 slot_of(u64 index) const {
-        return count_up_to(packing.firsts, bricks.count, index) - 1;
+        return count_up_to(packing.firsts, static_cast<u32>(bricks.count), index) - 1;
     }
 
     template <class T>

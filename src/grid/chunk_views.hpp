@@ -26,7 +26,7 @@ struct BrickList {
 
     /// The slot of the brick, or of the nearest one below it in its column, or else `count`.
     [[nodiscard]] VX_HOST_DEVICE u64 at_or_below(Point wanted) const {
-        const u64 after = count_up_to(keys, count, key_of(wanted));
+        const u64 after = count_up_to(keys, static_cast<u32>(count), key_of(wanted));
         return after > 0 && same_column(keys[after - 1], key_of(wanted)) ? after - 1 : count;
     }
 };

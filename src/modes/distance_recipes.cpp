@@ -131,15 +131,16 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
                                           doubts = find_doubts(tile, chunk.set, overlaps);
                                           return chunk;
                                       });
-    if (interior.layers.all.empty() || survey.keys.size() == 0) return {std::move(survey)};
-    backend.meter = meter.slice(1, 1);
-    const Range doubted =
-        is_plain ? complete_doubts(backend, boundary.mesh(), survey.solid(), survey.doubts)
-                 : all_bricks(run.dims);
-    if (!doubted.empty()) {
-        survey_edges(backend, run.plan({}), doubted, survey);
-        boundary.trim(survey, rules);
+    if (interior.layers.all.empty() || survey.keys.size() == 0) {
+        survey.only_tile.reset();
+        return {std::move(survey)};
     }
+    backend.meter = meter.slice(1, 1);
+    survey.doubted = is_plain
+                         ? complete_doubts(backend, boundary.mesh(), survey.solid(), survey.doubts)
+                         : all_bricks(run.dims);
+    survey_edges(backend, run.plan({}), survey);
+    if (!survey.doubted.empty()) boundary.trim(survey, rules);
     return {std::move(survey), has_floor};
 }
 

@@ -118,6 +118,23 @@ BACKEND_TEST("buried faces go though their lines meet too many others to count")
     });
 }
 
+BACKEND_TEST("faces are cut alike whether those on their lines are listed or in a tree") {
+    const Mesh parts = joined(box({2, 2, 2}, {14, 14, 10.3}), box({3.2, 1.4, 6}, {14.6, 12, 10.8}));
+    Options options = sdf_options({16, 16, 16});
+    options.inside = Inside::winding;
+    const Grid alone = voxelizer.run(parts, options);
+    const BoxUnion whole({{{2, 2, 2}, {14, 14, 10.3}}, {{3.2, 1.4, 6}, {14.6, 12, 10.8}}});
+    for_each_voxel({16, 16, 16}, [&](const Index3& at) {
+        const double expected = whole.signed_distance({at[0] + 0.5, at[1] + 0.5, at[2] + 0.5});
+        REQUIRE(std::abs(alone.at(at).value - expected) <= 0.36);
+    });
+    // Each plate puts up to four faces in a list, which has room for 512.
+    for (const int plates : {100, 600}) {
+        const Mesh above = stacked(box({0, 0, 1000}, {16, 16, 1001}), plates);
+        CHECK(largest_difference(voxelizer.run(joined(parts, above), options), alone) == 0);
+    }
+}
+
 BACKEND_TEST("a face just under the surface is buried, and the walls of a slit are not") {
     const Options options = sdf_options({16, 16, 16});
     const Mesh lined = joined(box(1.6, 14.4), box(2.3, 13.7));
