@@ -7,6 +7,7 @@
 #include "distance/sign_steps.hpp"
 #include "distance/tiny_steps.hpp"
 #include "distance/tree_steps.hpp"
+#include "runtime/free_warps.hpp"
 #include "runtime/turns.hpp"
 
 namespace voxelize {
@@ -171,8 +172,8 @@ void Band::measure_from_lists(const BinnedTile& tile, const u8* inside, float* d
         throw OutOfMemory{tile.contact_count * bytes_per_frame};
     const auto counts = Buffer<u32>::zeroed(backend_, bricks + 1);
     const Buffer<u32> starts(backend_, bricks + 1);
-    const BandContacts contacts{tile.work, kept_, has_tiny ? tiny_extent : 0};
-    run_step(backend_, tile.work.count, CountFrames{contacts, counts.data()});
+    const BandContacts contacts{tile.spread_work, kept_, has_tiny ? tiny_extent : 0};
+    run_step(backend_, contacts.work.count, CountFrames{contacts, counts.data()});
     backend_.scan(counts.data(), starts.data(), static_cast<u32>(starts.size()));
     const u64 most = has_tiny ? starts.read(bricks) : tile.contact_count;
     if (has_tiny && most > most_frames_of_tile && can_split(tile.bricks.tile))
@@ -180,18 +181,23 @@ void Band::measure_from_lists(const BinnedTile& tile, const u8* inside, float* d
 
     const Buffer<ListEntry> entries(backend_, most);
     const Buffer<FrameHead> heads(backend_, most);
-    const Buffer<DistanceFrame> frames(backend_, most);
+    const Buffer<DistanceFrame> frames(backend_,
+                                       cuda::divided_up(most, stretch_frames) * stretch_frames);
     const Buffer<float> stretches(backend_, most / stretch_frames * brick_voxels);
-    const FrameLists lists{tile.bricks,  starts.data(), entries.data(),
-                           heads.data(), frames.data(), stretches.data()};
+    const FrameLists lists{tile.bricks,
+                           starts.data(),
+                           entries.data(),
+                           {heads.data(), frames.data()},
+                           stretches.data()};
     const auto band = static_cast<float>(shape_.reach());
     if (has_tiny) measure_from_tiny(tile, distances);
-    run_step(backend_, most != 0 ? tile.work.count : 0,
+    run_step(backend_, most != 0 ? contacts.work.count : 0,
              ListEntries{contacts, starts.data(), counts.data(), entries.data()});
     run_step(backend_, most, MakeFrames{tile.work.mesh, lists, band});
-    run_step(backend_, most / stretch_frames * brick_columns, MeasureStretches{lists});
-    run_step(backend_, bricks * brick_columns,
-             MeasureFromFrames{lists, band, has_tiny, distances, active});
+    const BandDistances result{lists, band, distances, active};
+    run_by_free_warps(backend_, (bricks + most / stretch_frames) * brick_columns,
+                      MeasureFromFrames{result, has_tiny});
+    run_step(backend_, bricks * brick_columns, AddStretches{result});
     if (shape_.level.is_plain()) return;
     run_step(backend_, bricks * brick_columns,
              MoveToLevel{tile.work.mesh, lists, shape_.level, active, inside, distances});

@@ -4,6 +4,7 @@
 #include "distance/tiny_steps.hpp"
 #include "distance/tree_steps.hpp"
 #include "runtime/cuda/launch.cuh"
+#include "runtime/free_warps.hpp"
 #include "runtime/turns.hpp"
 
 namespace voxelize {
@@ -13,8 +14,8 @@ VX_PUBLISHING_KERNEL(InTurns<LowerFromTiny>);
 VX_KERNEL(CountFrames);
 VX_KERNEL(ListEntries);
 VX_KERNEL(MakeFrames);
-VX_KERNEL(MeasureStretches);
-VX_KERNEL(MeasureFromFrames);
+VX_KERNEL(ByFreeWarps<MeasureFromFrames>);
+VX_KERNEL(AddStretches);
 VX_KERNEL(MoveToLevel);
 VX_KERNEL(FitSlabs);
 VX_PUBLISHING_KERNEL(InTurns<RefineCells<LevelBand>>);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "distance/level.hpp"
-#include "distance/list_steps.hpp"
+#include "distance/measure_steps.hpp"
 #include "distance/nearest_search.hpp"
 
 namespace voxelize {
@@ -52,7 +52,7 @@ private:
         ExactNearest found;
         const auto measure = [&](u32 begin, u32 end) {
             for (u32 i = begin; i < end; ++i) {
-                if (lists.squared_at(i, within) > reach * reach) continue;
+                if (lists.frames.squared_at(i, within) > reach * reach) continue;
                 const u32 number = lists.entries[i].triangle;
                 found.add(TriangleProbe(mesh.triangle(number)), number, number,
                           voxel_centre(voxel));

@@ -2,6 +2,7 @@
 // nearest to, which are few once others have gone before it.
 #pragma once
 
+#include "distance/frames.hpp"
 #include "distance/list_steps.hpp"
 
 namespace voxelize {

@@ -23,11 +23,20 @@ struct alignas(16) DistanceFrame {
     float base_inward, base_start, base_end;  ///< The longest edge.
     Edge sides[2];
 
+    /// Where the lowest voxel of a column is, in this frame.
+    [[nodiscard]] VX_HOST_DEVICE Float3 column(float x, float y) const {
+        return {fmaf(u.x, x, u.y * y), fmaf(v.x, x, v.y * y),
+                fmaf(normal.x, x, fmaf(normal.y, y, height))};
+    }
+
     [[nodiscard]] VX_HOST_DEVICE float squared_at(Float3 voxel) const {
-        const auto [x, y, z] = voxel;
-        const float pu = fmaf(u.z, z, fmaf(u.x, x, u.y * y));
-        const float pv = fmaf(v.z, z, fmaf(v.x, x, v.y * y));
-        const float h = fmaf(normal.z, z, fmaf(normal.x, x, fmaf(normal.y, y, height)));
+        return squared_above(column(voxel.x, voxel.y), voxel.z);
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE float squared_above(Float3 column, float z) const {
+        const float pu = fmaf(u.z, z, column.x);
+        const float pv = fmaf(v.z, z, column.y);
+        const float h = fmaf(normal.z, z, column.z);
         const float past_base = pu - clamped(pu, base_start, base_end);
         const float within_base = pv + base_inward;
         float to_outline = fmaf(past_base, past_base, within_base * within_base);
@@ -42,39 +51,6 @@ struct alignas(16) DistanceFrame {
             within = least(within, inward);
         }
         return fmaf(h, h, within >= 0 ? 0.0F : to_outline);
-    }
-
-    /// Lowers each of a column's eight squared distances to this triangle's, at least in the
-    /// `layers` that have a bit.
-    VX_HOST_DEVICE void lower_column(float x, float y, u32 layers, float* squared) const {
-#ifdef __CUDA_ARCH__
-        constexpr i32 together = 2;
-#else
-        constexpr i32 together = 8;  // They fill a vector.
-#endif
-        VX_UNROLL
-        for (i32 first = 0; first < 8; first += together) {
-            if ((layers >> first & ((1U << together) - 1)) == 0) continue;
-            for (i32 z = first; z < first + together; ++z)
-                squared[z] = least(squared[z], squared_at({x, y, static_cast<float>(z)}));
-        }
-    }
-};
-
-/// What is read of a triangle before its frame. It is all that a point needs, and the closures of
-/// holes have very many.
-struct alignas(16) FrameHead {
-    static constexpr u32 has_frame = 1U << 24;
-
-    Float3 point;
-    u32 near;  ///< A byte for each axis: the layers of voxels that are worth measuring.
-
-    [[nodiscard]] VX_HOST_DEVICE bool is_point() const { return (near & has_frame) == 0; }
-
-    /// To the point. Within a band nothing is rounded, so a frame would give the same.
-    [[nodiscard]] VX_HOST_DEVICE float squared_at(Float3 voxel) const {
-        const Float3 way = voxel - point;
-        return fmaf(way.z, way.z, fmaf(way.x, way.x, way.y * way.y));
     }
 };
 
