@@ -51,34 +51,44 @@ void check_arrays(std::span<const DeviceGrid> grids, std::span<const Grid> expec
     }
 }
 
-}  // namespace
-
-GPU_TEST("device arrays hold every field as the host's do, in the host's order") {
+/// Whether device arrays hold every field as the host's do, in the host's order. Each mode is of
+/// one of the three kinds, which are tests of their own so that racecheck runs them side by side.
+void check_modes(bool (*is_of_kind)(Mode), bool has_channels) {
     std::vector<Mesh> meshes = assorted_meshes(6, 5);
     meshes.push_back(box({-2, -2, -0.6}, {0.5, 2, 2}));
     meshes.push_back(box(5, 6));
     Mesh parts = joined(box(-0.9, 0.3), box(-0.2, 0.9));
     parts.parts = {.triangle_parts = std::vector<std::uint32_t>(24), .names = {"a", "b"}};
     std::fill_n(parts.parts.triangle_parts.begin(), 12, 1);
-    Voxelizer in_tiles({.device = "cuda", .max_memory = 3 << 20});
+    Voxelizer whole = for_many_launches({.device = "cuda"});
+    Voxelizer in_tiles = for_many_launches({.device = "cuda", .max_memory = 3 << 20});
     for (const ModeRow& row : mode_table) {
+        if (!is_of_kind(row.mode)) continue;
+        CAPTURE(row.name);
         Channels all = every_channel();
         all.count = is_surface(row.mode);
-        for (const Channels channels : {Channels{}, all}) {
-            CAPTURE(row.name);
-            const Options options{.resolution = Resolution(43, 50, 61),
-                                  .bounds = Bounds{{-1, -1, -1}, {1, 1, 1}},
-                                  .mode = row.mode,
-                                  .channels = channels};
-            const std::vector<Grid> alone = voxelizer_on("cpu").run_many(views_of(meshes), options);
-            check_arrays(run_many_on_device(voxelizer_on("cuda"), views_of(meshes), options),
-                         alone);
-            check_arrays(std::array{run_on_device(in_tiles, meshes[6], options)}, {&alone[6], 1});
-            check_arrays(std::array{run_on_device(voxelizer_on("cuda"), parts, options)},
-                         std::array{voxelizer_on("cpu").run(parts, options)});
-        }
+        const Options options{.resolution = Resolution(43, 50, 61),
+                              .bounds = Bounds{{-1, -1, -1}, {1, 1, 1}},
+                              .mode = row.mode,
+                              .channels = has_channels ? all : Channels{}};
+        const std::vector<Grid> alone = voxelizer_on("cpu").run_many(views_of(meshes), options);
+        check_arrays(run_many_on_device(whole, views_of(meshes), options), alone);
+        check_arrays(std::array{run_on_device(in_tiles, meshes[6], options)}, {&alone[6], 1});
+        check_arrays(std::array{run_on_device(whole, parts, options)},
+                     std::array{voxelizer_on("cpu").run(parts, options)});
     }
 }
+
+bool is_filling(Mode mode) { return !is_surface(mode) && !is_distance(mode); }
+
+}  // namespace
+
+GPU_TEST("device arrays hold surfaces") { check_modes(is_surface, false); }
+GPU_TEST("device arrays hold surfaces with channels") { check_modes(is_surface, true); }
+GPU_TEST("device arrays hold volumes") { check_modes(is_filling, false); }
+GPU_TEST("device arrays hold volumes with channels") { check_modes(is_filling, true); }
+GPU_TEST("device arrays hold distances") { check_modes(is_distance, false); }
+GPU_TEST("device arrays hold distances with channels") { check_modes(is_distance, true); }
 
 GPU_TEST("meshes and results stay in device memory") {
     cudaStream_t stream = nullptr;

@@ -32,19 +32,19 @@ void check_as_alone(Voxelizer& voxelizer, const std::vector<Mesh>& meshes, const
 }  // namespace
 
 BACKEND_TEST("a list has the bits of each mesh alone, in every mode") {
+    Voxelizer own = for_many_launches({.device = voxelizer.device()});
     const std::vector<Mesh> meshes = assorted_meshes(8, 6);
     for (const ModeRow& row : mode_table) {
         CAPTURE(row.name);
-        check_as_alone(voxelizer, meshes, {.resolution = 27, .mode = row.mode});
+        check_as_alone(own, meshes, {.resolution = 27, .mode = row.mode});
         Channels channels = every_channel();
         channels.count = is_surface(row.mode);
-        check_as_alone(voxelizer, meshes,
-                       {.resolution = 20, .mode = row.mode, .channels = channels});
+        check_as_alone(own, meshes, {.resolution = 20, .mode = row.mode, .channels = channels});
     }
     for (const Inside inside : {Inside::hidden, Inside::below, Inside::winding, Inside::parity})
-        check_as_alone(voxelizer, meshes, {.resolution = 30, .mode = Mode::sdf, .inside = inside});
-    check_as_alone(voxelizer, meshes, {.resolution = 20, .mode = Mode::sdf, .band = full_band});
-    check_as_alone(voxelizer, meshes,
+        check_as_alone(own, meshes, {.resolution = 30, .mode = Mode::sdf, .inside = inside});
+    check_as_alone(own, meshes, {.resolution = 20, .mode = Mode::sdf, .band = full_band});
+    check_as_alone(own, meshes,
                    {.resolution = 32, .mode = Mode::solid, .offset = Length::voxels(2)});
 }
 

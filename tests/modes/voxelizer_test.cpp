@@ -50,7 +50,8 @@ BACKEND_TEST("tiles give the same bits") {
     for_each_kind_of_job([&](const Mesh& mesh, const Options& options) {
         const Grid whole = voxelizer.run(mesh, options);
         const std::uint64_t limit = voxelizer.peak_memory() / 4 + 16'000;
-        Voxelizer limited({.device = voxelizer.device(), .threads = 1, .max_memory = limit});
+        Voxelizer limited =
+            for_many_launches({.device = voxelizer.device(), .threads = 1, .max_memory = limit});
         CHECK(identical(limited.run(mesh, options), whole));
     });
 }

@@ -4,6 +4,9 @@
 #include <cstdlib>
 #include <map>
 
+#include "runtime/backend.hpp"
+#include "runtime/cuda/launch_shape.hpp"
+
 namespace voxelize::test {
 
 bool has_gpu() {
@@ -15,6 +18,17 @@ Voxelizer& voxelizer_on(const std::string& device) {
     // Never destroyed: CUDA may have shut down before a static would be.
     static auto& voxelizers = *new std::map<std::string, Voxelizer>;
     return voxelizers.try_emplace(device, DeviceOptions{.device = device}).first->second;
+}
+
+Voxelizer for_many_launches(const DeviceOptions& options) {
+    Voxelizer voxelizer(options);
+    const Backend& backend = *BackendAccess::of(voxelizer);
+    const char* const blocks = std::getenv("VOXELIZE_BLOCKS");
+    if (blocks != nullptr && backend.is_gpu()) {
+        const_cast<cuda::Queue&>(backend.queue()).resident_blocks =
+            cuda::whole_grid_within(std::stoul(blocks));
+    }
+    return voxelizer;
 }
 
 unsigned seeds(unsigned all) {

@@ -16,6 +16,9 @@ bool has_gpu();
 /// One voxelizer for each device, shared by the tests, since starting CUDA is slow.
 Voxelizer& voxelizer_on(const std::string& device);
 
+/// With VOXELIZE_BLOCKS, it takes a GPU to be full with that many blocks.
+Voxelizer for_many_launches(const DeviceOptions& options);
+
 /// How many of a property test's seeds to try: all, unless VOXELIZE_SEEDS is fewer.
 unsigned seeds(unsigned all);
 
