@@ -79,11 +79,12 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
         is_surface(options_.mode) ? list_hits(tile, options_.mode) : Buffer<VoxelHit>();
     const bool heeds_alpha = is_surface(options_.mode) && looks_->may_vanish();
     if (cuts()) chunk.set.clear();
-    if (heeds_alpha) looks_->finish_textures();
-    if (heeds_alpha)
+    if (heeds_alpha) {
+        looks_->finish_textures();
         run_step(
             backend_, hits.size(),
             JudgeAlpha{scenery, tile.bricks, hits.data(), cuts() ? chunk.set.data() : nullptr});
+    }
     if (!options_.channels.any()) return chunk;
     number_voxels(tile, chunk);
     PerField<std::byte*> outputs{};
