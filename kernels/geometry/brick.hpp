@@ -107,7 +107,7 @@ VX_HOST_DEVICE Range run_above(Point brick, i32 run, Point dims) {
            Range{{0, 0, 0}, dims - 1};
 }
 
-/// How many of the sorted values are at most `value`. A GPU takes half as long with a `u32` count.
+/// How many of the sorted values are at most `value`. A `u32` count spares a GPU 64-bit sums.
 template <class T, class Count>
 VX_HOST_DEVICE u64 count_up_to(const T* sorted, Count count, u64 value) {
     if (count == 0) return 0;
