@@ -40,7 +40,11 @@ def write_box(path, low=0, high=8):
 
 def files_in(folder="."):
     """Every file below the folder, hidden ones too."""
-    return sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if not p.is_dir())
+    # Unlike rglob, os.walk goes on when a running program removes a folder.
+    walk = os.walk(folder)
+    return sorted(
+        str(Path(at, name).relative_to(folder)) for at, _, names in walk for name in names
+    )
 
 
 def wait_until(condition, process):
