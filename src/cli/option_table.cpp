@@ -9,6 +9,8 @@
 #include <map>
 
 #include "base/names.hpp"
+#include "grid/fields.hpp"
+#include "grid/mode_table.hpp"
 
 namespace voxelize::cli {
 namespace {
@@ -177,18 +179,21 @@ std::vector<OptionRow> grid_rows() {
     };
 }
 
+std::string mode_help() {
+    std::string help = "Which voxels are set. [surface]";
+    for (const ModeRow& row : mode_table) help += fmt::format("\n  {:14}{}", row.name, row.summary);
+    return help;
+}
+
+std::string channels_help() {
+    std::vector<std::string_view> names;
+    for (const Field& field : fields_in(every_channel())) names.push_back(field.name);
+    return fmt::format("More values for each voxel: {}.", fmt::join(names, ", "));
+}
+
 std::vector<OptionRow> voxel_rows() {
     return {
-        {"-m,--mode", "NAME",
-         "Which voxels are set. [surface]\n"
-         "  surface       those that a triangle passes through\n"
-         "  conservative  also those that it only touches\n"
-         "  thin          a shell one voxel thick\n"
-         "  solid         those whose centre is inside\n"
-         "  filled        solid and surface together\n"
-         "  enclosed      surface and all that it seals off\n"
-         "  sdf, udf      signed or unsigned distance\n"
-         "  fraction      the share of each voxel that is inside",
+        {"-m,--mode", "NAME", mode_help(),
          [](Settings& s, Text v) { s.batch.voxels.mode = parse_mode(v); }},
         {"--inside", "NAME",
          "What counts as inside. auto: winding, once faces are turned to the viewer. hidden: "
@@ -209,9 +214,7 @@ std::vector<OptionRow> voxel_rows() {
          "In the surface modes, leave out what has less alpha than T, or than its material asks. "
          "[off]",
          [](Settings& s, Text v) { s.batch.voxels.alpha_cutoff = parse_alpha_cutoff(v); }},
-        {"--channels", "A,B",
-         "More values for each voxel: count, normal, color, label, alpha, metallic, roughness, "
-         "emissive.",
+        {"--channels", "A,B", channels_help(),
          [](Settings& s, Text v) { s.batch.voxels.channels = parse_channels(v); }},
         {"--label-by", "NAME",
          "What a label stands for: file, object or material. [file with --merge, else object]",

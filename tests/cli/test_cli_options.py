@@ -227,6 +227,17 @@ def test_help_and_the_manual_name_the_same_options(voxelize, project_folder):
     assert set(re.findall(r"--[a-z-]+", text)) == set(re.findall(r"--[a-z-]+", "".join(rows)))
 
 
+@pytest.mark.parametrize("flag", ["--mode", "--inside", "--channels", "--format"])
+def test_help_and_the_manual_list_every_name_that_a_flag_takes(voxelize, project_folder, flag):
+    names = voxelize.refuses(f"box.obj {flag} none").split("use one of: ")[1].strip().split(", ")
+    [entry] = re.findall(rf"^  (?:-\w, )?{flag} .*(?:\n   .*)*", voxelize("--help").out, re.M)
+    [row] = re.findall(
+        rf"^\| `(?:-\w, )?{flag} .*", (project_folder / "docs/cli.md").read_text(), re.M
+    )
+    assert set(names) - set(re.findall(r"\w+(?:\.\w+)?", entry)) == set()
+    assert set(names) - set(re.findall(r"`(.*?)`", row)) == set()
+
+
 def test_the_examples_in_the_help_run(voxelize):
     examples = re.findall(r"^  voxelize (\S+) (.*)$", voxelize("--help").out, re.M)
     assert len(examples) >= 3

@@ -3,11 +3,13 @@
 import ast
 import graphlib
 import re
+import typing
 
 import pytest
 from python_support import box
 
 import voxelize
+from voxelize import _options
 
 
 def test_imports_go_one_way(project_folder):
@@ -33,6 +35,15 @@ def test_the_library_names_no_flag(project_folder):
         for match in flag.findall(file.read_text())
     ]
     assert found == []
+
+
+@pytest.mark.parametrize(
+    ("keyword", "hint"), [("mode", _options.Mode), ("channels", _options.Channel)]
+)
+def test_type_hints_list_the_names_in_the_tables(keyword, hint):
+    with pytest.raises(voxelize.OptionError) as refusal:
+        voxelize.voxelize(box(), device="cpu", **{keyword: "none"})
+    assert str(refusal.value).endswith("use one of: " + ", ".join(typing.get_args(hint)))
 
 
 def test_an_error_names_the_keyword(tmp_path):
