@@ -22,13 +22,18 @@ Enum parse_name(std::string_view what, std::span<const std::string_view> names,
         fmt::format("unknown {} '{}'; use one of: {}", what, name, fmt::join(names, ", ")));
 }
 
-/// The row of a table that has this `name`.
 template <class Rows>
-const auto& row_named(std::string_view what, const Rows& rows, std::string_view name) {
+std::vector<std::string_view> names_of(const Rows& rows) {
     std::vector<std::string_view> names;
     names.reserve(rows.size());
     for (const auto& row : rows) names.push_back(row.name);
-    return rows[parse_name<std::size_t>(what, names, name)];
+    return names;
+}
+
+/// The row of a table that has this `name`.
+template <class Rows>
+const auto& row_named(std::string_view what, const Rows& rows, std::string_view name) {
+    return rows[parse_name<std::size_t>(what, names_of(rows), name)];
 }
 
 }  // namespace voxelize

@@ -186,9 +186,8 @@ std::string mode_help() {
 }
 
 std::string channels_help() {
-    std::vector<std::string_view> names;
-    for (const Field& field : fields_in(every_channel())) names.push_back(field.name);
-    return fmt::format("More values for each voxel: {}.", fmt::join(names, ", "));
+    return fmt::format("More values for each voxel: {}.",
+                       fmt::join(names_of(fields_in(every_channel())), ", "));
 }
 
 std::vector<OptionRow> voxel_rows() {
