@@ -19,6 +19,12 @@ if(VOXELIZE_CUDA AND VOXELIZE_FETCH_CUDA AND NOT CMAKE_CUDA_COMPILER AND NOT DEF
   endif()
 endif()
 
+# Its headers let any nvcc read those of a newer glibc. CMake's own trials take them by CPATH.
+set(VOXELIZE_NVCC_HEADERS ${CMAKE_CURRENT_LIST_DIR}/nvcc)
+set(given_cpath "$ENV{CPATH}")
+string(JOIN ":" trial_cpath ${VOXELIZE_NVCC_HEADERS} ${given_cpath})
+set(ENV{CPATH} "${trial_cpath}")
+
 if(VOXELIZE_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
@@ -53,6 +59,7 @@ if(VOXELIZE_CUDA AND CMAKE_CUDA_COMPILER)
   endif()
 endif()
 
+set(ENV{CPATH} "${given_cpath}")
 if(NOT VOXELIZE_HAS_CUDA)
   message(STATUS "voxelize: building the CPU back end alone (CUDA is off, or there is no nvcc 12 or later)")
   return()
@@ -80,6 +87,7 @@ list(GET numbers 0 VOXELIZE_OLDEST_GPU)
 
 # Compiles the .cu files of `target`. CMake before 3.25.2 does not know nvcc's C++20.
 function(voxelize_configure_cuda target)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-I${VOXELIZE_NVCC_HEADERS}>")
   # No fused multiply-add unless the code asks for it, as on the host. Diagnostic 174 is an
   # expression with no effect, such as `dim3 b = (2, 2, 1)`.
   target_compile_options(${target} PRIVATE

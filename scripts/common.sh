@@ -69,11 +69,15 @@ apt_has() {
   [[ $version == [0-9]* ]] && dpkg --compare-versions "$version" ge "$2"
 }
 
-# Whether the system has a recent compiler and OpenVDB, or apt can add them and the rest.
+# The newest g++ that every nvcc we fetch takes, if there is a driver to fetch one for.
+newest_compiler() { if command -v nvidia-smi >/dev/null; then echo 14; else echo 999; fi; }
+
+# Whether the system has a fitting compiler and OpenVDB, or apt can add them and the rest.
 system_serves() {
   if ! has_apt; then
     printf '%s\n' '#include <openvdb/version.h>' \
-      'static_assert(OPENVDB_LIBRARY_MAJOR_VERSION_NUMBER >= 10 && __GNUC__ >= 12);' |
+      'static_assert(OPENVDB_LIBRARY_MAJOR_VERSION_NUMBER >= 10 && __GNUC__ >= 12);' \
+      "static_assert(__GNUC__ <= $(newest_compiler));" |
       "${CXX:-c++}" -std=c++20 -fsyntax-only -xc++ - 2>/dev/null
     return
   fi
@@ -84,7 +88,7 @@ system_serves() {
     apt-get install --simulate --no-remove --no-install-recommends "${missing[@]}" &>/dev/null ||
       return 1
   fi
-  apt_has g++ 4:12 && apt_has libopenvdb-dev 10
+  apt_has g++ 4:12 && ! apt_has g++ "4:$(($(newest_compiler) + 1))" && apt_has libopenvdb-dev 10
 }
 
 use_conda_forge() {

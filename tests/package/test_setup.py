@@ -60,12 +60,14 @@ def test_nvcc_suits_the_driver(driver, installed, cards, expected, pretend, proj
         ("4:13.2.0-7", "8.1.0-3build2", 0, "conda-forge"),
         ("4:13.2.0-7", "(none)", 0, "conda-forge"),
         ("4:13.2.0-7", "10.0.1-1", 100, "conda-forge"),
+        ("4:15.2.0-4", "10.0.1-1", 0, "conda-forge"),
     ],
 )
-def test_old_systems_take_conda_forge(
+def test_systems_too_old_or_too_new_take_conda_forge(
     compiler, openvdb, apt_status, expected, pretend, project_folder, tmp_path
 ):
     pretend("dpkg-query", "exit 1")
+    pretend("nvidia-smi", "")
     pretend("sudo", 'exec "$@"')
     pretend(
         "apt-cache", f'[ $2 = g++ ] && echo "Candidate: {compiler}" || echo "Candidate: {openvdb}"'
@@ -99,3 +101,21 @@ def test_within_a_project_for_older_cards(project_folder, tmp_path):
     commands = json.loads((tmp_path / "b/compile_commands.json").read_text())
     kernels = [each["command"] for each in commands if each["file"].endswith(".cu")]
     assert kernels and all("sm_75" in each and "sm_52" not in each for each in kernels)
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc on the PATH")
+def test_nvcc_reads_the_math_header_of_a_newer_glibc(project_folder, tmp_path):
+    """The header here declares what glibc 2.43 does, as that does."""
+    (tmp_path / "bits").mkdir()
+    (tmp_path / "bits/mathcalls.h").write_text(
+        "#ifndef IS_NEWER\n#define IS_NEWER\n"
+        "#if !defined __GLIBC_USE_IEC_60559_FUNCS_EXT_C23 || __GLIBC_USE_IEC_60559_FUNCS_EXT_C23\n"
+        "extern double rsqrt(double) noexcept(true);\n#endif\n#endif\n"
+        "#include_next <bits/mathcalls.h>\n"
+    )
+    (tmp_path / "a.cu").write_text("")
+    command = ["nvcc", "-c", tmp_path / "a.cu", "-o", tmp_path / "a.o"]
+    newer, ours = f"-I{tmp_path}", f"-I{project_folder}/cmake/nvcc"
+    if subprocess.run([*command, newer], capture_output=True).returncode == 0:
+        pytest.skip("this nvcc knows the newer glibc")
+    subprocess.run([*command, ours, newer], check=True)
