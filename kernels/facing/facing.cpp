@@ -14,7 +14,7 @@ constexpr float rays_by_area = 16'384;
 
 struct Request {
     Bounds bounds;
-    std::vector<u64> file_starts;
+    MergedFiles files;
     Inside rule;
     i32 up;
 
@@ -25,15 +25,6 @@ struct Request {
         return {.origin = bounds.min, .voxel_size = {voxel, voxel, voxel}};
     }
 };
-
-std::vector<u64> file_starts_of(const LoadedMesh& mesh) {
-    std::vector<u64> starts{0};
-    if (mesh.parts() == nullptr) return starts;
-    for (const u32 start : mesh.parts()->file_starts) {
-        if (start > starts.back() && start < mesh.source().triangle_count) starts.push_back(start);
-    }
-    return starts;
-}
 
 /// Fills in the survey's sights. It returns the tree, which is empty if no ray was needed.
 OwnedTree<BoxNode> look(Backend& backend, const FaceSurvey& survey, const FacePatches& patches,
@@ -75,12 +66,13 @@ double sky_from_inside(Backend& backend, const SnappedMesh& mesh, const Facing& 
                            : static_cast<double>(found.escapes) / static_cast<double>(found.rays);
 }
 
-std::vector<Warning> warnings_of(const Decisions& decided, Inside rule, double sky) {
-    std::vector<Warning> warnings;
+/// `prefix` names the file of a merge.
+void warn_of_faults(const Decisions& decided, Inside rule, const std::string& prefix,
+                    std::vector<Warning>& warnings) {
     const auto warn = [&](const char* code, u64 count, fmt::format_string<u64&> text) {
         if (count == 0) return;
-        warnings.push_back(
-            {code, fmt::format(text, count) + "; `inside=winding` takes them as they are"});
+        warnings.push_back({code, prefix + fmt::format(text, count) +
+                                      "; `inside=winding` takes them as they are"});
     };
     if (rule == Inside::below) {
         warn("faces_turned", decided.turned, "turned {} triangles to face outward or up");
@@ -92,14 +84,15 @@ std::vector<Warning> warnings_of(const Decisions& decided, Inside rule, double s
     warn("faces_repeated", decided.repeated, "ignored the copies of {} repeated triangles");
     warn("sheets_ignored", decided.sheets_dropped,
          "{} triangles enclose nothing, as sheets with both sides in view");
-    if (sky >= 0.1) {
-        warnings.push_back(
-            {"wide_opening",
-             fmt::format("much of the solid is in plain view, behind wide openings: it sees "
-                         "{:.0f}% of the sky; `inside=hidden` leaves such space empty",
-                         100 * sky)});
-    }
-    return warnings;
+}
+
+void warn_of_opening(double sky, std::vector<Warning>& warnings) {
+    if (sky < 0.1) return;
+    warnings.push_back(
+        {"wide_opening",
+         fmt::format("much of the solid is in plain view, behind wide openings: it sees "
+                     "{:.0f}% of the sky; `inside=hidden` leaves such space empty",
+                     100 * sky)});
 }
 
 Facing decide(Backend& backend, const SourceMesh& source, const Request& request) {
@@ -108,7 +101,7 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
     const SnappedMesh mesh{source, vertices.data(), nullptr, 0};
     const FacePatches patches = find_patches(backend, mesh, request.up);
 
-    const auto starts = Buffer<u64>::view_of(backend, request.file_starts);
+    const auto starts = Buffer<u64>::view_of(backend, request.files.starts);
     const auto file_sums = Buffer<FileSums>::zeroed(backend, starts.size());
     const Files files{starts.data(), starts.size(), file_sums.data()};
     run_step(backend, faces,
@@ -122,25 +115,30 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
     const auto bodies = Buffer<BodySums>::zeroed(backend, faces);
     run_step(backend, faces, SumByKey<BodyTerms>{{judge}, bodies.data()});
     Facing facing{.weights = {backend, faces}, .closed_weights = {backend, faces}};
-    const Decisions decided = run_for_total(backend, faces,
-                                            WeighFaces{judge, bodies.data(), facing.weights.data(),
-                                                       facing.closed_weights.data(), nullptr});
+    const std::vector<std::string>& names = request.files.names;
+    const auto by_file = Buffer<Decisions>::zeroed(backend, names.size());
+    const Decisions decided =
+        run_for_total(backend, faces,
+                      WeighFaces{judge, bodies.data(), facing.weights.data(),
+                                 facing.closed_weights.data(), by_file.data(), nullptr});
     facing.counted = decided.counted;
     facing.parts = decided.parts;
     if (decided.closed == 0 || decided.seen_open == 0 || request.rule == Inside::below)
         facing.closed_weights = {};
 
-    const bool may_be_in_view = request.rule == Inside::automatic && decided.sheets_kept != 0;
-    facing.warnings = warnings_of(
-        decided, request.rule,
-        may_be_in_view ? sky_from_inside(backend, mesh, facing, tree.view(), request) : 0);
+    if (names.empty()) warn_of_faults(decided, request.rule, "", facing.warnings);
+    for (std::size_t file = 0; const Decisions& own : by_file.read_first(names.size()))
+        warn_of_faults(own, request.rule, names[file++] + ": ", facing.warnings);
+    if (request.rule == Inside::automatic && decided.sheets_kept != 0)
+        warn_of_opening(sky_from_inside(backend, mesh, facing, tree.view(), request),
+                        facing.warnings);
     return facing;
 }
 
 }  // namespace
 
 Facing face_mesh(Backend& backend, LoadedMesh& mesh, Inside rule, i32 up) {
-    const Request request{mesh.measure(), file_starts_of(mesh), rule, up};
+    const Request request{mesh.measure(), mesh.files(), rule, up};
     try {
         return decide(backend, mesh.source(), request);
     } catch (const OutOfMemory&) {

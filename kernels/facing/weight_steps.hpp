@@ -110,6 +110,7 @@ struct WeighFaces {
     const BodySums* bodies;
     std::int8_t* weights;
     std::int8_t* closed_weights;  ///< The same for closed parts alone.
+    Decisions* by_file;           ///< Gets the faults of each file, unless it is null.
     Tally* total;
 
     VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
@@ -138,11 +139,17 @@ struct WeighFaces {
         count(tally.counted, counts);
         count(tally.closed, counts && is_closed);
         count(tally.seen_open, counts && !is_closed && verdict.is_seen);
-        count(tally.turned, weight < 0 && !is_two_sided);
-        count(tally.two_sided, is_two_sided && verdict.is_seen && !is_as_given);
-        count(tally.repeated, face.copy == Copy::repeated && !is_as_given);
         count(tally.sheets_kept, counts && !is_closed && verdict.is_sheet);
-        count(tally.sheets_dropped, !counts && verdict.is_sheet);
+        Decisions* const file =
+            by_file != nullptr ? by_file + judge.survey.files.of(index) : nullptr;
+        const auto count_fault = [&](u64 Decisions::*fault, bool holds) {
+            count(tally.*fault, holds);
+            if (holds && file != nullptr) atomic_add(&(file->*fault), u64{1});
+        };
+        count_fault(&Decisions::turned, weight < 0 && !is_two_sided);
+        count_fault(&Decisions::two_sided, is_two_sided && verdict.is_seen && !is_as_given);
+        count_fault(&Decisions::repeated, face.copy == Copy::repeated && !is_as_given);
+        count_fault(&Decisions::sheets_dropped, !counts && verdict.is_sheet);
         count(tally.parts, counts && face.patch == index);
     }
 

@@ -1,6 +1,7 @@
 // Finding out by hashes, with no sort, whether a mesh is closed, and where it is not.
 #pragma once
 
+#include "geometry/brick.hpp"
 #include "geometry/hash.hpp"
 #include "prepare/mesh_views.hpp"
 #include "runtime/step.hpp"
@@ -66,6 +67,23 @@ struct SumEdges {
         atomic_xor(&total->parity, tally.parity);
         atomic_add(&total->area, tally.area);
         atomic_max(&total->biggest, tally.biggest);
+    }
+};
+
+/// Over triangles: the same sums for each file of a merge.
+struct SumFileEdges {
+    EdgeTerms terms;
+    const u64* file_starts;
+    u64 files;
+    u64* sums;
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        u64 own = 0;
+        terms.for_each(index, terms.mesh.triangle(index), [&](const Edge&, u64 term, u64) {
+            own = terms.by_parity ? own ^ term : own + term;
+        });
+        u64* const sum = &sums[count_up_to(file_starts, files, index) - 1];
+        terms.by_parity ? atomic_xor(sum, own) : atomic_add(sum, own);
     }
 };
 

@@ -10,6 +10,7 @@ namespace voxelize {
 VX_PUBLISHING_KERNEL(SumEdges);
 VX_PUBLISHING_KERNEL(CountOffPlane);
 
+VX_KERNEL(SumFileEdges);
 VX_KERNEL(BucketEdges);
 VX_KERNEL(ListOpenEdges);
 VX_KERNEL(KeyEdges);

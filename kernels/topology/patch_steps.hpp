@@ -32,6 +32,7 @@ struct JoinRegions {
     SortedPairs uses;
     Forest regions;
     u32* links;
+    u32* folds;  ///< For each face, its edges where the only other face turns back over it.
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         if (uses.end_of_run(index) != index + 2) return;
@@ -41,7 +42,11 @@ struct JoinRegions {
         const Float3 a = scaled_normal(mesh.triangle(first / 2));
         const Float3 b = scaled_normal(mesh.triangle(second / 2));
         const bool folds_back = dot(a, b) < -0.9F * length(a) * length(b);
-        if (folds_back) return;
+        if (folds_back) {
+            atomic_add(&folds[first / 2], 1U);
+            atomic_add(&folds[second / 2], 1U);
+            return;
+        }
         regions.join(first / 2, second / 2);
         atomic_add(&links[first / 2], 1U);
     }
@@ -52,6 +57,8 @@ struct RegionSums {
     Vector<i64> area_vector;
     i64 area;
     i64 unlinked;  ///< Faces less links, which is 1 if there is no inner vertex.
+    i64 folds;
+    i64 bulge;  ///< The volume between its faces and the middle of the first, without signs.
 };
 
 struct RegionTerms {
@@ -60,27 +67,37 @@ struct RegionTerms {
     SnappedMesh mesh;
     Forest regions;
     const u32* links;
+    const u32* folds;
 
     VX_HOST_DEVICE Keyed<Sums> operator()(u64 face) const {
         const Triangle triangle = mesh.triangle(face);
         const Float3 normal = scaled_normal(triangle);
-        return {regions.root_of(static_cast<u32>(face)),
+        const u32 root = regions.root_of(static_cast<u32>(face));
+        const Triangle first = mesh.triangle(root);
+        const Point middle = (first.a + first.b + first.c) / 3;
+        return {root,
                 {outline_of(triangle), normal.as<i64>(), static_cast<i64>(length(normal)),
-                 i64{1} - links[face]}};
+                 i64{1} - links[face], folds[face],
+                 root == face ? 0 : magnitude(volume_from(middle, triangle))}};
     }
 };
 
 /// Over faces. Regions with one outline are copies if they are polygons: flat, or a little bent
-/// with no inner vertex. The two halves of a ball are not.
+/// with no inner vertex. The two halves of a ball are not, nor those of a thin closed part, which
+/// fold into one another and are apart by more than rounding.
 struct KeyRegions {
+    /// A bulge over an area is a height in 2^16 units. This is 2^-18 of the mesh's size.
+    static constexpr i64 area_per_flat_bulge = 32;
+
     const RegionSums* sums;
     PairArrays pairs;
 
     VX_HOST_DEVICE void operator()(u64 face) const {
         const RegionSums own = sums[face];
         const double least_flatness = own.unlinked == 1 ? 0.7 : 0.9999;
-        const bool is_polygon =
-            own.outline != 0 && length(own.area_vector.as<double>()) + 4 >=
+        const bool is_half = own.folds != 0 && own.bulge > own.area / area_per_flat_bulge + 2;
+        const bool is_polygon = own.outline != 0 && !is_half &&
+                                length(own.area_vector.as<double>()) + 4 >=
                                     least_flatness * static_cast<double>(own.area);
         pairs.keys[face] = is_polygon ? mixed(least(own.outline, 0 - own.outline)) | 1 : 2 * face;
         pairs.values[face] = static_cast<u32>(face);

@@ -10,10 +10,12 @@ namespace {
 Buffer<Copy> find_copies(Backend& backend, const SnappedMesh& mesh, const SortedPairs& uses,
                          Forest regions) {
     const u64 count = mesh.own_count();
-    const auto links = Buffer<u32>::zeroed(backend, count);
-    run_step(backend, uses.count, JoinRegions{mesh, uses, regions, links.data()});
+    const auto links = Buffer<u32>::zeroed(backend, 2 * count);
+    u32* const folds = links.data() + count;
+    run_step(backend, uses.count, JoinRegions{mesh, uses, regions, links.data(), folds});
     const auto sums = Buffer<RegionSums>::zeroed(backend, count);
-    run_step(backend, count, SumByKey<RegionTerms>{{mesh, regions, links.data()}, sums.data()});
+    run_step(backend, count,
+             SumByKey<RegionTerms>{{mesh, regions, links.data(), folds}, sums.data()});
     Pairs outlines(backend, count);
     run_step(backend, count, KeyRegions{sums.data(), outlines.arrays()});
     outlines.sort(backend);
