@@ -41,9 +41,9 @@ endif()
 
 configure_package_config_file(cmake/voxelize-config.cmake.in package/voxelize-config.cmake
   INSTALL_DESTINATION ${package_folder} PATH_VARS CMAKE_INSTALL_LIBDIR)
-# As the SONAME, which holds the major and the minor version.
+# A project that asks for an earlier version still builds.
 write_basic_package_version_file(package/voxelize-config-version.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)

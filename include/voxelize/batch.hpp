@@ -38,6 +38,10 @@ struct BatchOptions {
     bool extra_voxelizers = false;
     std::string like{};               ///< A file whose grid to use, as `read_placement` gives it.
     std::optional<MeshStyle> mesh{};  ///< As in `WriteOptions`.
+    bool force = false;               ///< The same.
+    /// With no channel asked for, a model's colours go into `vox` and `glb`, and a merge's labels
+    /// into a segmentation.
+    bool adds_channels = true;
 };
 
 /// One output to make. It is plain data: any process that sees the same files can run it.
@@ -45,10 +49,12 @@ struct Job {
     std::vector<std::string> inputs{};  ///< One, or all of a merge.
     std::string output{};
     Format format = Format::vdb;
-    std::optional<Placement> placement{};          ///< The shared grid, or that of `like`.
-    bool skip = false;                             ///< The output is newer than the inputs.
-    std::string error{};                           ///< Why it is already known to fail, if it is.
-    std::optional<double> millimetres_per_unit{};  ///< The shared grid's, for 3MF inputs.
+    std::optional<Placement> placement{};  ///< The shared grid, or that of `like`.
+    bool skip = false;                     ///< The output is that of these inputs and options.
+    std::string error{};                   ///< Why it is already known to fail, if it is.
+    std::optional<double>
+        millimetres_per_unit{};  ///< The shared grid's, for inputs that state one.
+    std::optional<UpAxis> up{};  ///< The same.
     bool operator==(const Job&) const = default;
 };
 
@@ -107,7 +113,7 @@ void check_options(const BatchOptions& options);
 /// Searches the files and folders, names the outputs, and settles the shared grid (which reads
 /// every input), the shard and what to skip. It writes nothing, but removes the temporary files
 /// that killed runs left beside skipped outputs. Throws `OptionError` for wrong options, and for an
-/// output that would replace an input or another output.
+/// output that would replace an input, another output or a file that voxelize did not write.
 [[nodiscard]] std::vector<Job> plan_jobs(std::span<const std::string> inputs,
                                          const BatchOptions& options,
                                          const BatchWatcher& watcher = {});

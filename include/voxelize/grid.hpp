@@ -87,6 +87,9 @@ public:
     /// The length of the placement's unit, if the file or `MoveOptions::units` gave it.
     [[nodiscard]] std::optional<double> millimetres_per_unit() const;
 
+    /// The axis of the world that points up.
+    [[nodiscard]] UpAxis up() const;
+
     /// One voxel. Outside the grid it is unset.
     [[nodiscard]] Voxel at(const Index3& index) const;
 

@@ -49,6 +49,8 @@ struct Material {
     float alpha_cutoff = 0;       ///< What `auto_cutoff` stands for.
     bool is_masked = false;       ///< Its alpha is 1 where it reaches the cutoff, and else 0.
     bool blends_in_srgb = false;  ///< Between the corners' colours, as in 3MF.
+    /// `alpha_map` may be no opacity at all, and counts only if the run's cutoff is a number.
+    bool needs_cutoff = false;
 };
 
 /// What `color`, `alpha`, `metallic`, `roughness`, `emissive` and `Options::alpha_cutoff` read.
@@ -71,15 +73,19 @@ struct Parts {
     /// The first triangle of each model that was merged into the mesh, rising. One that is inside
     /// out then never subtracts from another.
     std::vector<std::uint32_t> file_starts{};
+    std::vector<std::string>
+        file_names{};  ///< What warnings call each of those. Some may be empty.
 };
 
-/// What a mesh's file says of its coordinates.
+/// Where a mesh comes from, and what that says of its coordinates.
 struct MeshFrame {
+    /// A file that states its unit states its up axis too. That of any other is only a custom.
     std::optional<double> millimetres_per_unit{};
-    bool is_to_scale = false;  ///< As in 3MF: meshes of this kind are merged in one unit.
     std::optional<UpAxis> up{};
     std::optional<PatientSpace> space{};
     Matrix4 transform = identity_matrix;  ///< From the file's coordinates to the mesh's.
+    /// `write_grid` never replaces these with the mesh's grid, nor a file that they refer to.
+    std::vector<std::string> files{};
 };
 
 /// Triangles whose solid is less than all that they enclose, as a 3MF object's may be. It is where
@@ -160,8 +166,8 @@ struct MeshView {
 /// Adds `other` to `mesh` with its colours, parts and warnings. Its parts come after `mesh`'s.
 void append_mesh(Mesh& mesh, Mesh other);
 
-/// Appends them all, after bringing each to the first one's frame: 3MF meshes to one unit, and
-/// others as far as the `options` of the run to come ask for a unit, an up axis or a space.
+/// Appends them all, in one frame. Those that state a unit and an up axis are brought to the first
+/// such one's, or to what the `options` of the run to come ask for.
 [[nodiscard]] Mesh merge_meshes(std::vector<Mesh> meshes, const Options& options = {});
 
 }  // namespace voxelize

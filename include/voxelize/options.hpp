@@ -21,6 +21,17 @@ enum class Mode : std::uint8_t {
     fraction
 };
 
+/// A `Mode` that knows whether it was chosen. If not, it is `surface`, unless a batch's output
+/// calls for another.
+struct ModeChoice {
+    Mode value = Mode::surface;
+    bool is_given = false;
+
+    constexpr ModeChoice() = default;
+    constexpr ModeChoice(Mode mode) : value(mode), is_given(true) {}
+    constexpr operator Mode() const { return value; }
+};
+
 /// What counts as inside. `automatic` is spelled "auto" in text.
 enum class Inside : std::uint8_t { automatic, winding, parity, hidden, below };
 
@@ -99,21 +110,22 @@ struct Options {
     std::optional<Bounds> bounds{};          ///< Fixes the region. Excludes `pad` and `tight`.
     std::optional<std::int32_t> pad{};       ///< Empty layers on each side: 0, or the band.
     bool tight = false;                      ///< Drops the layers that only make the grid a cube.
-    Mode mode = Mode::surface;
+    ModeChoice mode{};
     Inside inside = Inside::automatic;
     double band = 3;  ///< Half-width of a distance band, in a voxel's longest side.
     Channels channels{};
     std::optional<Placement> placement{};  ///< Exactly this grid; the first five fields are unused.
     Progress progress{};
-    LabelPriority label_priority = LabelPriority::last;
+    LabelPriority label_priority = LabelPriority::smallest;
     std::optional<UpAxis> up{};  ///< The mesh's up axis. By default its file's, else `y`.
     MoveOptions move{};
     std::vector<std::uint16_t> label_values{};  ///< Each part's label. By default 1, 2 and so on.
     Length offset{};      ///< Moves the surface outward, in `solid`, `filled` and `sdf`.
     Length hollow{};      ///< Unless it is 0, keeps only a wall this thick inside that surface.
     bool invert = false;  ///< Swaps inside and outside, in the modes that have an inside.
-    /// In the surface modes, a triangle sets a voxel only where its alpha reaches this.
-    double alpha_cutoff = 0;
+    /// In the surface modes and `filled`, a triangle sets a voxel only where its alpha reaches
+    /// this. 0 cuts nothing.
+    double alpha_cutoff = auto_cutoff;
 };
 
 /// Throws `OptionError` if the options are wrong for every mesh.

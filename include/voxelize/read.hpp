@@ -19,9 +19,10 @@ struct ReadOptions {
     /// Gives the bytes of a buffer, material library or texture by the name that the mesh has for
     /// it, or nothing if there is none. It is used in place of the file system, on any one thread.
     std::function<std::optional<std::vector<std::byte>>(const std::string& name)> side_files{};
-    /// Fills in `Mesh::appearance` what these need. `Options::alpha_cutoff` needs `alpha`, which
-    /// comes with `color` too.
-    Channels channels{};
+    Channels channels{};  ///< Fills in `Mesh::appearance` what these need.
+    /// Loads the alpha of a file that has cut-outs, for `Options::alpha_cutoff`. To cut by the
+    /// alpha of glass and the like too, ask for that channel.
+    bool cut_outs = true;
 };
 
 /// Throws `InputError`, or `LimitError`, with the file's name and the line or byte.

@@ -64,6 +64,7 @@ struct Placement {
     Index3 dims{};
     AxisDirections directions = world_axes;  ///< They may be oblique or mirrored.
     std::optional<PatientSpace> space{};     ///< A mesh in the other space is brought to this one.
+    std::optional<double> millimetres_per_unit{};  ///< So is a mesh in another unit.
     bool operator==(const Placement&) const = default;
 
     [[nodiscard]] bool is_turned() const { return directions != world_axes; }

@@ -2,7 +2,7 @@
 #pragma once
 
 #define VOXELIZE_VERSION_MAJOR 0
-#define VOXELIZE_VERSION_MINOR 1
+#define VOXELIZE_VERSION_MINOR 2
 #define VOXELIZE_VERSION_PATCH 0
 
 /// For `#if`.

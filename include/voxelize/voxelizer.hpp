@@ -65,7 +65,7 @@ struct CudaStatus {
 /// Looks for GPUs, which starts the CUDA driver.
 [[nodiscard]] CudaStatus cuda_status();
 
-/// This library's version, such as "0.1.0".
+/// This library's version, such as "0.2.0".
 [[nodiscard]] std::string version();
 
 }  // namespace voxelize

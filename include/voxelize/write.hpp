@@ -37,15 +37,17 @@ enum class MeshStyle : std::uint8_t { smooth, blocks };
 class Voxelizer;
 
 struct WriteOptions {
-    std::optional<Format> format{};  ///< By default from the extension, else `vdb`.
+    std::optional<Format> format{};  ///< By default from the extension; `vdb` if there is none.
     VdbType vdb_type = VdbType::float32;
-    UpAxis up = UpAxis::y;  ///< The mesh's up axis, for `vox` and previews.
-    bool preview = false;   ///< Also writes a shaded picture, `<output>.png`.
-    int threads = 0;        ///< 0 is all that the process may use.
+    std::optional<UpAxis> up{};  ///< For `vox`, `glb` and previews. By default the grid's.
+    bool preview = false;        ///< Also writes a shaded picture, `<output>.png`.
+    int threads = 0;             ///< 0 is all that the process may use.
     Progress progress{};
     /// Makes `obj` and `ply` a closed mesh. `stl` and `glb` always are, as `extract_mesh` gives it.
     std::optional<MeshStyle> mesh{};
     Voxelizer* voxelizer = nullptr;  ///< Extracts that mesh. By default the CPU does.
+    bool force = false;  ///< Replaces files that voxelize did not write too, but never an input.
+    std::vector<std::string> inputs{};  ///< More files to keep, as those of `MeshFrame::files` are.
 };
 
 struct Written {
@@ -55,7 +57,9 @@ struct Written {
 };
 
 /// Writes every file whole or not at all, and makes missing folders. After a failure or a
-/// cancellation, earlier files are as they were and no temporary file is left.
+/// cancellation, earlier files are as they were and no temporary file is left. Throws
+/// `OptionError` before any work if it would replace a file that voxelize did not write. It removes
+/// what is left of an earlier write of this output.
 Written write_grid(const Grid& grid, const std::filesystem::path& output,
                    const WriteOptions& options = {});
 
@@ -95,6 +99,7 @@ void remove_leftovers(const std::filesystem::path& output);
 [[nodiscard]] Format parse_format(std::string_view name);
 [[nodiscard]] MeshStyle parse_mesh_style(std::string_view name);
 [[nodiscard]] VdbType parse_vdb_type(std::string_view name);
+[[nodiscard]] std::string_view to_string(UpAxis up);
 [[nodiscard]] UpAxis parse_up_axis(std::string_view name);
 
 /// The version of the OpenVDB that the library was built with.

@@ -12,7 +12,6 @@ Chunk blank_chunk(const BinnedTile& tile) {
 
 Chunk unite(const BinnedTile& tile, Chunk solid, Chunk surface) {
     run_step(tile.backend, surface.set.size(), UniteMasks{solid.set.data(), surface.set.data()});
-    surface.inside = std::move(solid.set);
     surface.runs = std::move(solid.runs);
     return surface;
 }

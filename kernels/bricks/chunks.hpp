@@ -9,7 +9,7 @@ namespace voxelize {
 /// A chunk of the tile's bricks with no voxel set.
 Chunk blank_chunk(const BinnedTile& tile);
 
-/// The voxels that are set in either. What `solid` holds stays known as `inside`.
+/// The voxels that are set in either.
 Chunk unite(const BinnedTile& tile, Chunk solid, Chunk surface);
 
 /// Makes `firsts`, if it has none, so that the chunk can take fields.

@@ -61,7 +61,7 @@ FieldView<Word> view_of(const Field& field, const GridData& header, const Chunk&
 inline bool is_finished_on_host(const ChunkedGrid& result, const Field& field) {
     if (field.id == FieldId::normal) return result.header.placement.is_turned();
     return field.id == FieldId::label &&
-           (!result.parts.empty() || !result.header.label_values.empty());
+           (result.header.paint || !result.header.label_values.empty());
 }
 
 }  // namespace voxelize

@@ -92,7 +92,7 @@ void list_on_device(Backend& backend, std::span<const DeviceGrid> grids, RowsOf 
 bool is_listed_on_host(std::span<const DeviceGrid> grids, const Field& field) {
     return std::ranges::any_of(grids, [&](const DeviceGrid& grid) {
         const ChunkedGrid& result = ChunkedGrid::of(grid);
-        return !result.parts.empty() || is_finished_on_host(result, field);
+        return result.header.paint || is_finished_on_host(result, field);
     });
 }
 

@@ -86,12 +86,11 @@ double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape
            SampleBand::samples;
 }
 
-void claim_nearest(const BinnedTile& tile, const NearestSearch& search, const Packing& packing,
-                   u64* claims) {
-    const Buffer<float> scratch(tile.backend, tile.bricks.count * brick_voxels);
-    measure_octets(tile.backend, {search, {}, {}, search.limit + 0.01F, tile.bricks.dims},
-                   {search, {}, tile.bricks, nullptr, scratch.data(), packing, claims},
-                   tile.work.mesh);
+void claim_nearest(Backend& backend, const BrickList& bricks, const SnappedMesh& mesh,
+                   const NearestSearch& search, const Packing& packing, u64* claims) {
+    const Buffer<float> scratch(backend, bricks.count * brick_voxels);
+    measure_octets(backend, {search, {}, {}, search.limit + 0.01F, bricks.dims},
+                   {search, {}, bricks, nullptr, scratch.data(), packing, claims}, mesh);
 }
 
 Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const BandShape& shape,

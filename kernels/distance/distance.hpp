@@ -29,8 +29,9 @@ struct BandShape {
 double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape& shape);
 
 /// Gives each voxel of `packing` the claim of its nearest triangle, if one is within the limit.
-void claim_nearest(const BinnedTile& tile, const NearestSearch& search, const Packing& packing,
-                   u64* claims);
+/// `mesh` has the search's triangles.
+void claim_nearest(Backend& backend, const BrickList& bricks, const SnappedMesh& mesh,
+                   const NearestSearch& search, const Packing& packing, u64* claims);
 
 class Band {
 public:

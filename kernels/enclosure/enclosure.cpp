@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "enclosure/steps.hpp"
+#include "prepare/loaded_mesh.hpp"
 #include "runtime/run_step.hpp"
+#include "surface/one_pass.hpp"
+#include "surface/surface.hpp"
 
 namespace voxelize {
 namespace {
@@ -23,7 +26,41 @@ Buffer<T> joined(Backend& where, Backend& copier, const std::vector<Chunk>& chun
     return all;
 }
 
+std::vector<Chunk> surface_of(Backend& backend, const SnappedMesh& mesh, Point dims) {
+    const TilePlan plan{mesh, dims, surface_needs()};
+    std::vector<Chunk> chunks;
+    const auto keep = [&](Chunk chunk) {
+        chunk.leave_budget();
+        if (chunk.keys.size() != 0) chunks.push_back(std::move(chunk));
+    };
+    if (auto whole = rasterize_in_one_pass(backend, plan, Mode::surface)) {
+        keep(std::move(whole->chunk));
+        return chunks;
+    }
+    for_each_tile_within(backend, plan, all_bricks(dims), [&](BinnedTile& tile, double) {
+        if (tile.bricks.count == 0) return;
+        Chunk chunk = surface(tile);
+        chunk.keys = std::move(tile.keys);
+        keep(std::move(chunk));
+    });
+    return chunks;
+}
+
 }  // namespace
+
+WiderSurface wider_surface(Backend& backend, const SnappedMesh& mesh, const Range& bounds,
+                           Point dims, i32 margin) {
+    const Point none{0, 0, 0};
+    WiderSurface wider{.shift = lower(upper(bounds.low >> 8, none - margin) >> 3, none) * -1};
+    std::optional<MovedMesh> moved;
+    if (!(wider.shift == none))
+        moved = MovedMesh::of(backend, mesh, bounds, 1, wider.shift * brick_units);
+    if (!moved) wider.shift = none;
+    wider.dims =
+        upper(dims, lower((bounds.high + (voxel_units - 1)) >> 8, dims + margin)) + wider.shift * 8;
+    wider.chunks = surface_of(backend, moved ? moved->mesh : mesh, wider.dims);
+    return wider;
+}
 
 Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, Point dims,
             bool keeps_walls) {
@@ -52,9 +89,9 @@ Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, 
     return result;
 }
 
-Chunk with_enclosed(const BinnedTile& tile, const Chunk& filled, Chunk result) {
+Chunk part_in_tile(const BinnedTile& tile, const Chunk& filled, Point shift) {
     Backend& backend = tile.backend;
-    const Range& range = tile.bricks.tile;
+    const Range range{tile.bricks.tile.low + shift, tile.bricks.tile.high + shift};
     const std::span<const BrickKey> all(filled.keys.data(), filled.keys.size());
     const auto begin = std::ranges::lower_bound(all, key_of({range.low.x, range.low.y, 0}));
     const auto end = std::ranges::lower_bound(all, key_of({range.high.x, range.high.y + 1, 0}));
@@ -63,15 +100,15 @@ Chunk with_enclosed(const BinnedTile& tile, const Chunk& filled, Chunk result) {
     const auto set = Buffer<u64>::view_of(
         backend, {filled.set.data() + first * brick_words, keys.size() * brick_words});
     const auto runs = Buffer<u16>::view_of(backend, {filled.runs.data() + first, keys.size()});
+    Chunk result = blank_chunk(tile);
     result.runs = Buffer<u16>::zeroed(backend, tile.bricks.count);
-    result.inside = Buffer<u64>(backend, result.set.size());
     run_step(backend, tile.bricks.count,
              CopyFilled{{keys.data(), keys.size(), range, tile.bricks.dims},
                         set.data(),
                         runs.data(),
+                        shift,
                         tile.bricks,
                         result.set.data(),
-                        result.inside.data(),
                         result.runs.data()});
     return result;
 }

@@ -2,8 +2,20 @@
 #pragma once
 
 #include "bricks/chunks.hpp"
+#include "prepare/mesh_views.hpp"
 
 namespace voxelize {
+
+/// A mesh's surface on a wider grid, so that a flood does not leak in where the grid cuts the mesh.
+struct WiderSurface {
+    Point shift{};  ///< In bricks, from the grid to the wider one.
+    Point dims{};
+    std::vector<Chunk> chunks{};
+};
+
+/// It reaches as far as `bounds`, the mesh's, but at most `margin` voxels past the grid.
+WiderSurface wider_surface(Backend& backend, const SnappedMesh& mesh, const Range& bounds,
+                           Point dims, i32 margin);
 
 /// Joins the chunks of a surface into one, in the memory of `where`, and fills what it encloses.
 /// `copier` can reach both. Throws `OutOfMemory` if it does not fit there. With `keeps_walls`,
@@ -11,7 +23,7 @@ namespace voxelize {
 Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, Point dims,
             bool keeps_walls = false);
 
-/// Adds what `filled`, in host memory, encloses to a tile's surface, and makes its `inside`.
-Chunk with_enclosed(const BinnedTile& tile, const Chunk& filled, Chunk surface);
+/// The tile's part of `filled`, which is in host memory and has each brick `shift` further on.
+Chunk part_in_tile(const BinnedTile& tile, const Chunk& filled, Point shift);
 
 }  // namespace voxelize

@@ -4,8 +4,6 @@
 #include "enclosure/seal_steps.hpp"
 #include "prepare/loaded_mesh.hpp"
 #include "runtime/turns.hpp"
-#include "surface/one_pass.hpp"
-#include "surface/surface.hpp"
 
 namespace voxelize {
 namespace {
@@ -13,35 +11,14 @@ namespace {
 /// How many voxels past the grid the flood goes at most.
 constexpr i32 max_margin = 2048;
 
-std::vector<Chunk> surface_of(Backend& backend, const SnappedMesh& mesh, Point dims) {
-    const TilePlan plan{mesh, dims, surface_needs()};
-    std::vector<Chunk> chunks;
-    if (auto whole = rasterize_in_one_pass(backend, plan, Mode::surface)) {
-        if (whole->chunk.keys.size() != 0) chunks.push_back(std::move(whole->chunk));
-        return chunks;
-    }
-    for_each_tile_within(backend, plan, all_bricks(dims), [&](BinnedTile& tile, double) {
-        if (tile.bricks.count == 0) return;
-        Chunk chunk = surface(tile);
-        chunk.keys = std::move(tile.keys);
-        chunks.push_back(std::move(chunk));
-    });
-    return chunks;
-}
-
 }  // namespace
 
 Seal::Seal(Backend& backend, const SnappedMesh& mesh, Point dims) {
-    const Range bounds = snapped_bounds(backend, mesh);
-    const Point margin{max_margin, max_margin, max_margin};
-    shift_ = lower(upper(bounds.low >> 8, margin * -1) >> 3, Point{0, 0, 0}) * -1;
-    std::optional<MovedMesh> moved;
-    if (!(shift_ == Point{0, 0, 0}))
-        moved = MovedMesh::of(backend, mesh, bounds, 1, shift_ * brick_units);
-    if (!moved) shift_ = {0, 0, 0};
-    dims_ = upper(dims, lower((bounds.high + (voxel_units - 1)) >> 8, dims + margin)) + shift_ * 8;
-    flooded_ = flood(backend, backend, surface_of(backend, moved ? moved->mesh : mesh, dims_),
-                     dims_, true);
+    const WiderSurface wider =
+        wider_surface(backend, mesh, snapped_bounds(backend, mesh), dims, max_margin);
+    shift_ = wider.shift;
+    dims_ = wider.dims;
+    flooded_ = flood(backend, backend, wider.chunks, dims_, true);
     tree_ = build_distance_tree(backend, mesh);
 }
 

@@ -126,19 +126,18 @@ struct CopyFilled {
     BrickList from;
     const u64* from_set;
     const u16* from_runs;
+    Point shift;  ///< From a brick of `to` to the same one of `from`.
     BrickList to;
-    u64* set;     ///< Holds the surface at first.
-    u64* inside;  ///< Gets the voxels that were filled.
+    u64* set;
     u16* runs;
 
     VX_HOST_DEVICE void operator()(u64 slot) const {
         const Point brick = to.brick(slot);
-        for (u32 x = 0; x < brick_words; ++x) {
-            const u64 word = slot * brick_words + x;
-            inside[word] = word_of(brick, x) & ~set[word];
-            set[word] |= inside[word];
-        }
-        if (word_of(brick + Point{0, 0, 1}, 0) != 0) runs[slot] = static_cast<u16>(to.gap(slot));
+        for (u32 x = 0; x < brick_words; ++x)
+            set[slot * brick_words + x] =
+                word_of(brick + shift, x) & word_within(brick * 8, x, to.dims);
+        if (word_of(brick + shift + Point{0, 0, 1}, 0) != 0)
+            runs[slot] = static_cast<u16>(to.gap(slot));
     }
 
 private:

@@ -7,7 +7,24 @@
 namespace voxelize {
 namespace {
 
-void plan_layers(Backend& backend, const Placement& grid, Interior& interior) {
+/// What is open: the mesh, or some of the files that it was merged from.
+std::vector<std::string> open_subjects(Backend& backend, const EdgeTerms& terms,
+                                       const MergedFiles& files, u64 open_edges) {
+    if (files.names.empty()) return {fmt::format("the mesh is open along {} edges", open_edges)};
+    const auto starts = Buffer<u64>::view_of(backend, files.starts);
+    const auto sums = Buffer<u64>::zeroed(backend, starts.size());
+    run_step(backend, terms.mesh.own_count(),
+             SumFileEdges{terms, starts.data(), starts.size(), sums.data()});
+    std::vector<std::string> subjects;
+    for (std::size_t file = 0; const u64 sum : sums.read_first(sums.size())) {
+        if (sum != 0) subjects.push_back(files.names[file] + ": the mesh is open");
+        ++file;
+    }
+    return subjects;
+}
+
+void plan_layers(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
+                 Interior& interior) {
     Layers& layers = interior.layers;
     const InsideRule rule = layers.rule;
     const u64 triangles = layers.mesh.own_count();
@@ -28,12 +45,14 @@ void plan_layers(Backend& backend, const Placement& grid, Interior& interior) {
         return;
     }
     layers.add_open(backend, interior.facing, interior.area);
-    interior.warnings.push_back(
-        {"open_mesh",
-         fmt::format("the mesh is open along {} edges, so its inside is estimated {}; close the "
-                     "holes for an exact result",
-                     layers.open_edges,
-                     rule.is_parity() ? "by a vote of three rays" : "from the winding number")});
+    for (const std::string& subject :
+         open_subjects(backend, terms, mesh.files(), layers.open_edges)) {
+        interior.warnings.push_back(
+            {"open_mesh",
+             fmt::format(
+                 "{}, so its inside is estimated {}; close the holes for an exact result", subject,
+                 rule.is_parity() ? "by a vote of three rays" : "from the winding number")});
+    }
 }
 
 std::optional<CleanMesh> try_as_clean(Backend& backend, const SnappedMesh& mesh) {
@@ -56,7 +75,7 @@ Interior plan_interior(Backend& backend, LoadedMesh& mesh, const SnappedMesh& sn
     } else {
         if (rule.turns_faces()) interior.facing = face_mesh(backend, mesh, rule.kind, rule.up);
         interior.warnings = interior.facing.warnings;
-        plan_layers(backend, grid, interior);
+        plan_layers(backend, mesh, grid, interior);
     }
     if (rule.kind == Inside::hidden) interior.seal.emplace(backend, snapped, to_point(grid.dims));
     return interior;

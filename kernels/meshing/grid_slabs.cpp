@@ -3,8 +3,25 @@
 #include <algorithm>
 
 #include "grid/bricks.hpp"
+#include "grid/segmentation.hpp"
 
 namespace voxelize {
+
+namespace {
+
+/// How many bricks from this one up are in one full box, or else 1.
+i32 bricks_alike(const Grid& grid, Point brick) {
+    const Index3 origin = to_index3(brick * 8);
+    const std::span<const FullBox> boxes = grid.full_boxes();
+    const auto after = std::ranges::upper_bound(boxes, origin, {},
+                                                [](const FullBox& full) { return full.box.begin; });
+    if (after == boxes.begin()) return 1;
+    const auto& [begin, end] = std::prev(after)->box;
+    const bool is_in_column = begin[0] == origin[0] && begin[1] == origin[1];
+    return is_in_column ? greatest(1, (end[2] + 7) / 8 - brick.z) : 1;
+}
+
+}  // namespace
 
 GridSlabs::GridSlabs(const Grid& grid) : grid_(grid) {
     std::vector<Stack> all;
@@ -20,37 +37,36 @@ GridSlabs::GridSlabs(const Grid& grid) : grid_(grid) {
         for (const Stack& stack : stacks_) note(0, stack);
         return;
     }
-    std::array<u16, brick_columns> below{};
-    for (const Stack& stack : all) {
-        if (stacks_.empty() || !same_column(key_of(stacks_.back().bottom), key_of(stack.bottom)))
-            below.fill(grid.label_values().front());
-        add_labelled(stack, below);
+    if (!is_level_set(grid.mode())) {
+        for (const Stack& stack : all) add_labelled(stack, grid);
+        return;
+    }
+    // A level set has labels of its own only in its band.
+    const Grid solid = segmentation_of(grid);
+    for (Stack stack : all) {
+        for (const i32 top = stack.bottom.z + stack.height; stack.bottom.z < top;
+             stack.bottom.z += stack.height) {
+            stack.height = least(top - stack.bottom.z, bricks_alike(solid, stack.bottom));
+            add_labelled(stack, solid);
+        }
     }
 }
 
-// A level set has labels only in its band. Deeper voxels take the last one below them.
-void GridSlabs::add_labelled(Stack stack, std::array<u16, brick_columns>& below) {
+void GridSlabs::add_labelled(Stack stack, const Grid& labelled) {
     Labels labels{};
-    if (stack.brick == nullptr && stack.label != 0) below.fill(stack.label);
-    u64 next = stack.brick != nullptr ? stack.brick->first : 0;
-    for (u32 bit = 0; bit < brick_voxels; ++bit) {
-        if (stack.brick != nullptr && has_bit(stack.brick->set, bit))
-            below.at(bit / 8) = grid_.labels()[next++];
-        labels.at(bit) = below.at(bit / 8);
-    }
+    const Box box{to_index3(stack.bottom * 8), to_index3(stack.bottom * 8 + 8)};
+    labelled.copy_labels(box, labels, Order::z_fastest);
     u16 last = 0;
     bool is_mixed = false;
     for_each_bit(inside_of(stack, 0), [&](unsigned bit) {
-        if (labels.at(bit) == last) return;
+        // The 0 is past the grid's end.
+        if (labels.at(bit) == last || labels.at(bit) == 0) return;
         is_mixed |= last != 0;
         note(last = labels.at(bit), stack);
     });
     stack.label = last;
     if (is_mixed) stack.labels = &mixed_.emplace_back(labels);
-    for (const i32 height = is_mixed ? std::exchange(stack.height, 1) : 1,
-                   top = stack.bottom.z + height;
-         stack.bottom.z < top; ++stack.bottom.z)
-        stacks_.push_back(stack);
+    stacks_.push_back(stack);
 }
 
 void GridSlabs::note(u16 label, const Stack& stack) {

@@ -30,7 +30,7 @@ private:
         const Labels* labels = nullptr;  ///< Null if all are `label`.
     };
 
-    void add_labelled(Stack stack, std::array<u16, brick_columns>& below);
+    void add_labelled(Stack stack, const Grid& labelled);
     void note(u16 label, const Stack& stack);
     [[nodiscard]] BrickMask inside_of(const Stack& stack, u16 label) const;
 

@@ -7,6 +7,7 @@
 #include <voxelize/error.hpp>
 
 #include "mesh/checks.hpp"
+#include "mesh/merge.hpp"
 #include "prepare/steps.hpp"
 #include "runtime/run_step.hpp"
 
@@ -27,6 +28,12 @@ bool is_power_of_two(double number) {
 }
 
 }  // namespace
+
+FarTriangle::FarTriangle(u64 triangle)
+    : LimitError(fmt::format("triangle {} has a vertex more than 4,194,304 voxels from the grid's "
+                             "origin; check the units of `bounds`, or use larger voxels",
+                             triangle)),
+      triangle(triangle) {}
 
 LoadedMesh::LoadedMesh(Backend& backend, const MeshView& mesh)
     : backend_(backend), appearance_(mesh.appearance), parts_(mesh.parts) {
@@ -55,6 +62,18 @@ LoadedMesh::LoadedMesh(Backend& backend, const DeviceMeshView& mesh)
         throw DeviceError(fmt::format(
             "the mesh's arrays are not in the memory of cuda:{}; move them there", backend.gpu()));
     }
+}
+
+MergedFiles LoadedMesh::files() const {
+    MergedFiles files;
+    if (parts_ == nullptr) return files;
+    for (const u32 start : parts_->file_starts) {
+        if (start > files.starts.back() && start < source_.triangle_count)
+            files.starts.push_back(start);
+    }
+    if (has_named_files(parts_) && parts_->file_names.size() == files.starts.size())
+        files.names = parts_->file_names;
+    return files;
 }
 
 Bounds LoadedMesh::measure() const {
@@ -94,10 +113,7 @@ void check_fault(u64 code, const SourceMesh& mesh) {
         case Fault::not_finite:
             throw_not_finite(triangle);
         case Fault::too_far:
-            throw LimitError(
-                fmt::format("triangle {} has a vertex more than 4,194,304 voxels from the grid's "
-                            "origin; check the units of `bounds`, or use larger voxels",
-                            triangle));
+            throw FarTriangle(triangle);
     }
 }
 

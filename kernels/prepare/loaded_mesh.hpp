@@ -2,12 +2,27 @@
 #pragma once
 
 #include <optional>
+#include <voxelize/error.hpp>
 
 #include "grid/bricks.hpp"
 #include "prepare/mesh_views.hpp"
 #include "runtime/buffer.hpp"
 
 namespace voxelize {
+
+/// The files that were merged into a mesh. One that was not merged is one file.
+struct MergedFiles {
+    std::vector<u64> starts{0};        ///< Their first triangles.
+    std::vector<std::string> names{};  ///< Empty unless there are several, and all have one.
+};
+
+/// A triangle is too far from the grid.
+class FarTriangle : public LimitError {
+public:
+    explicit FarTriangle(u64 triangle);
+
+    u64 triangle;
+};
 
 class LoadedMesh {
 public:
@@ -17,6 +32,7 @@ public:
     [[nodiscard]] const SourceMesh& source() const { return source_; }
     [[nodiscard]] const Appearance* appearance() const { return appearance_; }
     [[nodiscard]] const Parts* parts() const { return parts_; }
+    [[nodiscard]] MergedFiles files() const;
 
     /// Throws `InputError` for a bad index or coordinate.
     [[nodiscard]] Bounds measure() const;

@@ -38,6 +38,14 @@ float cutoff_for(const Material& material, double asked) {
 
 }  // namespace
 
+bool has_cut_outs(const Appearance& appearance) {
+    return !appearance.corner_alphas.empty() ||
+           std::ranges::any_of(appearance.materials, [](const Material& material) {
+               return (material.alpha_map.texture >= 0 && !material.needs_cutoff) ||
+                      material.alpha < cutoff_for(material, auto_cutoff);
+           });
+}
+
 Looks::Looks(Backend& backend, const LoadedMesh& mesh, const Options& options)
     : backend_(backend),
       appearance_(mesh.appearance() != nullptr ? *mesh.appearance() : no_appearance),
@@ -87,7 +95,8 @@ LooksView Looks::view() const {
             codings_.data()};
 }
 
-MaterialView Looks::load_material(const Material& material, bool is_used) {
+MaterialView Looks::load_material(Material material, bool is_used) {
+    if (material.needs_cutoff && cutoff_ <= 0) material.alpha_map = {};
     MaterialView view{.color = bits_as<Float3>(material.color),
                       .emissive = bits_as<Float3>(material.emissive),
                       .alpha = material.alpha,
@@ -116,7 +125,6 @@ MaterialView Looks::load_material(const Material& material, bool is_used) {
             (view.alpha_map.part != TexelPart::alpha || view.alpha_map.texture.alpha != nullptr);
         if (!varies) view.alpha_map = {};
         may_vanish_ |= varies || view.alpha < view.cutoff;
-        has_cut_outs_ |= material.alpha_cutoff > 0;
     }
     if (wanted_.metallic) view.metallic_map = number_map(material.metallic_map);
     if (wanted_.roughness) view.roughness_map = number_map(material.roughness_map);

@@ -9,6 +9,9 @@
 
 namespace voxelize {
 
+/// Whether `auto_cutoff` could cut anything, by the materials alone.
+bool has_cut_outs(const Appearance& appearance);
+
 class Looks {
 public:
     Looks(Backend& backend, const LoadedMesh& mesh, const Options& options);
@@ -23,9 +26,6 @@ public:
     /// Whether a triangle may be under its cutoff somewhere.
     [[nodiscard]] bool may_vanish() const { return may_vanish_; }
 
-    /// Whether a triangle's material asks for a cutoff.
-    [[nodiscard]] bool has_cut_outs() const { return has_cut_outs_; }
-
 private:
     enum class Planes : u8 { color, color_and_alpha, numbers, alpha };
 
@@ -37,7 +37,7 @@ private:
         OwnedTree<BoxNode> tree;
     };
 
-    [[nodiscard]] MaterialView load_material(const Material& material, bool is_used);
+    [[nodiscard]] MaterialView load_material(Material material, bool is_used);
     [[nodiscard]] MapView load_map(const TextureMap& map, Planes planes);
     [[nodiscard]] TextureLevel load_texture(const Texture& texture, Planes planes);
     void load_uv_sets(const SourceMesh& mesh, std::span<const MaterialView> materials);
@@ -47,7 +47,7 @@ private:
     const Appearance& appearance_;
     Channels wanted_;
     double cutoff_;
-    bool may_vanish_ = false, has_cut_outs_ = false;
+    bool may_vanish_ = false;
 
     Buffer<Coding> codings_;  ///< sRGB, then linear.
     Buffer<float> corner_colors_, corner_alphas_;

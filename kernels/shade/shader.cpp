@@ -12,13 +12,15 @@
 #include "shade/looks.hpp"
 #include "shade/steps.hpp"
 #include "shade/visible_side.hpp"
+#include "surface/surface.hpp"
 
 namespace voxelize {
 namespace {
 
-/// Then no voxel's label comes from a triangle.
+/// Then parts hold nearly every voxel, and no label need come from a triangle.
 bool only_labels_a_solid(const Options& options) {
-    return options.mode == Mode::solid && options.channels == Channels{.label = true};
+    return options.mode == Mode::solid && options.channels == Channels{.label = true} &&
+           !is_offset(options);
 }
 
 }  // namespace
@@ -31,7 +33,8 @@ Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
                  : to_real3(grid.voxel_size) / std::ranges::min(grid.voxel_size);
     if (options.channels.label && mesh.parts() != nullptr) {
         check_parts(*mesh.parts(), mesh.source().triangle_count);
-        triangle_parts_ = Buffer<u32>::view_of(backend, mesh.parts()->triangle_parts);
+        if (mesh.parts()->names.size() > 1)
+            triangle_parts_ = Buffer<u32>::view_of(backend, mesh.parts()->triangle_parts);
     }
     looks_ = std::make_unique<Looks>(backend, mesh, options);
     if (options.channels.normal || appearance_for(options.channels).any())
@@ -41,22 +44,27 @@ Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
 
 Shader::~Shader() = default;
 
-bool Shader::cuts() const { return options_.alpha_cutoff != 0 && looks_->may_vanish(); }
+bool Shader::cuts() const { return cuts_by_alpha(options_) && looks_->may_vanish(); }
 
-std::vector<Warning> Shader::warnings() const {
-    if (options_.alpha_cutoff != 0 || !options_.channels.color || !is_surface(options_.mode) ||
-        !looks_->has_cut_outs())
-        return {};
-    return {{"alpha_ignored",
-             "a material has cut-outs, and their invisible parts set voxels too; "
-             "`alpha_cutoff=auto` leaves them out"}};
+Scenery Shader::scenery_of(const BinnedTile& tile) const {
+    return {tile.work.mesh, scale_, per_voxel_, looks_->view()};
+}
+
+Chunk Shader::visible_surface(const BinnedTile& tile) const {
+    if (!cuts()) return surface(tile);
+    Chunk chunk = blank_chunk(tile);
+    const Buffer<VoxelHit> hits = list_hits(tile, Mode::surface);
+    looks_->finish_textures();
+    run_step(backend_, hits.size(),
+             JudgeAlpha{scenery_of(tile), tile.bricks, hits.data(), chunk.set.data()});
+    return chunk;
 }
 
 void Shader::claim_near(const BinnedTile& tile, const NearestSearch* search, const Packing& packing,
                         u64* claims) const {
     const Contacts& work = tile.work;
     if (search != nullptr) {
-        claim_nearest(tile, *search, packing, claims);
+        claim_nearest(backend_, tile.bricks, work.mesh, *search, packing, claims);
     } else {
         run_in_turns(backend_, work.count,
                      ClaimNearVoxels{work, packing, scale_, work.rules.reach.radius, claims});
@@ -64,22 +72,23 @@ void Shader::claim_near(const BinnedTile& tile, const NearestSearch* search, con
 }
 
 TileNeeds Shader::needs() const {
-    if (is_surface(options_.mode)) {
-        constexpr u64 likely_hits = 96;
-        return {.scratch_per_brick =
-                    options_.channels.any() || cuts() ? likely_hits * sizeof(VoxelHit) : 0};
-    }
-    return only_labels_a_solid(options_) ? TileNeeds{} : TileNeeds{.reach = reach_from_centres(0)};
+    constexpr u64 likely_hits = 96;
+    const bool lists_hits = cuts() || (is_surface(options_.mode) && options_.channels.any());
+    TileNeeds needs{.scratch_per_brick = lists_hits ? likely_hits * sizeof(VoxelHit) : 0};
+    if (!is_surface(options_.mode) && options_.channels.any() && !only_labels_a_solid(options_))
+        needs.reach = reach_from_centres(0);
+    return needs;
 }
 
 Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk chunk) const {
-    if (!options_.channels.any() && !cuts()) return chunk;
-    const Scenery scenery{tile.work.mesh, scale_, per_voxel_, looks_->view()};
+    const bool cuts_here = cuts() && is_surface(options_.mode);
+    if (!options_.channels.any() && !cuts_here) return chunk;
+    const Scenery scenery = scenery_of(tile);
     const auto hits =
         is_surface(options_.mode) ? list_hits(tile, options_.mode) : Buffer<VoxelHit>();
-    const bool heeds_alpha = is_surface(options_.mode) && looks_->may_vanish();
-    if (cuts()) chunk.set.clear();
-    if (heeds_alpha) {
+    const bool judges_alpha = is_surface(options_.mode) && looks_->may_vanish();
+    if (cuts_here) chunk.set.clear();
+    if (judges_alpha) {
         looks_->finish_textures();
         run_step(
             backend_, hits.size(),
@@ -97,7 +106,7 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
     }
     const auto claims = Buffer<u64>::zeroed(backend_, needs_triangles ? chunk.packed_voxels : 0);
     // Asking for colour must not change a label.
-    const bool has_own_labels = heeds_alpha && !cuts() && triangle_parts_.size() != 0;
+    const bool has_own_labels = judges_alpha && !cuts() && triangle_parts_.size() != 0;
     const auto nearest = Buffer<u64>::zeroed(backend_, has_own_labels ? chunk.packed_voxels : 0);
     if (is_surface(options_.mode)) {
         run_step(
@@ -112,14 +121,11 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
         visible_side_ ? visible_side_->takeovers(tile, chunk, scenery, claims.data(), hits)
                       : Buffer<u64>();
 
-    const bool is_all_inside = row_of(options_.mode).has_volume && chunk.inside.size() == 0;
-    const u64* inside = (is_all_inside ? chunk.set : chunk.inside).data();
-    if (is_offset(options_) || options_.invert) inside = nullptr;
     looks_->finish_textures();
-    run_step(backend_, chunk.packed_voxels,
-             ShadeVoxels{tile.bricks, chunk.packing(), (has_own_labels ? nearest : claims).data(),
-                         claims.data(), takeovers.data(), inside, scenery, triangle_parts_.data(),
-                         outputs});
+    run_step(
+        backend_, chunk.packed_voxels,
+        ShadeVoxels{tile.bricks, chunk.packing(), (has_own_labels ? nearest : claims).data(),
+                    claims.data(), takeovers.data(), scenery, triangle_parts_.data(), outputs});
     return chunk;
 }
 

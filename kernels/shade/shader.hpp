@@ -20,7 +20,9 @@ public:
     ~Shader();
 
     [[nodiscard]] TileNeeds needs() const;
-    [[nodiscard]] std::vector<Warning> warnings() const;
+
+    /// The voxels of `surface` where a triangle's alpha shows.
+    [[nodiscard]] Chunk visible_surface(const BinnedTile& tile) const;
 
     /// Adds the channels to the chunk. With no `search`, triangles come from the contacts.
     [[nodiscard]] Chunk shade(const BinnedTile& tile, const NearestSearch* search,
@@ -31,6 +33,7 @@ private:
     void claim_near(const BinnedTile& tile, const NearestSearch* search, const Packing& packing,
                     u64* claims) const;
     [[nodiscard]] bool cuts() const;
+    [[nodiscard]] Scenery scenery_of(const BinnedTile& tile) const;
 
     Backend& backend_;
     const Options& options_;

@@ -14,9 +14,8 @@ struct ShadeVoxels {
     const u64* nearest;    ///< The claims that give labels.
     const u64* claims;     ///< Those that give the rest,
     const u64* takeovers;  ///< unless one of these does. It may be null.
-    const u64* inside;     ///< Null in a mode that has no inside.
     Scenery scenery;
-    const u32* triangle_parts;
+    const u32* triangle_parts;  ///< Null if there is one part.
     PerField<std::byte*> outputs;
 
     VX_HOST_DEVICE void operator()(u64 index) const { shade(slot_of(index), index); }
@@ -43,11 +42,11 @@ private:
                                     static_cast<u32>(index - packing.firsts[slot]));
         const bool has_triangle = claims[index] != 0;
         if (auto* const labels = output<u16>(FieldId::label)) {
-            // The parts that hold a voxel's centre paint over this later.
-            const bool is_inside = inside != nullptr && is_set(inside + slot * brick_words, bit);
-            const bool by_triangle = has_triangle && !is_inside && triangle_parts != nullptr;
+            // The parts that hold a voxel's centre paint over this later, and the nearest over a 0.
             labels[index] =
-                static_cast<u16>(by_triangle ? triangle_parts[claimant(nearest[index])] + 1 : 1);
+                static_cast<u16>(triangle_parts == nullptr ? 1
+                                 : has_triangle ? triangle_parts[claimant(nearest[index])] + 1
+                                                : 0);
         }
         const u64 claim =
             takeovers != nullptr && takeovers[index] != 0 ? takeovers[index] : claims[index];

@@ -1,1 +1,1 @@
-voxelize_add_component(base SOURCES host_memory.cpp)
+voxelize_add_component(base SOURCES files.cpp host_memory.cpp)

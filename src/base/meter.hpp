@@ -37,6 +37,14 @@ public:
         if (!(*bar_->callback)(bar_->shown)) throw Cancelled();
     }
 
+    /// For a call that takes a callback of its own. It throws in place of returning false.
+    [[nodiscard]] Progress as_progress() const {
+        return [meter = *this](double done) {
+            meter.report(done);
+            return true;
+        };
+    }
+
 private:
     struct Bar {
         const Progress* callback;

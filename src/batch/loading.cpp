@@ -4,12 +4,11 @@
 
 #include <voxelize/error.hpp>
 
+#include "base/files.hpp"
 #include "base/host_memory.hpp"
-#include "batch/files.hpp"
 #include "mesh/appearance.hpp"
 #include "mesh/merge.hpp"
 #include "mesh/move.hpp"
-#include "read/references.hpp"
 
 namespace voxelize::batch {
 namespace {
@@ -17,14 +16,6 @@ namespace {
 template <class T>
 std::uint64_t bytes_of(const std::vector<T>& array) {
     return array.capacity() * sizeof(T);
-}
-
-/// A pipe cannot be read a second time.
-bool has_pipe(const Job& job) {
-    return std::ranges::any_of(job.inputs, [](const std::string& input) {
-        const auto facts = facts_of(input);
-        return facts && !facts->is_regular;
-    });
 }
 
 std::string naming_the_file(const Job& job, std::string_view message) {
@@ -58,17 +49,19 @@ std::uint64_t mesh_bytes(const Mesh& mesh) {
     return bytes;
 }
 
-Options options_for(const Job& job, const BatchOptions& options) {
-    Options voxels = options.voxels;
-    if (job.placement) voxels.placement = job.placement;
-    if (options.up) voxels.up = options.up;
-    if (job.format == Format::seg_nrrd) voxels.channels.label = true;
-    return voxels;
+bool has_pipe(const Job& job) {
+    return std::ranges::any_of(job.inputs, [](const std::string& input) {
+        const auto facts = facts_of(input);
+        return facts && !facts->is_regular;
+    });
 }
 
-Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& voxels) {
+Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& voxels,
+                   reading::FolderListings& listings) {
     Inputs all;
-    Merger merger(voxels);
+    std::optional<StatedFrame> shared;
+    if (job.millimetres_per_unit) shared = {*job.millimetres_per_unit, job.up.value_or(UpAxis::y)};
+    Merger merger(voxels, shared);
     double files_read = 0;
     ReadOptions each = options;
     each.progress = [&](double share) {
@@ -76,7 +69,9 @@ Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& vo
     };
     for (const std::string& input : job.inputs) {
         if (!each.progress(0)) throw Cancelled();
-        Mesh mesh = reading::read_file(input, each, all.piped_references);
+        Mesh mesh = reading::read_file(input, each, &listings);
+        all.side_files.insert(all.side_files.end(), mesh.frame.files.begin() + 1,
+                              mesh.frame.files.end());
         for (Warning& warning : mesh.warnings) {
             const bool needs_name = job.inputs.size() > 1 && !warning.message.starts_with(input);
             if (needs_name) warning.message.insert(0, input + ": ");
@@ -85,7 +80,6 @@ Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& vo
         ++files_read;
     }
     all.mesh = merger.take();
-    if (job.millimetres_per_unit) bring_to_unit(all.mesh, *job.millimetres_per_unit);
     Motion(all.mesh.frame, voxels).apply_to(all.mesh);
     return all;
 }

@@ -5,6 +5,7 @@
 #include <voxelize/batch.hpp>
 
 #include "batch/budget.hpp"
+#include "read/references.hpp"
 
 namespace voxelize::batch {
 
@@ -18,15 +19,15 @@ std::uint64_t mesh_bytes(const Mesh& mesh);
 
 struct Inputs {
     Mesh mesh{};
-    /// What the pipes among them refer to, which could not be known before they were read.
-    std::vector<std::filesystem::path> piped_references{};
+    reading::Paths side_files{};
 };
 
-/// What the engine is to do for one job.
-Options options_for(const Job& job, const BatchOptions& options);
-
 /// The job's inputs as one mesh, moved as `voxels` ask.
-Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& voxels);
+Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& voxels,
+                   reading::FolderListings& listings);
+
+/// A pipe cannot be read a second time.
+bool has_pipe(const Job& job);
 
 /// What errors call the job's input.
 std::string subject_of(const Job& job);

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <voxelize/error.hpp>
 
-#include "batch/files.hpp"
+#include "batch/defaults.hpp"
 #include "batch/protection.hpp"
+#include "write/formats.hpp"
 
 namespace voxelize::batch {
 namespace {
@@ -31,10 +32,12 @@ bool output_is_folder(std::span<const std::string> asked, const BatchOptions& op
     return true;
 }
 
-Format choose_format(const BatchOptions& options, bool into_folder) {
-    const auto named = into_folder ? std::nullopt : format_of(options.output);
-    const Format format = options.format.value_or(named.value_or(Format::vdb));
-    check_format(format, options.voxels, options.mesh);
+Format choose_format(const BatchOptions& options, bool names_a_file) {
+    const Format format =
+        writing::format_to_write(names_a_file ? options.output : "", options.format);
+    const Options voxels = options_for({.format = format}, options);
+    check_options(voxels);
+    check_format(format, voxels, options.mesh);
     constexpr std::array also_read{Format::ply, Format::obj, Format::stl, Format::glb};
     if (std::ranges::count(also_read, format) != 0 && options.output.empty()) {
         throw OptionError(fmt::format(
@@ -111,26 +114,39 @@ Job merged_job(std::span<const Input> inputs, Format format) {
 
 }  // namespace
 
-std::vector<Job> name_outputs(std::span<const std::string> asked, std::span<const Input> inputs,
-                              const BatchOptions& options) {
-    const bool into_folder = output_is_folder(asked, options);
-    const bool named = !into_folder && !options.output.empty();
-    const Format format = choose_format(options, into_folder);
-    std::vector<Job> jobs;
-    if (options.merge) {
-        jobs.push_back(merged_job(inputs, format));
-        jobs.back().output = named ? options.output : merged_output(asked.front(), options, format);
-    } else {
-        jobs.reserve(inputs.size());
-        for (const Input& input : inputs) {
-            jobs.push_back({.inputs = {input.path}, .format = format, .error = input.error});
-            if (input.is_folder) continue;
-            jobs.back().output = named ? options.output : output_for(input, options, format, false);
-        }
-        part_clashing_outputs(jobs, inputs, options);
+Namer::Namer(std::span<const std::string> asked, const BatchOptions& options)
+    : asked_(asked),
+      options_(options),
+      names_a_file_(!options.output.empty() && !output_is_folder(asked, options)),
+      format_(choose_format(options, names_a_file_)) {}
+
+std::string Namer::output_of(const Input& input) const {
+    if (names_a_file_) return options_.output;
+    return options_.merge ? merged_output(asked_.front(), options_, format_)
+                          : output_for(input, options_, format_, false);
+}
+
+bool Namer::is_own_output(const Input& input) {
+    if (!names_a_file_ && format_of(input.path) != format_) return false;
+    return spelling_(input.path) == spelling_(output_of(input)) && writing::read_mark(input.path);
+}
+
+std::vector<Job> Namer::jobs_for(std::span<const Input> inputs) const {
+    if (options_.merge) {
+        Job job = merged_job(inputs, format_);
+        job.output = output_of({});
+        // Plain NRRD would keep its labels in a file beside it.
+        if (format_ == Format::nrrd && labels_unasked(format_, options_))
+            job.format = Format::seg_nrrd;
+        return {job};
     }
-    const DoomedFiles doomed(jobs, options);
-    for (const Input& input : inputs) doomed.check_input(input.path);
+    std::vector<Job> jobs;
+    jobs.reserve(inputs.size());
+    for (const Input& input : inputs) {
+        jobs.push_back({.inputs = {input.path}, .format = format_, .error = input.error});
+        if (!input.is_folder) jobs.back().output = output_of(input);
+    }
+    part_clashing_outputs(jobs, inputs, options_);
     return jobs;
 }
 

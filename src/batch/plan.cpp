@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <deque>
 #include <utility>
 #include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>
 
-#include "batch/files.hpp"
+#include "base/files.hpp"
+#include "batch/defaults.hpp"
+#include "batch/fingerprint.hpp"
 #include "batch/naming.hpp"
 #include "batch/protection.hpp"
 #include "batch/search.hpp"
@@ -16,42 +19,55 @@ namespace {
 
 using namespace batch;
 
-template <class Paths>
-bool is_newer_than(const Job& job, const Paths& files) {
-    const auto output = facts_of(main_file(job.output, job.format));
-    return output && output->is_regular && std::ranges::all_of(files, [&](const std::string& path) {
-               const auto input = facts_of(path);
-               return input && input->modified < output->modified;
-           });
-}
-
 bool is_to_run(const Job& job) { return !job.skip && job.error.empty(); }
 
-/// A job is not up to date if a buffer, material library or texture is newer than its output.
-void unskip_stale(std::span<Job> jobs, std::span<const std::size_t> taken, int threads,
-                  const BatchWatcher& watcher) {
+/// Skips the jobs whose files are all there, and bear the fingerprint that they would get now.
+void skip_finished(std::span<Job> jobs, const BatchOptions& options, const BatchWatcher& watcher) {
+    struct Candidate {
+        Job* job;
+        std::uint64_t stored, now;
+    };
+    std::deque<Candidate> candidates;
     std::vector<std::string> inputs;
-    std::vector<Job*> owners;
-    for (const std::size_t index : taken) {
-        if (!jobs[index].skip) continue;
-        inputs.insert(inputs.end(), jobs[index].inputs.begin(), jobs[index].inputs.end());
-        owners.resize(inputs.size(), &jobs[index]);
+    std::vector<Candidate*> owners;
+    for (Job& job : jobs) {
+        if (!job.error.empty()) continue;
+        const writing::EarlierWrite earlier(job.output, job.format);
+        const auto is_there = [&](const auto& file) { return earlier.files().contains(file); };
+        if (earlier.fingerprint() == 0 || !earlier.is_whole() ||
+            !std::ranges::all_of(files_of(job, options), is_there))
+            continue;
+        candidates.push_back({&job, earlier.fingerprint(), fingerprint_of(job, options)});
+        inputs.insert(inputs.end(), job.inputs.begin(), job.inputs.end());
+        owners.resize(inputs.size(), &candidates.back());
     }
-    find_references(inputs, threads, watcher, [&](std::size_t i, const auto& references) {
-        if (!references.empty() && !is_newer_than(*owners[i], references)) owners[i]->skip = false;
+    find_references(inputs, options.threads, watcher, [&](std::size_t i, const auto& references) {
+        owners[i]->now = with_side_files(owners[i]->now, references);
     });
+    for (const auto& [job, stored, now] : candidates) {
+        job->skip = stored == now;
+        if (job->skip) remove_leftovers(job->output);  // No write will come to do it.
+    }
 }
 
 /// Opens the inputs only if something would be replaced, which a first run over a folder does not.
-void protect_references(std::span<const Job> to_run, std::span<const Input> found,
-                        const BatchOptions& options, const BatchWatcher& watcher) {
-    const DoomedFiles doomed(to_run, options);
+void check_replaced_files(std::span<const Job> jobs, std::span<const Input> found,
+                          const BatchOptions& options, const BatchWatcher& watcher) {
+    // A job is large, so there is no second list where all are to be run.
+    const bool runs_all = std::ranges::all_of(jobs, is_to_run);
+    std::vector<Job> some;
+    for (const Job& job : jobs) {
+        if (!runs_all && is_to_run(job))
+            some.push_back({.output = job.output, .format = job.format});
+    }
+    const writing::DoomedFiles doomed = doomed_by(runs_all ? jobs : some, options);
     if (doomed.empty()) return;
     std::vector<std::string> inputs;
     for (const Input& input : found) inputs.push_back(input.path);
     find_references(inputs, options.threads, watcher, [&](std::size_t i, const auto& references) {
         doomed.check_references(inputs[i], references);
     });
+    if (!options.force) doomed.check_none_is_foreign();
 }
 
 /// The options with the grid of `like` in them, and the files that it comes from.
@@ -68,8 +84,11 @@ std::pair<BatchOptions, std::vector<std::string>> with_like(BatchOptions options
 }  // namespace
 
 void check_options(const BatchOptions& options) {
-    check_options(options.voxels);
-    if (options.format) check_format(*options.format, options.voxels, options.mesh);
+    // The plan knows whether the output is a folder, and checks again.
+    const Format format = options.format.value_or(format_of(options.output).value_or(Format::vdb));
+    const Options settled = options_for({.format = format}, options);
+    check_options(settled);
+    if (options.format) check_format(format, settled, options.mesh);
     const Options& voxels = options.voxels;
     if (!options.like.empty() && (voxels.resolution || voxels.voxel_size || voxels.bounds ||
                                   voxels.pad || voxels.tight || voxels.placement)) {
@@ -101,41 +120,28 @@ std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptio
     check_options(given);
     if (inputs.empty()) throw OptionError("no input; name a mesh file or a folder");
     const auto [options, like_files] = with_like(given);
-    const std::vector<Input> found = find_inputs(inputs, options.output, watcher, passed_over);
-    std::vector<Job> jobs = name_outputs(inputs, found, options);
-    if (!like_files.empty()) {
-        for (Job& job : jobs) job.placement = options.voxels.placement;
-        const DoomedFiles doomed(jobs, options);
+    Namer namer(inputs, options);
+    const std::vector<Input> found = find_inputs(
+        inputs, options.output, [&](const Input& input) { return namer.is_own_output(input); },
+        watcher, passed_over);
+    std::vector<Job> jobs = namer.jobs_for(found);
+    {
+        const writing::DoomedFiles doomed = doomed_by(jobs, options);
+        for (const Input& input : found) doomed.check_input(input.path);
         for (const std::string& file : like_files) doomed.check_input(file);
     }
-
-    std::vector<std::size_t> taken;
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
-        if (options.shard && !is_in_shard(found[index].below, *options.shard)) continue;
-        Job& job = jobs[index];
-        job.skip = options.skip_existing && job.error.empty() && is_newer_than(job, job.inputs) &&
-                   is_newer_than(job, like_files);
-        taken.push_back(index);
+    if (!like_files.empty()) {
+        for (Job& job : jobs) job.placement = options.voxels.placement;
     }
-    unskip_stale(jobs, taken, options.threads, watcher);
-    // A job is large, so there is no second list where all are to be run.
-    const bool runs_all = taken.size() == jobs.size() && std::ranges::all_of(jobs, is_to_run);
-    std::vector<Job> some;
-    for (const std::size_t index : taken) {
-        if (jobs[index].skip) remove_leftovers(jobs[index].output);  // No write will come to do it.
-        if (!runs_all && is_to_run(jobs[index]))
-            some.push_back({.output = jobs[index].output, .format = jobs[index].format});
+    if (options.shared_grid && jobs.size() > 1) share_grid(jobs, options, watcher);
+    if (options.shard) {
+        std::erase_if(jobs, [&, first = jobs.data()](const Job& job) {
+            return !is_in_shard(found[&job - first].below, *options.shard);
+        });
     }
-    const std::vector<Job>& to_run = runs_all ? jobs : some;
-    protect_references(to_run, found, options, watcher);
-
-    if (options.shared_grid && !to_run.empty() && jobs.size() > 1)
-        share_grid(jobs, options, watcher);
-    if (taken.size() == jobs.size()) return jobs;
-    std::vector<Job> shard;
-    shard.reserve(taken.size());
-    for (const std::size_t index : taken) shard.push_back(std::move(jobs[index]));
-    return shard;
+    if (options.skip_existing) skip_finished(jobs, options, watcher);
+    check_replaced_files(jobs, found, options, watcher);
+    return jobs;
 }
 
 }  // namespace voxelize

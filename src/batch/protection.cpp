@@ -1,13 +1,11 @@
 #include "batch/protection.hpp"
 
-#include <fmt/format.h>
-
 #include <charconv>
-#include <set>
 #include <voxelize/error.hpp>
 
 #include "batch/budget.hpp"
 #include "batch/crew.hpp"
+#include "batch/defaults.hpp"
 #include "batch/loading.hpp"
 #include "read/references.hpp"
 
@@ -34,72 +32,61 @@ std::optional<std::string> stem_of_layer(const fs::path& file, std::int32_t laye
     return number < layers ? std::optional(stem.substr(0, mark)) : std::nullopt;
 }
 
-/// The files that are there now under the names of the jobs' `png` layers.
-std::vector<std::string> existing_layers(std::span<const Job> jobs, const Options& options) {
-    std::map<std::string, std::set<std::string>> stems_by_folder;
-    Speller spelling;
-    for (const Job& job : jobs) {
-        if (job.format != Format::png || job.output.empty()) continue;
+/// The files that are there now under the names of `png` layers. It lists each folder once.
+class ExistingLayers {
+public:
+    explicit ExistingLayers(const Options& options) : options_(options) {}
+
+    void add_of(const Job& job, std::vector<fs::path>& files) {
         // A channel's layers are named as its file is in `raw`.
         for (const fs::path& file :
-             output_files(job.output, Format::raw, options.channels, false)) {
-            stems_by_folder[fs::path(spelling(file)).parent_path()].insert(file.stem());
+             output_files(job.output, Format::raw, options_.channels, false)) {
+            const std::vector<fs::path>& layers =
+                in_folder(fs::path(spelling_(file)).parent_path())[file.stem()];
+            for (const fs::path& layer : layers) files.push_back(file.parent_path() / layer);
         }
     }
-    std::vector<std::string> layers;
-    const std::int32_t count = stems_by_folder.empty() ? 0 : most_layers(options);
-    for (const auto& [folder, stems] : stems_by_folder) {
+
+private:
+    using ByStem = std::map<std::string, std::vector<fs::path>>;
+
+    ByStem& in_folder(const fs::path& folder) {
+        const auto [known, is_new] = folders_.try_emplace(folder);
+        if (!is_new) return known->second;
+        const std::int32_t count = most_layers(options_);
         std::error_code error;
         for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
              entry.increment(error)) {
             if (entry->path().extension() != ".png") continue;
-            const auto stem = stem_of_layer(entry->path(), count);
-            if (stem && stems.contains(*stem)) layers.push_back(entry->path());
+            if (const auto stem = stem_of_layer(entry->path(), count))
+                known->second[*stem].push_back(entry->path().filename());
         }
+        return known->second;
     }
-    return layers;
-}
+
+    const Options& options_;
+    Speller spelling_;
+    std::map<fs::path, ByStem> folders_;
+};
 
 }  // namespace
 
 std::vector<fs::path> files_of(const Job& job, const BatchOptions& options) {
     if (job.output.empty()) return {};
-    return output_files(job.output, job.format, options.voxels.channels, options.preview,
-                        options.voxels.mode);
+    const Options voxels = options_for(job, options);
+    return output_files(job.output, job.format, voxels.channels, options.preview, voxels.mode);
 }
 
-DoomedFiles::DoomedFiles(std::span<const Job> jobs, const BatchOptions& options) {
-    Speller spelling;
-    const auto add = [&](const std::string& file) {
-        if (const auto facts = facts_of(spelling(file))) names_.emplace(facts->id, file);
-    };
-    for (const Job& job : jobs) std::ranges::for_each(files_of(job, options), add);
-    std::ranges::for_each(existing_layers(jobs, options.voxels), add);
-}
-
-const std::string* DoomedFiles::name_of(const std::string& file) const {
-    const auto facts = empty() ? std::nullopt : facts_of(file);
-    const auto found = facts ? names_.find(facts->id) : names_.end();
-    return found == names_.end() ? nullptr : &found->second;
-}
-
-void DoomedFiles::check_input(const std::string& input) const {
-    if (const std::string* output = name_of(input)) {
-        throw OptionError(fmt::format(
-            "writing {} would overwrite the input {}; choose another output", *output, input));
+writing::DoomedFiles doomed_by(std::span<const Job> jobs, const BatchOptions& options) {
+    writing::DoomedFiles doomed;
+    ExistingLayers layers(options.voxels);
+    for (const Job& job : jobs) {
+        if (job.output.empty()) continue;
+        std::vector<fs::path> files = files_of(job, options);
+        if (job.format == Format::png) layers.add_of(job, files);
+        doomed.add(writing::EarlierWrite(job.output, job.format), files);
     }
-}
-
-void DoomedFiles::check_references(const std::string& input,
-                                   std::span<const fs::path> references) const {
-    for (const fs::path& file : references) {
-        if (const std::string* output = name_of(file)) {
-            throw OptionError(
-                fmt::format("writing {} would overwrite {}, which the input {} refers to; choose "
-                            "another output",
-                            *output, file.native(), input));
-        }
-    }
+    return doomed;
 }
 
 void find_references(std::span<const std::string> inputs, int threads, const BatchWatcher& watcher,

@@ -1,32 +1,16 @@
-// Keeps outputs from replacing an input, or a file that an input refers to.
+// The files that jobs would replace, and those that their inputs refer to.
 #pragma once
 
-#include <map>
 #include <voxelize/batch.hpp>
 
-#include "batch/files.hpp"
+#include "write/doomed.hpp"
 
 namespace voxelize::batch {
 
 /// Every file that the job writes, but for the layers of `png`.
 std::vector<std::filesystem::path> files_of(const Job& job, const BatchOptions& options);
 
-/// The files that are there now and that some jobs would replace. The checks throw `OptionError`.
-class DoomedFiles {
-public:
-    DoomedFiles(std::span<const Job> jobs, const BatchOptions& options);
-
-    [[nodiscard]] bool empty() const { return names_.empty(); }
-
-    void check_input(const std::string& input) const;
-    void check_references(const std::string& input,
-                          std::span<const std::filesystem::path> references) const;
-
-private:
-    [[nodiscard]] const std::string* name_of(const std::string& file) const;
-
-    std::map<FileId, std::string> names_;
-};
+writing::DoomedFiles doomed_by(std::span<const Job> jobs, const BatchOptions& options);
 
 using ReferenceSink = std::function<void(std::size_t, const std::vector<std::filesystem::path>&)>;
 

@@ -1,13 +1,13 @@
 // Each worker takes one job through reading, voxelizing and writing. They borrow a voxelizer only
 // for the middle stage, so the stages of different jobs overlap and no queue lies between them.
-#include <fmt/format.h>
-
 #include <set>
 #include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>
 
 #include "batch/budget.hpp"
 #include "batch/crew.hpp"
+#include "batch/defaults.hpp"
+#include "batch/fingerprint.hpp"
 #include "batch/gathering.hpp"
 #include "batch/loading.hpp"
 #include "batch/protection.hpp"
@@ -15,8 +15,9 @@
 #include "grid/fields.hpp"
 #include "mesh/move.hpp"
 #include "write/formats.hpp"
-#include "write/mesh_files.hpp"
+#include "write/segments.hpp"
 #include "write/staging.hpp"
+#include "write/write.hpp"
 
 namespace voxelize {
 namespace {
@@ -92,6 +93,7 @@ private:
             carry_out(job, alone, worker, report);
         });
         if (report.error.empty()) report.status = Status::ok;
+        report.error = advice_for(sizing_of(options_for(job, options_)), report.error);
         return report;
     }
 
@@ -104,9 +106,15 @@ private:
         }
 
         Budget::Reservation mesh_memory(meshes_, reading_bytes(job));
-        Mesh mesh =
+        Provenance provenance{.sizing = sizing_of(voxels),
+                              .fingerprint = fingerprint_of(job, options_)};
+        auto [mesh, side_files] =
             read(job, voxels, worker, crew_.threads_for(report.job, mesh_memory.load()), report);
+        provenance.fingerprint = with_side_files(provenance.fingerprint, side_files);
+        provenance.mesh_bounds = report.mesh_bounds;
         voxels = after_move(std::move(voxels), mesh.frame);
+        voxels.channels.color |=
+            colors_unasked(job.format, options_) && has_colors(mesh.appearance);
         mesh_memory.correct(mesh_bytes(mesh));
         report.placement = place_grid(*report.mesh_bounds, voxels);
         if (!fixes_dims(voxels)) {
@@ -134,19 +142,30 @@ private:
         // Waiting here keeps the voxelizer from making more grids than the writers have room for.
         grid_memory.emplace(grids_, writing_bytes(grid));
         mesh = {};
-        const Stopwatch meshing;
-        const std::optional<Mesh> extracted =
-            writing::mesh_to_write(grid, job.output,
-                                   {.format = job.format,
-                                    .progress = worker.enter(Stage::writing),
-                                    .mesh = options_.mesh,
-                                    .voxelizer = voxelizer.get()});
-        if (extracted) report.seconds.write = meshing.seconds();
+
+        const Stopwatch watch;
+        // Once is enough for all the writers of a folder.
+        if (!writing::has_open_staging(std::filesystem::path(job.output).parent_path()))
+            remove_leftovers(job.output);
+        const WriteOptions how{.format = job.format,
+                               .vdb_type = options_.vdb_type,
+                               .preview = options_.preview,
+                               .mesh = options_.mesh,
+                               .force = options_.force};
+        if (!writes_mesh(job)) voxelizer.reset();
+        const writing::GridWrite checked(grid, job.output, how, std::move(provenance));
+        const Progress progress = worker.enter(Stage::writing);
+        std::optional<Mesh> extracted;
+        if (checked.needs_mesh()) extracted = checked.extract(voxelizer.get(), Meter(progress));
         voxelizer.reset();
         mesh_memory.correct(extracted ? mesh_bytes(*extracted) : 0);
-
-        write(job, grid, extracted, *voxels.up, worker,
-              crew_.threads_for(report.job, grid_memory->load()), report);
+        const Written written =
+            checked.write(extracted ? &*extracted : nullptr,
+                          crew_.threads_for(report.job, grid_memory->load()), Meter(progress));
+        report.seconds.write = watch.seconds();
+        report.output = written.output;
+        report.companions.assign(written.companions.begin(), written.companions.end());
+        add_warnings(report, written.warnings);
     }
 
     void check_folder_once(const std::filesystem::path& output) {
@@ -156,26 +175,32 @@ private:
         writable_folders_.insert(output.parent_path());
     }
 
-    Mesh read(const Job& job, const Options& voxels, Crew::Worker& worker, int threads,
-              Report& report) const {
-        ReadOptions reading{.threads = threads,
+    Inputs read(const Job& job, const Options& voxels, Crew::Worker& worker, int threads,
+                Report& report) {
+        ReadOptions reading{.color = colors_unasked(job.format, options_),
+                            .threads = threads,
                             .progress = worker.enter(Stage::reading),
-                            .channels = appearance_for(voxels)};
+                            .channels = appearance_to_read(voxels),
+                            .cut_outs = cuts_by_alpha(voxels)};
         if (voxels.channels.label) {
             reading.label_by =
                 options_.label_by.value_or(options_.merge ? LabelBy::file : LabelBy::object);
         }
         const Stopwatch watch;
-        auto [mesh, piped_references] = read_inputs(job, reading, voxels);
-        if (!piped_references.empty()) {
-            DoomedFiles(jobs_, options_).check_references(subject_of(job), piped_references);
-        }
+        Inputs inputs = read_inputs(job, reading, voxels, listings_);
+        Mesh& mesh = inputs.mesh;
+        // The plan could not look into a pipe.
+        if (!inputs.side_files.empty() && has_pipe(job))
+            doomed_by(jobs_, options_).check_references(subject_of(job), inputs.side_files);
+        if (options_.merge && is_segmentation(job.format, options_))
+            std::ranges::transform(mesh.parts.names, mesh.parts.names.begin(),
+                                   writing::segment_name);
         add_warnings(report, mesh.warnings);
         report.triangles = mesh.triangle_count();
         report.mesh_bounds = mesh_bounds(mesh);
         report.transform = mesh.frame.transform;
         report.seconds.read = watch.seconds();
-        return std::move(mesh);
+        return inputs;
     }
 
     static Grid voxelize(Voxelizer& voxelizer, const Mesh& mesh, const Options& voxels,
@@ -200,7 +225,7 @@ private:
 
     /// Its extraction then needs the voxelizer too.
     [[nodiscard]] bool writes_mesh(const Job& job) const {
-        return options_.mesh || job.format == Format::stl || job.format == Format::glb;
+        return writing::row_of(job.format, options_.mesh).has(writing::trait::mesh);
     }
 
     static void describe(const Grid& grid, Report& report) {
@@ -215,32 +240,6 @@ private:
         add_warnings(report, grid.warnings());
     }
 
-    void write(const Job& job, const Grid& grid, const std::optional<Mesh>& extracted, UpAxis up,
-               Crew::Worker& worker, int threads, Report& report) const {
-        const Stopwatch watch;
-        // Once is enough for all the writers of a folder.
-        if (!writing::has_open_staging(std::filesystem::path(job.output).parent_path()))
-            remove_leftovers(job.output);
-        const Written written = writing::write_grid(grid, extracted, job.output,
-                                                    {.format = job.format,
-                                                     .vdb_type = options_.vdb_type,
-                                                     .up = up,
-                                                     .preview = options_.preview,
-                                                     .threads = threads,
-                                                     .progress = worker.enter(Stage::writing),
-                                                     .mesh = options_.mesh});
-        report.seconds.write = report.seconds.write.value_or(0) + watch.seconds();
-        report.output = written.output;
-        report.companions.assign(written.companions.begin(), written.companions.end());
-        add_warnings(report, written.warnings);
-        if (options_.format || format_of(job.output)) return;
-        const Warning unknown{"unknown_extension",
-                              fmt::format("the name {} gives no output format, so it was written "
-                                          "as vdb; give `format` to choose",
-                                          job.output)};
-        report.warnings.push_back(writing::wrong_extension(job.output).value_or(unknown));
-    }
-
     std::span<const Job> jobs_;
     const BatchOptions& options_;
     Crew crew_;
@@ -249,6 +248,7 @@ private:
     Budget grids_;
     Voxelizers voxelizers_;
     Gathering gathering_{voxelizers_};
+    reading::FolderListings listings_;
     std::mutex folders_mutex_;
     std::set<std::filesystem::path> writable_folders_;
 };
@@ -257,7 +257,7 @@ private:
 
 Report initial_report(const Job& job, const BatchOptions& options) {
     Report report{.status = job.skip ? Status::skipped : Status::failed,
-                  .mode = options.voxels.mode};
+                  .mode = options_for(job, options).mode};
     if (!job.inputs.empty()) report.input = job.inputs.front();
     if (!job.output.empty()) report.output = main_file(job.output, job.format);
     if (options.merge) report.merged = job.inputs;

@@ -10,8 +10,8 @@
 #include <unordered_set>
 #include <voxelize/error.hpp>
 
+#include "base/files.hpp"
 #include "batch/crew.hpp"
-#include "batch/files.hpp"
 #include "read/formats.hpp"
 
 namespace voxelize::batch {
@@ -28,8 +28,12 @@ std::string missing(const std::string& path) {
 
 class Search {
 public:
-    Search(const std::string& output, const BatchWatcher& watcher, PassedOver& passed_over)
-        : output_(facts_of(output)), watcher_(watcher), passed_over_(passed_over) {}
+    Search(const std::string& output, const IsOwnOutput& is_own_output, const BatchWatcher& watcher,
+           PassedOver& passed_over)
+        : output_(facts_of(output)),
+          is_own_output_(is_own_output),
+          watcher_(watcher),
+          passed_over_(passed_over) {}
 
     void add(const std::string& path) {
         const auto facts = facts_of(path);
@@ -128,6 +132,7 @@ private:
             passed_over_.unreadable_files += reading::is_unreadable_model(below) ? 1 : 0;
             return;
         }
+        if (is_own_output_(input)) return;
         if (!entry.is_regular_file(ignored)) {
             // Reading a pipe that nothing writes to would never end.
             input.error = facts_of(input.path)
@@ -148,6 +153,7 @@ private:
     }
 
     std::optional<FileFacts> output_;
+    const IsOwnOutput& is_own_output_;
     const BatchWatcher& watcher_;
     PassedOver& passed_over_;
     Ticker ticker_;
@@ -160,8 +166,9 @@ private:
 }  // namespace
 
 std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
-                               const BatchWatcher& watcher, PassedOver& passed_over) {
-    Search search(output, watcher, passed_over);
+                               const IsOwnOutput& is_own_output, const BatchWatcher& watcher,
+                               PassedOver& passed_over) {
+    Search search(output, is_own_output, watcher, passed_over);
     for (const std::string& path : asked) search.add(path);
     std::vector<Input> found = search.take();
     if (asked.size() > 1) {

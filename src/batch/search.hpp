@@ -12,8 +12,12 @@ struct Input {
     bool is_folder = false;  ///< Only with an error. It has no output.
 };
 
+/// Whether a file that was found in a folder is what an earlier run of the same command wrote.
+using IsOwnOutput = std::function<bool(const Input&)>;
+
 /// In the order asked for, and by name within a folder. A file that is named twice comes once.
 std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
-                               const BatchWatcher& watcher, PassedOver& passed_over);
+                               const IsOwnOutput& is_own_output, const BatchWatcher& watcher,
+                               PassedOver& passed_over);
 
 }  // namespace voxelize::batch

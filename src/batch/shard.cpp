@@ -5,14 +5,10 @@
 #include <charconv>
 #include <voxelize/error.hpp>
 
+#include "base/fnv.hpp"
+
 namespace voxelize {
 namespace {
-
-std::uint64_t fnv1a(std::string_view bytes) {
-    std::uint64_t hash = 0xCBF2'9CE4'8422'2325;
-    for (const char byte : bytes) hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x100'0000'01B3;
-    return hash;
-}
 
 bool parse_whole(std::string_view text, std::uint64_t& number) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);

@@ -4,9 +4,11 @@
 
 #include <voxelize/error.hpp>
 
+#include "base/files.hpp"
 #include "batch/crew.hpp"
-#include "batch/files.hpp"
+#include "batch/defaults.hpp"
 #include "batch/loading.hpp"
+#include "mesh/merge.hpp"
 #include "read/encoding.hpp"
 
 namespace voxelize::batch {
@@ -27,14 +29,17 @@ std::optional<Bounds> measure(std::span<Job> jobs, const BatchOptions& options,
     Crew crew(jobs.size(), options.threads, Stage::measuring);
     Attempts attempts(crew.size());
     Budget memory(memory_budget());
+    reading::FolderListings listings;
     const auto task = [&](std::size_t file, Crew::Worker& worker) -> Crew::Delivery {
         Job& job = jobs[file];
         Bounds bounds;
         const auto read = [&](bool /*alone*/) {
             const Budget::Reservation held(memory, reading_bytes(job));
             const ReadOptions reading{.threads = crew.threads_for(file, held.load()),
-                                      .progress = worker.enter(Stage::measuring)};
-            bounds = mesh_bounds(read_inputs(job, reading, options_for(job, options)).mesh);
+                                      .progress = worker.enter(Stage::measuring),
+                                      .cut_outs = false};
+            bounds =
+                mesh_bounds(read_inputs(job, reading, options_for(job, options), listings).mesh);
         };
         if (job.error.empty()) job.error = attempts.error_of(job, read);
         return [&all, &job, bounds] {
@@ -45,20 +50,23 @@ std::optional<Bounds> measure(std::span<Job> jobs, const BatchOptions& options,
     return all;
 }
 
-/// That of the first 3MF file that can be read.
-std::optional<double> first_unit(std::span<const Job> jobs, const BatchOptions& options,
-                                 const BatchWatcher& watcher) {
+/// That of the first file that states one, and can be read.
+std::optional<StatedFrame> first_frame(std::span<const Job> jobs, const BatchOptions& options,
+                                       const BatchWatcher& watcher) {
     const ReadOptions reading{
-        .threads = options.threads, .progress = [&](double share) {
-            return !watcher || watcher({Stage::measuring, share, 0, jobs.size()});
-        }};
+        .threads = options.threads,
+        .progress =
+            [&](double share) {
+                return !watcher || watcher({Stage::measuring, share, 0, jobs.size()});
+            },
+        .cut_outs = false};
     for (const Job& job : jobs) {
         const std::filesystem::path file = job.inputs.front();
-        const bool is_3mf = reading::is_keyword(file.extension().native(), ".3mf");
-        if (!is_3mf || !facts_of(file).value_or(FileFacts{}).is_regular) continue;
+        const bool may_state =
+            reading::is_any_keyword(file.extension().native(), ".3mf .gltf .glb .dae .fbx");
+        if (!may_state || !facts_of(file).value_or(FileFacts{}).is_regular) continue;
         try {
-            const MeshFrame frame = read_mesh(file, reading).frame;
-            if (frame.is_to_scale) return frame.millimetres_per_unit;
+            if (const auto frame = stated_frame(read_mesh(file, reading).frame)) return frame;
         } catch (const InputError&) {
             continue;  // Its own job reports it.
         } catch (const LimitError&) {
@@ -71,19 +79,21 @@ std::optional<double> first_unit(std::span<const Job> jobs, const BatchOptions& 
 }  // namespace
 
 void share_grid(std::span<Job> jobs, const BatchOptions& options, const BatchWatcher& watcher) {
-    if (!options.voxels.move.units) {
-        const std::optional<double> unit = first_unit(jobs, options, watcher);
-        for (Job& job : jobs) job.millimetres_per_unit = unit;
+    if (const std::optional<StatedFrame> frame = first_frame(jobs, options, watcher)) {
+        for (Job& job : jobs) {
+            job.millimetres_per_unit = frame->millimetres_per_unit;
+            job.up = frame->up;
+        }
     }
     if (options.voxels.bounds || options.voxels.placement) return;
     const auto bounds = measure(jobs, options, watcher);
     if (!bounds) return;
     try {
-        const Placement shared = place_grid(*bounds, options.voxels);
+        const Placement shared = place_grid(*bounds, options_for(jobs.front(), options));
         for (Job& job : jobs) job.placement = shared;
     } catch (const Error& error) {
         for (Job& job : jobs) {
-            if (job.skip || !job.error.empty()) continue;
+            if (!job.error.empty()) continue;
             job.error = fmt::format("{}: with `shared_grid`, {}", subject_of(job), error.what());
         }
     }

@@ -1,4 +1,4 @@
-// One grid, and one unit, for all of a batch's jobs.
+// One grid, one unit and one up axis for all of a batch's jobs.
 #pragma once
 
 #include <voxelize/batch.hpp>

@@ -101,7 +101,8 @@ std::string summary_lines(const Report& report, double seconds) {
     if (report.status == Status::failed) return {};
     const std::string input = printable(subject_of(report));
     if (report.status == Status::skipped) {
-        return fmt::format("{}: skipped, since {} is newer\n", input, printable(report.output));
+        return fmt::format("{}: skipped, since {} is up to date\n", input,
+                           printable(report.output));
     }
     std::string lines = row("input", input + ", " + counted(*report.triangles, "triangle"));
     lines += row("grid", grid_text(*report.placement));

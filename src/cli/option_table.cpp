@@ -100,6 +100,11 @@ Matrix4 parse_matrix(Text text) {
     return matrix;
 }
 
+void set_channels(Settings& settings, Text text) {
+    settings.batch.adds_channels = false;
+    settings.batch.voxels.channels = text == "off" ? Channels{} : parse_channels(text);
+}
+
 void set_label_values(Settings& settings, Text text) {
     const auto count = static_cast<std::size_t>(std::ranges::count(text, ',')) + 1;
     settings.batch.voxels.label_values =
@@ -131,13 +136,15 @@ std::vector<OptionRow> output_rows() {
          [](Settings& s, Text v) { s.batch.vdb_type = parse_vdb_type(v); }},
         {"--preview", "", "Also write a shaded picture, <output>.png.",
          [](Settings& s, Text) { s.batch.preview = true; }},
+        {"--force", "", "Also replace files that voxelize did not write, but never an input.",
+         [](Settings& s, Text) { s.batch.force = true; }},
     };
 }
 
 std::vector<OptionRow> mesh_rows() {
     return {
         {"--units", "mm|cm|m|in",
-         "Convert a file that states its unit. Others are taken to be in it.",
+         "The unit of a file that states none. Others are converted to it.",
          [](Settings& s, Text v) { s.batch.voxels.move.units = parse_length_unit(v); }},
         {"--up", "y|z", "The input's up axis. [the file's; z for STL, 3MF and 3DS, else y]",
          [](Settings& s, Text v) { s.batch.voxels.up = parse_up_axis(v); }},
@@ -180,14 +187,18 @@ std::vector<OptionRow> grid_rows() {
 }
 
 std::string mode_help() {
-    std::string help = "Which voxels are set. [surface]";
+    std::string help =
+        "Which voxels are set. [surface; filled for a closed mesh, or sdf if it is smooth; solid "
+        "for a segmentation]";
     for (const ModeRow& row : mode_table) help += fmt::format("\n  {:14}{}", row.name, row.summary);
     return help;
 }
 
 std::string channels_help() {
-    return fmt::format("More values for each voxel: {}.",
-                       fmt::join(names_of(fields_in(every_channel())), ", "));
+    return fmt::format(
+        "More values for each voxel: {}; or off. [colours in vox and glb; labels in a merged "
+        "segmentation]",
+        fmt::join(names_of(fields_in(every_channel())), ", "));
 }
 
 std::vector<OptionRow> voxel_rows() {
@@ -210,16 +221,15 @@ std::vector<OptionRow> voxel_rows() {
         {"--invert", "", "Swap inside and outside within the grid.",
          [](Settings& s, Text) { s.batch.voxels.invert = true; }},
         {"--alpha-cutoff", "auto|off|T",
-         "In the surface modes, leave out what has less alpha than T, or than its material asks. "
-         "[off]",
+         "In the surface modes and filled, leave out what has less alpha than T, or than its "
+         "material asks. [auto]",
          [](Settings& s, Text v) { s.batch.voxels.alpha_cutoff = parse_alpha_cutoff(v); }},
-        {"--channels", "A,B", channels_help(),
-         [](Settings& s, Text v) { s.batch.voxels.channels = parse_channels(v); }},
+        {"--channels", "A,B", channels_help(), set_channels},
         {"--label-by", "NAME",
          "What a label stands for: file, object or material. [file with --merge, else object]",
          [](Settings& s, Text v) { s.batch.label_by = parse_label_by(v); }},
         {"--label-priority", "NAME",
-         "The part that labels a voxel that several hold: last, first or smallest. [last]",
+         "The part that labels a voxel that several hold: last, first or smallest. [smallest]",
          [](Settings& s, Text v) { s.batch.voxels.label_priority = parse_label_priority(v); }},
         {"--label-values", "A,B,...", "Each part's label. It adds the label channel. [1,2,...]",
          set_label_values},
@@ -232,7 +242,7 @@ std::vector<OptionRow> batch_rows() {
          [](Settings& s, Text) { s.batch.merge = true; }},
         {"--shared-grid", "", "One output each, all on the grid that fits every input.",
          [](Settings& s, Text) { s.batch.shared_grid = true; }},
-        {"--skip-existing", "", "Skip an input whose output is newer. Options are not compared.",
+        {"--skip-existing", "", "Skip an output that was made from the same inputs and options.",
          [](Settings& s, Text) { s.batch.skip_existing = true; }},
         {"--shard", "I/N", "Take part I of N of the inputs, counted from 0.",
          [](Settings& s, Text v) { s.batch.shard = parse_shard(v); }},

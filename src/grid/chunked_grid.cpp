@@ -63,10 +63,7 @@ void ChunkedGrid::move_into(std::shared_ptr<Backend> owner, std::shared_ptr<void
     storage_ = std::move(storage);
 }
 
-Grid ChunkedGrid::to_grid(std::vector<Chunk> chunks) const {
-    const Grid grid = assemble(header, std::move(chunks));
-    return parts.empty() ? grid : paint_labels(header, grid, parts, label_priority);
-}
+Grid ChunkedGrid::take_grid() { return assemble(header, take_chunks()); }
 
 void check_result_fits(const ResultSize& size, const Index3& dims) {
     // Asking the system takes longer than a small run does.

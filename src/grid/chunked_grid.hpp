@@ -3,7 +3,7 @@
 #pragma once
 
 #include "grid/chunk.hpp"
-#include "grid/labels.hpp"
+#include "grid/grid_data.hpp"
 
 namespace voxelize {
 
@@ -44,12 +44,10 @@ public:
     void move_into(std::shared_ptr<Backend> owner, std::shared_ptr<void> storage,
                    const std::function<void*(const void* array, u64 bytes)>& place);
 
-    /// The grid of chunks that are in host memory.
-    [[nodiscard]] Grid to_grid(std::vector<Chunk> chunks) const;
+    /// Takes chunks that are in host memory.
+    [[nodiscard]] Grid take_grid();
 
     GridData header;
-    std::vector<PartSolids> parts;
-    LabelPriority label_priority = LabelPriority::last;
 
 private:
     std::shared_ptr<Backend> backend_, host_;

@@ -22,12 +22,10 @@ Grid DeviceGrid::download() const {
     const ChunkedGrid& result = *result_;
     Grid grid(nullptr);
     const auto fetch = [&] {
-        grid = voxelize::download(result.header, result.chunks(), result.backend());
-        if (!result.parts.empty())
-            grid = paint_labels(result.header, grid, result.parts, result.label_priority);
+        grid = finish_grid(voxelize::download(result.header, result.chunks(), result.backend()));
     };
     constexpr const char* too_large =
-        "the result does not fit in this machine's memory; use a lower resolution";
+        "the result does not fit in this machine's memory; use a lower `resolution`";
     u64 bytes = 0;
     for (const Chunk& chunk : result.chunks()) bytes += assembled_bytes(chunk);
     const auto needed = static_cast<double>(bytes);
@@ -39,7 +37,7 @@ Grid DeviceGrid::download() const {
     } catch (const std::bad_alloc&) {
         throw LimitError(too_large);
     }
-    return finish_grid(grid);
+    return grid;
 }
 
 }  // namespace voxelize

@@ -136,13 +136,24 @@ constexpr Channels appearance_for(Channels channels, bool cuts = false) {
     return needed;
 }
 
+constexpr bool heeds_alpha(Mode mode) { return is_surface(mode) || mode == Mode::filled; }
+
+inline bool cuts_by_alpha(const Options& options) {
+    return options.alpha_cutoff != 0 && heeds_alpha(options.mode);
+}
+
 inline Channels appearance_for(const Options& options) {
-    return appearance_for(options.channels, options.alpha_cutoff != 0);
+    return appearance_for(options.channels, cuts_by_alpha(options));
+}
+
+/// What a file must be read with. The cut-outs of `auto_cutoff` come unasked.
+inline Channels appearance_to_read(const Options& options) {
+    return appearance_for(options.channels, options.alpha_cutoff > 0);
 }
 
 /// Whether a run goes through `kernels/shade`.
 inline bool is_shaded(const Options& options) {
-    return options.channels.any() || options.alpha_cutoff != 0;
+    return options.channels.any() || cuts_by_alpha(options);
 }
 
 constexpr Channels every_channel() {

@@ -4,13 +4,10 @@
 
 #include <numeric>
 
+#include "grid/labels.hpp"
 #include "mesh/transform.hpp"
 
 namespace voxelize {
-
-struct GridAccess {
-    static GridData& data_of(Grid& grid) { return const_cast<GridData&>(*grid.data_); }
-};
 
 namespace {
 
@@ -43,10 +40,11 @@ void warn_of_empty_labels(GridData& grid) {
     if (empty > most_named) names += fmt::format(" and {} more", empty - most_named);
     grid.warnings.push_back(
         {"empty_label",
-         fmt::format(
-             "no voxel has label {}: another part covers it, it is thinner than a voxel, or "
-             "it lies outside the grid; try `label_priority=smallest`, or smaller voxels",
-             names)});
+         advice_for(grid.provenance.sizing,
+                    fmt::format("no voxel has label {}: another part covers it, it is thinner than "
+                                "a voxel, or it lies outside the grid; try another "
+                                "`label_priority`, or a higher `resolution`",
+                                names))});
 }
 
 }  // namespace
@@ -79,7 +77,10 @@ void within_host_memory(const std::function<void()>& work) {
 }
 
 Grid finish_grid(Grid fresh) {
-    GridData& grid = GridAccess::data_of(fresh);
+    if (const std::shared_ptr<const PartPaint> paint = GridAccess::data_of(fresh).paint)
+        fresh = paint_labels(fresh, *paint);
+    GridData& grid = GridAccess::data_of_fresh(fresh);
+    if (!is_level_set(grid.mode)) grid.paint = nullptr;
     if (grid.placement.is_turned()) turn_normals(grid);
     if (grid.channels.label) {
         number_labels(grid);

@@ -5,14 +5,12 @@
 
 namespace voxelize {
 
-/// Turns normals from the grid's axes to the world's, and numbers the labels. Nothing else may
-/// share the data of `fresh`.
+/// Turns normals from the grid's axes to the world's, and paints and numbers the labels. Nothing
+/// else may share the data of `fresh`.
 Grid finish_grid(Grid fresh);
 
 /// The same, from chunks in host memory, which it takes.
-inline Grid finish_grid(ChunkedGrid& result) {
-    return finish_grid(result.to_grid(result.take_chunks()));
-}
+inline Grid finish_grid(ChunkedGrid& result) { return finish_grid(result.take_grid()); }
 
 /// Runs `work`, and throws `LimitError` in place of `std::bad_alloc`.
 void within_host_memory(const std::function<void()>& work);

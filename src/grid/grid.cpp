@@ -185,6 +185,23 @@ Voxel voxel_by(const GridData& grid, Pick pick) {
 
 }  // namespace
 
+GridData GridData::header() const {
+    return {.placement = placement,
+            .mode = mode,
+            .channels = channels,
+            .background = background,
+            .voxel_count = voxel_count,
+            .triangles_processed = triangles_processed,
+            .warnings = warnings,
+            .label_names = label_names,
+            .transform = transform,
+            .up = up,
+            .label_values = label_values,
+            .label_voxels = label_voxels,
+            .paint = paint,
+            .provenance = provenance};
+}
+
 Grid::Grid(std::shared_ptr<const GridData> data) : data_(std::move(data)) {}
 
 const Placement& Grid::placement() const { return data_->placement; }
@@ -198,7 +215,10 @@ const std::vector<std::string>& Grid::label_names() const { return data_->label_
 const std::vector<std::uint16_t>& Grid::label_values() const { return data_->label_values; }
 const std::vector<std::uint64_t>& Grid::label_voxels() const { return data_->label_voxels; }
 const Matrix4& Grid::transform() const { return data_->transform; }
-std::optional<double> Grid::millimetres_per_unit() const { return data_->millimetres_per_unit; }
+std::optional<double> Grid::millimetres_per_unit() const {
+    return data_->placement.millimetres_per_unit;
+}
+UpAxis Grid::up() const { return data_->up; }
 std::span<const Brick> Grid::bricks() const { return data_->bricks; }
 std::span<const FullBox> Grid::full_boxes() const { return data_->full_boxes; }
 std::span<const float> Grid::values() const { return elements_of<float>(*data_, FieldId::values); }

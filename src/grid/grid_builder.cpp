@@ -127,7 +127,8 @@ void GridBuilder::add_chunk(const Chunk& chunk, const FetchField& fetch) {
                              fields_at(chunk, slot));
     });
 
-    const u16 run_label = grid_.channels.label && !is_level_set(grid_.mode) ? 1 : 0;
+    // With several parts, 0 leaves the label to their paint.
+    const u16 run_label = grid_.channels.label && !is_level_set(grid_.mode) && !grid_.paint ? 1 : 0;
     const u64 first_brick = grid_.bricks.size();
     const u64 first_value = value_count_;
     u32 kept = 0;

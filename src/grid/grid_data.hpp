@@ -6,10 +6,22 @@
 #include "base/large_array.hpp"
 #include "grid/fields.hpp"
 #include "grid/mode_table.hpp"
+#include "grid/sizing.hpp"
 
 namespace voxelize {
 
 inline constexpr Color white{255, 255, 255};
+
+struct PartPaint;
+
+/// What a writer must know of the run that made a grid.
+struct Provenance {
+    std::vector<std::string> files{};     ///< As in `MeshFrame`.
+    std::optional<Bounds> mesh_bounds{};  ///< If the run measured them.
+    Sizing sizing = Sizing::resolution;
+    bool has_default_mode = false;
+    std::uint64_t fingerprint = 0;  ///< Of a batch's inputs and options, or 0.
+};
 
 struct GridData {
     Placement placement{};
@@ -26,9 +38,22 @@ struct GridData {
     PerField<LargeArray<std::byte>> fields{};
 
     Matrix4 transform = identity_matrix;
-    std::optional<double> millimetres_per_unit{};
+    UpAxis up = UpAxis::y;
     std::vector<std::uint16_t> label_values{};
     std::vector<std::uint64_t> label_voxels{};
+    /// A level set keeps it, since it has labels of its own only in its band.
+    std::shared_ptr<const PartPaint> paint{};
+    Provenance provenance{};
+
+    /// All of it but its bricks, boxes and fields.
+    [[nodiscard]] GridData header() const;
+};
+
+struct GridAccess {
+    static const GridData& data_of(const Grid& grid) { return *grid.data_; }
+
+    /// For a grid that nothing else shares yet.
+    static GridData& data_of_fresh(Grid& grid) { return const_cast<GridData&>(*grid.data_); }
 };
 
 }  // namespace voxelize

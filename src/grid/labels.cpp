@@ -69,8 +69,9 @@ std::vector<i64> ranks_of(std::span<const Piece> paint, Point dims, LabelPriorit
 /// One column of bricks, opened up so that paint can land anywhere in it.
 class Column {
 public:
-    Column(const Grid& grid, GridBuilder& builder)
+    Column(const Grid& grid, const PartPaint& paint, GridBuilder& builder)
         : grid_(grid),
+          paint_(paint),
           builder_(builder),
           cells_(static_cast<std::size_t>(grid.dims()[2] + 7) / 8),
           fields_(fields_in(grid.mode(), grid.channels())) {
@@ -90,6 +91,7 @@ public:
             });
         }
         Index3 origin{pieces[0].origin[0], pieces[0].origin[1], 0};
+        label_the_rest(origin);
         for (Cell& cell : cells_) {
             if (cell.is_there) close(cell, origin);
             cell = {};
@@ -115,20 +117,59 @@ private:
                      [&](unsigned bit) { (*cell.labels)[bit] = grid_.labels()[index++]; });
     }
 
+    [[nodiscard]] bool has_set_voxels(const Cell& cell) const {
+        return cell.partial != nullptr || (cell.is_there && !is_level_set(grid_.mode()));
+    }
+
+    Labels& labels_of(Cell& cell) {
+        if (cell.labels == nullptr) {
+            cell.labels = &mixed_.emplace_back();
+            cell.labels->fill(cell.label);
+        }
+        return *cell.labels;
+    }
+
     void paint(Cell& cell, const Piece& piece) {
-        const bool has_set_voxels =
-            cell.partial != nullptr || (cell.is_there && !is_level_set(grid_.mode()));
-        if (!has_set_voxels) return;
+        if (!has_set_voxels(cell)) return;
         if (piece.partial == nullptr) {
             cell.label = piece.label;
             cell.labels = nullptr;
             return;
         }
-        if (cell.labels == nullptr) {
-            cell.labels = &mixed_.emplace_back();
-            cell.labels->fill(cell.label);
+        Labels& labels = labels_of(cell);
+        for_each_bit(piece.partial->set, [&](unsigned bit) { labels[bit] = piece.label; });
+    }
+
+    [[nodiscard]] BrickMask unlabelled_in(const Cell& cell, const Index3& origin) const {
+        if (!has_set_voxels(cell) || (cell.labels == nullptr && cell.label != 0)) return {};
+        const BrickMask set =
+            cell.partial != nullptr ? cell.partial->set : mask_within(origin, grid_.dims());
+        if (cell.labels == nullptr) return set;
+        BrickMask rest{};
+        for_each_bit(set, [&](unsigned bit) {
+            if ((*cell.labels)[bit] == 0) rest[bit / 64] |= u64{1} << bit % 64;
+        });
+        return rest;
+    }
+
+    void label_the_rest(Index3 origin) {
+        std::vector<Index3> origins;
+        std::vector<BrickMask> masks;
+        for (const Cell& cell : cells_) {
+            if (const BrickMask rest = unlabelled_in(cell, origin); !is_empty(rest)) {
+                origins.push_back(origin);
+                masks.push_back(rest);
+            }
+            origin[2] += 8;
         }
-        for_each_bit(piece.partial->set, [&](unsigned bit) { (*cell.labels)[bit] = piece.label; });
+        if (origins.empty()) return;
+        if (!nearest_part_) nearest_part_ = paint_.prepare_search();
+        const std::vector<u16> found = nearest_part_(origins, masks);
+        auto next = found.begin();
+        for (std::size_t i = 0; i < origins.size(); ++i) {
+            Labels& labels = labels_of(cells_[static_cast<std::size_t>(origins[i][2] / 8)]);
+            for_each_bit(masks[i], [&](unsigned bit) { labels[bit] = *next++; });
+        }
     }
 
     void close(const Cell& cell, const Index3& origin) {
@@ -153,6 +194,8 @@ private:
     }
 
     const Grid& grid_;
+    const PartPaint& paint_;
+    NearestPart nearest_part_;
     GridBuilder& builder_;
     std::vector<Cell> cells_;
     std::deque<Labels> mixed_;
@@ -164,12 +207,11 @@ private:
 
 }  // namespace
 
-Grid paint_labels(const GridData& header, const Grid& grid, const std::vector<PartSolids>& parts,
-                  LabelPriority priority) {
+Grid paint_labels(const Grid& grid, const PartPaint& paint) {
     const Point dims = to_point(grid.dims());
     std::vector<Piece> pieces;
-    for (const PartSolids& some : parts) add_paint(some, dims, pieces);
-    const std::vector<i64> ranks = ranks_of(pieces, dims, priority);
+    for (const PartSolids& some : paint.solids) add_paint(some, dims, pieces);
+    const std::vector<i64> ranks = ranks_of(pieces, dims, paint.priority);
     for_each_piece(grid, [&](const Piece& piece) { pieces.push_back(piece); });
     const auto column_of = [](const Piece& piece) {
         return std::pair(piece.origin[0], piece.origin[1]);
@@ -180,8 +222,9 @@ Grid paint_labels(const GridData& header, const Grid& grid, const std::vector<Pa
     tbb::parallel_sort(pieces,
                        [&](const Piece& a, const Piece& b) { return order_of(a) < order_of(b); });
 
-    GridBuilder builder(header, grid.bricks().size(), grid.labels().size());
-    Column column(grid, builder);
+    GridBuilder builder(GridAccess::data_of(grid).header(), grid.bricks().size(),
+                        grid.labels().size());
+    Column column(grid, paint, builder);
     for (auto begin = pieces.begin(); begin != pieces.end();) {
         const auto end = std::find_if(begin, pieces.end(), [&](const Piece& piece) {
             return column_of(piece) != column_of(*begin);

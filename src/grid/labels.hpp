@@ -22,8 +22,19 @@ struct PartSolids {
     Grid solids;
 };
 
-/// `grid`, whose `header` is given, with each set voxel that parts hold labelled by one of them.
-Grid paint_labels(const GridData& header, const Grid& grid, const std::vector<PartSolids>& parts,
-                  LabelPriority priority);
+/// Takes bricks in the order of their keys, and gives a label for each voxel of their masks.
+using NearestPart = std::function<std::vector<std::uint16_t>(std::span<const Index3> origins,
+                                                             std::span<const BrickMask> masks)>;
+
+struct PartPaint {
+    std::vector<PartSolids> solids;
+    LabelPriority priority;
+    /// Called only if some voxel needs it, since most grids have none.
+    std::function<NearestPart()> prepare_search;
+};
+
+/// `grid`, with each set voxel that parts hold labelled by one of them. Any other keeps its label,
+/// or if that is 0 takes the nearest part's.
+Grid paint_labels(const Grid& grid, const PartPaint& paint);
 
 }  // namespace voxelize

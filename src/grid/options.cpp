@@ -9,6 +9,7 @@
 #include <voxelize/options.hpp>
 
 #include "base/names.hpp"
+#include "grid/fields.hpp"
 #include "grid/mode_table.hpp"
 #include "grid/placement.hpp"
 #include "mesh/move.hpp"
@@ -114,8 +115,8 @@ void check_options(const Options& options) {
     require(options.alpha_cutoff == auto_cutoff ||
                 (options.alpha_cutoff >= 0 && options.alpha_cutoff <= 1),
             "`alpha_cutoff` must be auto, off, or a number from 0 to 1");
-    require(options.alpha_cutoff == 0 || is_surface(options.mode),
-            "`alpha_cutoff` needs `mode` surface, conservative or thin");
+    require(options.alpha_cutoff <= 0 || heeds_alpha(options.mode),
+            "a number for `alpha_cutoff` needs `mode` surface, conservative, thin or filled");
     check_move(options.move);
     check_label_values(options);
     check_reshaping(options);
@@ -124,6 +125,8 @@ void check_options(const Options& options) {
         check_dims(options.placement->dims);
         check_sides(options.placement->voxel_size);
         require(are_finite(options.placement->origin), "the grid's origin must be finite");
+        const double unit = options.placement->millimetres_per_unit.value_or(1);
+        require(std::isnormal(unit) && unit > 0, "the grid's unit must be a length above 0");
     } else {
         check_fitting(options);
     }

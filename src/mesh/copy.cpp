@@ -62,7 +62,10 @@ Mesh copy_mesh(const MeshView& view, MeshExtras extras) {
         check_parts(*view.parts, mesh.triangle_count());
         mesh.parts = *view.parts;
     }
-    if (view.parts != nullptr) mesh.parts.file_starts = view.parts->file_starts;
+    if (view.parts != nullptr) {
+        mesh.parts.file_starts = view.parts->file_starts;
+        mesh.parts.file_names = view.parts->file_names;
+    }
     if (view.frame != nullptr) mesh.frame = *view.frame;
     mesh.cut_bodies.assign(view.cut_bodies.begin(), view.cut_bodies.end());
     return mesh;

@@ -1,5 +1,8 @@
 #include "mesh/merge.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "mesh/move.hpp"
 
 namespace voxelize {
@@ -17,11 +20,6 @@ bool are_in_other_spaces(const MeshFrame& a, const MeshFrame& b, const Options& 
 /// What makes the run's own move, which goes by the first frame, right for another mesh too.
 Transform alignment(const MeshFrame& own, const MeshFrame& first, const Options& options) {
     Transform all = are_in_other_spaces(own, first, options) ? other_patient_space : Transform{};
-    if (options.move.units) {
-        const double unstated = millimetres_in(*options.move.units);
-        all = all * scaling(own.millimetres_per_unit.value_or(unstated) /
-                            first.millimetres_per_unit.value_or(unstated));
-    }
     if (options.move.to_up && !options.up) {
         all = turning_up(own.up.value_or(UpAxis::y), first.up.value_or(UpAxis::y)) * all;
     }
@@ -30,26 +28,43 @@ Transform alignment(const MeshFrame& own, const MeshFrame& first, const Options&
 
 }  // namespace
 
+std::optional<StatedFrame> stated_frame(const MeshFrame& frame) {
+    if (!frame.millimetres_per_unit) return std::nullopt;
+    return StatedFrame{*frame.millimetres_per_unit, frame.up.value_or(UpAxis::y)};
+}
+
+void Merger::bring_to_common_frame(Mesh& mesh, const StatedFrame& own) {
+    if (!common_) common_ = own;
+    const double unit = wanted_unit(options_).value_or(common_->millimetres_per_unit);
+    const UpAxis up = options_.up || options_.move.to_up ? own.up : common_->up;
+    transform_mesh(mesh, turning_up(own.up, up) * scaling(own.millimetres_per_unit / unit));
+    mesh.frame.millimetres_per_unit = unit;
+    mesh.frame.up = up;
+}
+
 void Merger::add(Mesh mesh) {
-    if (mesh.parts.file_starts.empty()) mesh.parts.file_starts = {0};
-    if (mesh.frame.is_to_scale && !options_.move.units) {
-        if (!first_unit_to_scale_) first_unit_to_scale_ = mesh.frame.millimetres_per_unit;
-        if (first_unit_to_scale_) bring_to_unit(mesh, *first_unit_to_scale_);
+    if (mesh.parts.file_starts.empty()) {
+        mesh.parts.file_starts = {0};
+        mesh.parts.file_names = {mesh.frame.files.empty() ? "" : mesh.frame.files.front()};
     }
-    if (is_empty_) {
+    const std::optional<StatedFrame> stated = stated_frame(mesh.frame);
+    if (stated) bring_to_common_frame(mesh, *stated);
+    if (std::exchange(is_empty_, false)) {
         all_ = std::move(mesh);
-        is_empty_ = false;
         return;
     }
     transform_mesh(mesh, alignment(mesh.frame, all_.frame, options_));
+    if (stated) {
+        all_.frame.millimetres_per_unit = mesh.frame.millimetres_per_unit;
+        if (!options_.move.to_up) all_.frame.up = mesh.frame.up;
+    }
     append_mesh(all_, std::move(mesh));
 }
 
-void bring_to_unit(Mesh& mesh, double millimetres_per_unit) {
-    std::optional<double>& own = mesh.frame.millimetres_per_unit;
-    if (!mesh.frame.is_to_scale || !own) return;
-    transform_mesh(mesh, scaling(*own / millimetres_per_unit));
-    own = millimetres_per_unit;
+bool has_named_files(const Parts* parts) {
+    return parts != nullptr && parts->file_starts.size() > 1 &&
+           parts->file_names.size() == parts->file_starts.size() &&
+           std::ranges::none_of(parts->file_names, &std::string::empty);
 }
 
 Mesh merge_meshes(std::vector<Mesh> meshes, const Options& options) {

@@ -68,6 +68,7 @@ void append_appearance(Appearance& to, std::size_t had, Appearance& from, std::s
 void append_parts(Parts& to, std::size_t had, Parts& from, std::size_t added) {
     for (const std::uint32_t start : from.file_starts)
         to.file_starts.push_back(start + static_cast<std::uint32_t>(had));
+    append(to.file_names, from.file_names);
     if (to.names.empty() && from.names.empty()) return;
     if (to.names.empty() && had > 0) to.names.emplace_back();
     if (from.names.empty() && added > 0) from.names.emplace_back();
@@ -108,6 +109,7 @@ void append_mesh(Mesh& mesh, Mesh other) {
     append(mesh.positions, other.positions);
     append(mesh.indices, other.indices);
     append(mesh.warnings, other.warnings);
+    append(mesh.frame.files, other.frame.files);
 }
 
 }  // namespace voxelize

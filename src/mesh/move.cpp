@@ -6,6 +6,7 @@
 #include <voxelize/error.hpp>
 
 #include "mesh/appearance.hpp"
+#include "mesh/units.hpp"
 
 namespace voxelize {
 namespace {
@@ -79,8 +80,12 @@ void check_move(const MoveOptions& move) {
 }
 
 double millimetres_in(LengthUnit unit) {
-    constexpr std::array millimetres{1.0, 10.0, 1000.0, 25.4};
-    return millimetres.at(static_cast<std::size_t>(unit));
+    return unit_table.at(static_cast<std::size_t>(unit)).millimetres;
+}
+
+std::optional<double> wanted_unit(const Options& options) {
+    if (options.move.units) return millimetres_in(*options.move.units);
+    return options.placement ? options.placement->millimetres_per_unit : std::nullopt;
 }
 
 Transform turning_up(UpAxis from, UpAxis to) {
@@ -90,29 +95,36 @@ Transform turning_up(UpAxis from, UpAxis to) {
 Motion::Motion(const MeshFrame& frame, const Options& options)
     : frame_(frame), longest_side_(options.move.normalize) {
     const MoveOptions& move = options.move;
-    if (move.units) {
-        const double wanted = millimetres_in(*move.units);
-        first_ = scaling(frame.millimetres_per_unit.value_or(wanted) / wanted);
-        frame_.millimetres_per_unit = wanted;
-    }
+    const std::optional<double> unit = wanted_unit(options);
+    if (unit) first_ = scaling(frame.millimetres_per_unit.value_or(*unit) / *unit);
+    // A normalized size is in no unit, unless one is asked for.
+    if (unit || move.normalize) frame_.millimetres_per_unit = unit;
     const UpAxis up = options.up.value_or(frame.up.value_or(UpAxis::y));
     frame_.up = move.to_up.value_or(up);
     first_ = own_transform(move) * turning_up(up, *frame_.up) * first_;
 
     if (move.space) frame_.space = move.space;
-    if (options.placement && options.placement->space) {
-        changes_space_ = frame_.space && frame_.space != options.placement->space;
-        frame_.space = options.placement->space;
+    if (!options.placement) return;
+    const Placement& grid = *options.placement;
+    if (grid.millimetres_per_unit) {
+        to_grid_ = scaling(*unit / *grid.millimetres_per_unit);
+        frame_.millimetres_per_unit = grid.millimetres_per_unit;
+    }
+    if (grid.space) {
+        if (frame_.space && frame_.space != grid.space) to_grid_ = other_patient_space * to_grid_;
+        frame_.space = grid.space;
     }
 }
 
-bool Motion::is_still() const { return first_ == Transform{} && !longest_side_ && !changes_space_; }
+bool Motion::is_still() const {
+    return first_ == Transform{} && !longest_side_ && to_grid_ == Transform{};
+}
 
 void Motion::apply_to(Mesh& mesh) const {
     mesh.frame = frame_;
     transform_mesh(mesh, first_);
     if (longest_side_) transform_mesh(mesh, normalizing(mesh_bounds(mesh), *longest_side_));
-    if (changes_space_) transform_mesh(mesh, other_patient_space);
+    transform_mesh(mesh, to_grid_);
 }
 
 Options after_move(Options options, const MeshFrame& frame) {

@@ -12,6 +12,9 @@ void check_move(const MoveOptions& move);
 
 double millimetres_in(LengthUnit unit);
 
+/// In millimetres: `units`, or else the unit of a grid that is given.
+std::optional<double> wanted_unit(const Options& options);
+
 /// The quarter turn about x, if any, that takes one up axis to the other.
 Transform turning_up(UpAxis from, UpAxis to);
 
@@ -32,7 +35,7 @@ private:
     MeshFrame frame_;
     Transform first_;
     std::optional<double> longest_side_;
-    bool changes_space_ = false;
+    Transform to_grid_;  ///< To the space and the unit of a grid that is given.
 };
 
 /// The options for a mesh that has been moved already, and now has this frame.

@@ -4,7 +4,8 @@ namespace voxelize {
 namespace {
 
 const char* why_empty(const Outcome& outcome, Mode mode, bool is_outside, bool is_cropped) {
-    if (is_outside) return "the mesh lies outside the grid; check `bounds` and the mesh's units";
+    if (is_outside)
+        return "the mesh lies outside the grid; check `bounds`, and the mesh's units and axes";
     if (outcome.is_cut_by_alpha)
         return "no triangle in the grid is opaque enough, or has any area; check `alpha_cutoff`";
     if (outcome.is_reshaped)
@@ -18,7 +19,12 @@ const char* why_empty(const Outcome& outcome, Mode mode, bool is_outside, bool i
         return "the solid is thinner than a voxel, or its faces enclose nothing; try `mode=filled` "
                "or a higher `resolution`";
     }
-    if (is_distance(mode)) return "no voxel's centre is within the band; check `band` and `bounds`";
+    if (is_distance(mode)) {
+        return is_cropped ? "no voxel's centre is within the band; check `band` and `bounds`"
+                          : "no voxel's centre is within the band; raise `band`";
+    }
+    if (is_cropped && row_of(mode).has_volume)
+        return "the grid holds none of the solid; check `bounds`";
     if (is_cropped)
         return "no triangle passes through the grid; check `bounds`, or try `mode=solid` if the "
                "mesh surrounds it";
@@ -54,13 +60,9 @@ void add_advice(const Outcome& outcome, GridData& result) {
              "the solid is mostly thinner than a voxel, so parts are missing; try `mode=filled` or "
              "a higher `resolution`");
     }
-    if (result.mode != Mode::enclosed) return;
-    if (is_cropped) {
-        warn(
-            "cropped",
-            "the grid cuts the mesh, and `mode=enclosed` leaks through the cut; try `mode=filled`");
-    } else if (result.voxel_count != 0 && !outcome.is_reshaped &&
-               (result.voxel_count - outcome.surface_voxels) * 100 < outcome.surface_voxels) {
+    if (result.mode == Mode::enclosed && !is_cropped && result.voxel_count != 0 &&
+        !outcome.is_reshaped &&
+        (result.voxel_count - outcome.surface_voxels) * 100 < outcome.surface_voxels) {
         warn("little_enclosed",
              "almost nothing is enclosed: the mesh is thin, or has a hole wider than a voxel; try "
              "`mode=filled`");

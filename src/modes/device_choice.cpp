@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <voxelize/error.hpp>
 
 namespace voxelize {
 namespace {
+
+/// Those that this thread is in a call of, the outermost first.
+thread_local std::vector<const Voxelizer*> in_use;
 
 /// The N of "cuda:N", or 0 for "cuda".
 std::optional<int> gpu_named(std::string_view device) {
@@ -69,6 +73,14 @@ const std::shared_ptr<Backend>& working_gpu(const Voxelizer& voxelizer) {
     }
     return BackendAccess::of_gpu(voxelizer);
 }
+
+InUse::InUse(const Voxelizer& voxelizer) {
+    if (std::ranges::count(in_use, &voxelizer) != 0)
+        throw OptionError("`progress` cannot use the voxelizer that called it; make another one");
+    in_use.push_back(&voxelizer);
+}
+
+InUse::~InUse() { in_use.pop_back(); }
 
 void tell_of_device(const Voxelizer& voxelizer, std::vector<Warning>& warnings) {
     std::vector<Warning>& untold = Device::of(voxelizer).untold;

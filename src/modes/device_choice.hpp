@@ -16,6 +16,16 @@ const std::shared_ptr<Backend>& working_backend(Voxelizer& voxelizer);
 /// Throws `DeviceError` unless it is on a GPU that works.
 const std::shared_ptr<Backend>& working_gpu(const Voxelizer& voxelizer);
 
+/// Held by each call that uses a voxelizer. Throws `OptionError` for one from the `progress` of
+/// another, which would spoil both.
+class InUse {
+public:
+    explicit InUse(const Voxelizer& voxelizer);
+    InUse(const InUse&) = delete;
+    InUse& operator=(const InUse&) = delete;
+    ~InUse();
+};
+
 /// Moves the warnings about its device to a result's.
 void tell_of_device(const Voxelizer& voxelizer, std::vector<Warning>& warnings);
 

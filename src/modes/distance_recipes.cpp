@@ -188,7 +188,7 @@ void make_offset_solid(Run& run) {
     shape.width = offset + 2;
     cover_band(run, boundary, band, shape, band.needs() | surface_needs(),
                [&](const BinnedTile& tile) {
-                   const Chunk touched = adds_surface ? surface(tile) : Chunk{};
+                   const Chunk touched = adds_surface ? run.visible_surface(tile) : Chunk{};
                    return band.occupancy(tile, adds_surface ? &touched : nullptr);
                });
 }

@@ -191,6 +191,7 @@ void check_mesh_fits(const Grid& grid, double needed, double room, std::string_v
 
 Mesh extract_mesh(Voxelizer& voxelizer, const Grid& grid, const ExtractOptions& options,
                   const std::function<void(const MeshSize&)>& check) {
+    const InUse in_use(voxelizer);
     Backend& backend = *working_backend(voxelizer);
     MeshLayout layout = layout_of(grid.placement(), grid.mode(), grid.channels(), options);
     Mesh mesh;
@@ -228,6 +229,7 @@ Mesh extract_mesh(const Grid& grid, const ExtractOptions& options) {
 
 DeviceMesh extract_mesh(Voxelizer& voxelizer, const DeviceGrid& grid,
                         const ExtractOptions& options) {
+    const InUse in_use(voxelizer);
     Backend& backend = *BackendAccess::of(voxelizer);
     if (backend.gpu() != grid.gpu()) {
         throw DeviceError(fmt::format("the grid is on cuda:{}, but the voxelizer on {}", grid.gpu(),

@@ -63,10 +63,7 @@ void run_list(const std::shared_ptr<Backend>& backend, std::span<const View> mes
         for (std::size_t index = first; index < first + count; ++index) {
             std::shared_ptr<ChunkedGrid>& result = results[index - first];
             if (result) continue;
-            const Progress progress = [part = meter.part(index, meshes.size())](double done) {
-                part.report(done);
-                return true;
-            };
+            const Progress progress = meter.part(index, meshes.size()).as_progress();
             result = std::make_shared<ChunkedGrid>(backend, on_device);
             run_numbered(index, [&] { run_one(index - first, progress, *result); });
             peak = greatest(peak, backend->budget.peak);
@@ -81,6 +78,7 @@ void run_list(const std::shared_ptr<Backend>& backend, std::span<const View> mes
 template <class View>
 std::vector<DeviceGrid> run_list_on_device(Voxelizer& voxelizer, std::span<const View> meshes,
                                            const Options& options, std::optional<Stream> after) {
+    const InUse in_use(voxelizer);
     const std::shared_ptr<Backend>& backend = working_gpu(voxelizer);
     std::vector<DeviceGrid> grids;
     backend->enter([&] {
@@ -96,6 +94,7 @@ std::vector<DeviceGrid> run_list_on_device(Voxelizer& voxelizer, std::span<const
 }  // namespace
 
 std::vector<Grid> Voxelizer::run_many(std::span<const MeshView> meshes, const Options& options) {
+    const InUse in_use(*this);
     std::vector<Grid> grids;
     const auto take = [&](Results& results) {
         tell_of_device(*this, results.front()->header.warnings);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "geometry/hash.hpp"
+#include "modes/nearest_part.hpp"
 #include "modes/recipes.hpp"
 
 namespace voxelize {
@@ -38,14 +39,16 @@ public:
         alone_.up = options.up;
     }
 
-    [[nodiscard]] std::vector<Part> split(const Parts& names) const {
+    [[nodiscard]] std::vector<Part> split(const Parts& names) {
+        triangles.reserve(mesh_.triangle_count);
         std::vector<Part> parts(names.names.size());
         for (u32 index = 0; index < mesh_.triangle_count; ++index) {
             const auto snapped = [&](u32 corner) {
                 const Real3 units = in_voxels(mesh_.corner(index, corner)) * voxel_units;
                 return Real3{rint(units.x), rint(units.y), rint(units.z)}.as<i32>();
             };
-            const Triangle triangle{snapped(0), snapped(1), snapped(2)};
+            const Triangle& triangle =
+                triangles.emplace_back(Triangle{snapped(0), snapped(1), snapped(2)});
             Part& part = parts[names.triangle_parts[index]];
             part.label = static_cast<u16>(names.triangle_parts[index] + 1);
             part.triangles.push_back(index);
@@ -97,6 +100,9 @@ public:
              meter);
     }
 
+    std::vector<Triangle> triangles;  ///< All of them, snapped.
+    std::vector<PartSolids> solids;
+
 private:
     static constexpr u32 unused = ~0U;
 
@@ -130,9 +136,9 @@ private:
     void fill(const Mesh& mesh, const Placement& grid, PartLayout layout, const Meter& meter) {
         alone_.placement = grid;
         LoadedMesh loaded(result_.backend(), mesh);
-        ChunkedGrid solids(result_.shared_backend(), false);
-        follow_recipe(Run(loaded, alone_, meter, solids, layout.cells.size() == 1));
-        result_.parts.push_back({std::move(layout), solids.to_grid(solids.take_chunks())});
+        ChunkedGrid filled(result_.shared_backend(), false);
+        follow_recipe(Run(loaded, alone_, meter, filled, layout.cells.size() == 1));
+        solids.push_back({std::move(layout), filled.take_grid()});
     }
 
     SourceMesh mesh_;
@@ -146,7 +152,6 @@ private:
 }  // namespace
 
 void fill_parts(LoadedMesh& mesh, const Options& options, const Meter& meter, ChunkedGrid& result) {
-    result.label_priority = options.label_priority;
     PartFiller filler(mesh, options, result);
     const std::vector<Part> parts = filler.split(*mesh.parts());
     std::map<i32, std::vector<const Part*>> classes;
@@ -169,6 +174,10 @@ void fill_parts(LoadedMesh& mesh, const Options& options, const Meter& meter, Ch
             filler.fill_together(std::span(members).subspan(first, count), side, meter_for(count));
         }
     }
+    result.header.paint = std::make_shared<PartPaint>(PartPaint{
+        std::move(filler.solids), options.label_priority,
+        [triangles = std::move(filler.triangles), owners = mesh.parts()->triangle_parts,
+         grid = result.header.placement] { return nearest_part(triangles, owners, grid); }});
 }
 
 }  // namespace voxelize

@@ -49,51 +49,63 @@ void make_filled(Run& run) {
     if (is_offset(run.options)) return make_offset_solid(run);
     const Interior interior = interior_of(run);
     run.cover(solid_needs(run.backend, interior) | surface_needs(), [&](const BinnedTile& tile) {
-        return unite(tile, solid(tile, interior), surface(tile));
+        return unite(tile, solid(tile, interior), run.visible_surface(tile));
     });
 }
 
 void make_fraction(Run& run) {
     const Interior interior = interior_of(run);
     const Coverage coverage(run.backend, interior);
-    run.cover(coverage.needs(), [&](const BinnedTile& tile) {
-        Chunk chunk = coverage.of(tile);
-        if (run.options.channels.label) chunk.inside = solid(tile, interior).set;
-        return chunk;
-    });
+    run.cover(coverage.needs(), [&](const BinnedTile& tile) { return coverage.of(tile); });
 }
 
 /// A surface that is too large for the back end's memory is flooded as part of the host's result.
-Chunk flood_where_it_fits(Run& run, Backend*& where) {
-    const std::vector<Chunk> walls = run.result.take_chunks();
+Chunk flood_where_it_fits(Run& run, const WiderSurface& walls, Backend*& where) {
     try {
-        return flood(run.backend, run.backend, walls, run.dims);
+        return flood(run.backend, run.backend, walls.chunks, walls.dims);
     } catch (const OutOfMemory&) {
         where = &run.result.host();
         where->meter = run.backend.meter;
-        return flood(*where, run.backend, walls, run.dims);
+        return flood(*where, run.backend, walls.chunks, walls.dims);
     }
+}
+
+/// The surface of a mesh that the grid cuts, all of which decides what is enclosed.
+WiderSurface whole_surface(const Run& run) {
+    const Range& bounds = run.outcome.mesh_bounds;
+    const Point low = lower(bounds.low >> 8, Point{0, 0, 0});
+    if (largest(upper((bounds.high >> 8) + 1, run.dims) - low) + 8 > max_voxels_per_axis) {
+        throw LimitError(
+            "`mode=enclosed` floods the whole mesh, which here spans over 65,536 voxels with the "
+            "grid; use `mode=filled`");
+    }
+    return wider_surface(run.backend, run.snapped, bounds, run.dims, max_voxels_per_axis);
 }
 
 void make_enclosed(Run& run) {
     const Meter whole = run.meter;
-    const bool is_bare = !run.options.channels.any() && !run.options.invert;
-    const std::size_t passes = is_bare ? 2 : 3;
-    run.meter = whole.part(0, passes);
+    run.meter = whole.part(0, 3);
     make_bare_surface(run, Mode::surface);
     run.outcome.surface_voxels = std::exchange(run.result.header.voxel_count, 0);
 
+    run.backend.meter = whole.part(1, 3).slice(0, 0.9);
+    WiderSurface walls{.dims = run.dims, .chunks = run.result.take_chunks()};
+    const Range grid{{0, 0, 0}, run.dims * voxel_units};
+    const Range& mesh = run.outcome.mesh_bounds;
+    const bool is_cropped = !grid.contains(mesh) && !(grid & mesh).empty();
+    if (is_cropped) walls = whole_surface(run);
     Backend* where = &run.backend;
-    run.backend.meter = whole.part(1, passes).slice(0, 0.9);
-    Chunk filled = flood_where_it_fits(run, where);
-    if (is_bare) return run.result.add(std::move(filled), *where, 1);
+    Chunk filled = flood_where_it_fits(run, walls, where);
+    walls.chunks.clear();
+    if (!is_cropped && !run.options.channels.any() && !run.options.invert)
+        return run.result.add(std::move(filled), *where, 1);
 
-    // Channels and inverting need more bricks, so the tiles are gone through again.
+    // A crop, channels and inverting need other bricks, so the tiles are gone through again.
     if (where->is_gpu()) filled = filled.copied_to(run.result.host(), run.backend);
     filled.leave_budget();
-    run.meter = whole.part(2, passes);
-    run.cover(surface_needs() | TileNeeds{.likely_set = brick_voxels / 2},
-              [&](const BinnedTile& tile) { return with_enclosed(tile, filled, surface(tile)); });
+    run.meter = whole.part(2, 3);
+    run.cover(surface_needs() | TileNeeds{.has_floor = is_cropped, .likely_set = brick_voxels / 2},
+              [&](const BinnedTile& tile) { return part_in_tile(tile, filled, walls.shift); });
 }
 
 /// In the order of `Mode`.
@@ -104,9 +116,9 @@ static_assert(recipes.size() == mode_table.size());
 }  // namespace
 
 void follow_recipe(Run run) {
-    recipes.at(static_cast<std::size_t>(run.options.mode))(run);
+    recipes.at(static_cast<std::size_t>(run.options.mode.value))(run);
     run.outcome.is_reshaped = is_offset(run.options) || run.options.invert;
-    run.outcome.is_cut_by_alpha = run.options.alpha_cutoff != 0;
+    run.outcome.is_cut_by_alpha = cuts_by_alpha(run.options);
     add_advice(run.outcome, run.result.header);
 }
 

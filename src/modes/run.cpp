@@ -1,7 +1,7 @@
 #include "modes/run.hpp"
 
 #include "invert/invert.hpp"
-#include "shade/shader.hpp"
+#include "surface/surface.hpp"
 
 namespace voxelize {
 
@@ -22,7 +22,8 @@ Run::Run(LoadedMesh& mesh, const Options& options, Meter meter, ChunkedGrid& res
       is_sparse(is_sparse) {
     GridData& header = result.header;
     const bool is_given = options.placement || options.bounds;
-    header.placement = place_grid(is_given ? Bounds{} : mesh.measure(), options);
+    if (!is_given) header.provenance.mesh_bounds = mesh.measure();
+    header.placement = place_grid(header.provenance.mesh_bounds.value_or(Bounds{}), options);
     header.mode = options.mode;
     header.channels = options.channels;
     dims = to_point(header.placement.dims);
@@ -43,10 +44,13 @@ void Run::cover_shaded(const TileNeeds& needs, const Stage& stage, const Nearest
     const TileNeeds with_fields =
         needs | TileNeeds{.bytes_per_brick = needs.likely_set * per_voxel};
     if (!is_shaded(options)) return cover_bare(with_fields, stage);
-    const Shader shader(backend, mesh, result.header.placement, options);
-    std::ranges::copy(shader.warnings(), std::back_inserter(result.header.warnings));
+    const Shader& shader = shader_.emplace(backend, mesh, result.header.placement, options);
     cover_bare(with_fields | shader.needs(),
                [&](const BinnedTile& tile) { return shader.shade(tile, search, stage(tile)); });
+}
+
+Chunk Run::visible_surface(const BinnedTile& tile) const {
+    return shader_ ? shader_->visible_surface(tile) : surface(tile);
 }
 
 void Run::cover_bare(const TileNeeds& needs, const Stage& stage) {

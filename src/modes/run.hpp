@@ -6,6 +6,7 @@
 #include "grid/chunked_grid.hpp"
 #include "modes/advice.hpp"
 #include "prepare/loaded_mesh.hpp"
+#include "shade/shader.hpp"
 
 namespace voxelize {
 
@@ -22,6 +23,9 @@ struct Run {
 
     /// The same with no channels, and never inverted.
     void cover_bare(const TileNeeds& needs, const Stage& stage);
+
+    /// For a stage of `cover`: the voxels of `surface`, but for those that alpha cuts out.
+    [[nodiscard]] Chunk visible_surface(const BinnedTile& tile) const;
 
     [[nodiscard]] TilePlan plan(const TileNeeds& needs) const {
         return {snapped, dims, needs, is_sparse};
@@ -46,6 +50,8 @@ struct Run {
 
 private:
     void cover_shaded(const TileNeeds& needs, const Stage& stage, const NearestSearch* search);
+
+    std::optional<Shader> shader_;
 };
 
 }  // namespace voxelize

@@ -5,6 +5,7 @@
 #include "base/host_memory.hpp"
 #include "modes/part_solids.hpp"
 #include "modes/recipes.hpp"
+#include "shade/looks.hpp"
 
 namespace voxelize {
 namespace {
@@ -40,14 +41,34 @@ bool labels_by_solids(const Options& options, const Parts* parts) {
            parts->names.size() > 1 && !parts->triangle_parts.empty();
 }
 
+/// Most meshes have no cut-outs, and then need not pay for the default.
+Options without_idle_cutoff(Options options, const Appearance* appearance) {
+    if (options.alpha_cutoff == auto_cutoff &&
+        (appearance == nullptr || !has_cut_outs(*appearance)))
+        options.alpha_cutoff = 0;
+    return options;
+}
+
+[[noreturn]] void throw_in_its_file(const FarTriangle& fault, const MergedFiles& files) {
+    if (files.names.empty()) throw LimitError(fault.what());
+    const auto file = count_up_to(files.starts.data(), files.starts.size(), fault.triangle) - 1;
+    throw LimitError(fmt::format("{}: {}", files.names[file],
+                                 FarTriangle(fault.triangle - files.starts[file]).what()));
+}
+
 template <class View>
-void run_view(const View& view, const Options& options, ChunkedGrid& result) {
-    check_options(options);
+void run_view(const View& view, const Options& given, ChunkedGrid& result) {
+    check_options(given);
+    const Options options = without_idle_cutoff(given, view.appearance);
     Backend& backend = result.backend();
     run_watched(backend, options.progress, [&](const Meter& meter) {
         LoadedMesh mesh(backend, view);
         const bool has_part_solids = labels_by_solids(options, view.parts);
-        follow_recipe(Run(mesh, options, meter.part(0, has_part_solids ? 2 : 1), result));
+        try {
+            follow_recipe(Run(mesh, options, meter.part(0, has_part_solids ? 2 : 1), result));
+        } catch (const FarTriangle& fault) {
+            throw_in_its_file(fault, mesh.files());
+        }
         if (has_part_solids) fill_parts(mesh, options, meter.part(1, 2), result);
     });
     if (options.channels.label) {

@@ -29,25 +29,22 @@ bool is_turned(const Options& options) {
 }
 
 bool is_to_be_cut(std::span<const CutBody> bodies, const Options& options) {
-    return row_of(options.mode).has_volume && std::ranges::any_of(bodies, [&](const CutBody& body) {
-               return needs_cut(body, options);
-           });
-}
-
-void warn_of_negative_parts(const MeshView& mesh, GridData& header) {
-    const auto has_none = [](const CutBody& body) { return body.negative_parts.empty(); };
-    if (row_of(header.mode).has_volume || std::ranges::all_of(mesh.cut_bodies, has_none)) return;
-    header.warnings.push_back({"negative_parts",
-                               "negative parts are left out, since this mode has no inside to cut "
-                               "them from; try `mode=filled`"});
+    return std::ranges::any_of(bodies,
+                               [&](const CutBody& body) { return needs_cut(body, options); });
 }
 
 void describe(GridData& header, const Options& options, const MeshFrame& frame) {
     if (options.placement) header.placement = *options.placement;
     header.placement.space = frame.space;
+    header.placement.millimetres_per_unit = frame.millimetres_per_unit;
     header.transform = frame.transform;
-    header.millimetres_per_unit = frame.millimetres_per_unit;
+    header.up = frame.up.value_or(UpAxis::y);
     header.label_values = options.label_values;
+    header.provenance.files = frame.files;
+    header.provenance.sizing = sizing_of(options);
+    header.provenance.has_default_mode = !options.mode.is_given;
+    for (Warning& warning : header.warnings)
+        warning.message = advice_for(header.provenance.sizing, warning.message);
 }
 
 template <class View>
@@ -81,14 +78,7 @@ MeshView view_of(const SourceMesh& mesh) {
     return {std::span(static_cast<const float*>(mesh.positions), coordinates), indices};
 }
 
-}  // namespace
-
-Mesh copy_for_run(const MeshView& mesh, const Options& options) {
-    return copy_mesh(
-        mesh, {.appearance = appearance_for(options).any(), .parts = options.channels.label});
-}
-
-void run_placed(const MeshView& mesh, const Options& options, ChunkedGrid& result) {
+void place_and_run(const MeshView& mesh, const Options& options, ChunkedGrid& result) {
     check_request(options, mesh.parts);
     const Motion motion(mesh.frame != nullptr ? *mesh.frame : MeshFrame{}, options);
     if (motion.is_still() && !is_turned(options) && is_plain(mesh) &&
@@ -97,10 +87,9 @@ void run_placed(const MeshView& mesh, const Options& options, ChunkedGrid& resul
     } else {
         run_copy(copy_for_run(mesh, options), options, result);
     }
-    warn_of_negative_parts(mesh, result.header);
 }
 
-void run_placed(const DeviceMeshView& mesh, const Options& options, ChunkedGrid& result) {
+void place_and_run(const DeviceMeshView& mesh, const Options& options, ChunkedGrid& result) {
     check_request(options, mesh.parts);
     const Motion motion({}, options);
     if (motion.is_still() && !is_turned(options)) {
@@ -111,6 +100,21 @@ void run_placed(const DeviceMeshView& mesh, const Options& options, ChunkedGrid&
     on_host.appearance = mesh.appearance;
     on_host.parts = mesh.parts;
     run_copy(copy_for_run(on_host, options), options, result);
+}
+
+}  // namespace
+
+Mesh copy_for_run(const MeshView& mesh, const Options& options) {
+    return copy_mesh(
+        mesh, {.appearance = appearance_for(options).any(), .parts = options.channels.label});
+}
+
+void run_placed(const MeshView& mesh, const Options& options, ChunkedGrid& result) {
+    with_advice_for(sizing_of(options), [&] { place_and_run(mesh, options, result); });
+}
+
+void run_placed(const DeviceMeshView& mesh, const Options& options, ChunkedGrid& result) {
+    with_advice_for(sizing_of(options), [&] { place_and_run(mesh, options, result); });
 }
 
 }  // namespace voxelize

@@ -13,6 +13,7 @@ namespace {
 template <class View>
 DeviceGrid run_keeping_chunks(Voxelizer& voxelizer, const View& mesh, const Options& options,
                               std::optional<Stream> after) {
+    const InUse in_use(voxelizer);
     const std::shared_ptr<Backend>& backend = working_gpu(voxelizer);
     const auto result = std::make_shared<ChunkedGrid>(backend, true);
     backend->enter([&] {
@@ -31,6 +32,7 @@ Voxelizer& Voxelizer::operator=(Voxelizer&& other) noexcept = default;
 Voxelizer::~Voxelizer() = default;
 
 Grid Voxelizer::run(const MeshView& mesh, const Options& options) {
+    const InUse in_use(*this);
     ChunkedGrid result(working_backend(*this), false);
     std::optional<Grid> grid;
     within_host_memory([&] {

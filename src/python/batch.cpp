@@ -1,7 +1,6 @@
 // What the cluster needs of the batch API. Its options travel as a command line.
 #include <voxelize/batch.hpp>
 
-#include "batch/protection.hpp"
 #include "cli/messages.hpp"
 #include "cli/respell.hpp"
 #include "cli/settings.hpp"
@@ -13,26 +12,30 @@ namespace {
 
 using cli::Settings;
 
-/// Inputs, output, format, shared grid, its unit, whether it is skipped, and a known error.
-using JobTuple = std::tuple<std::vector<nb::bytes>, nb::bytes, std::string,
-                            std::optional<PlacementTuple>, std::optional<double>, bool, nb::bytes>;
+/// Inputs, output, format, shared grid, its unit and up axis, whether it is skipped, and a known
+/// error.
+using JobTuple =
+    std::tuple<std::vector<nb::bytes>, nb::bytes, std::string, std::optional<PlacementTuple>,
+               std::optional<double>, std::optional<std::string>, bool, nb::bytes>;
 
 nb::tuple job_tuple(const Job& job) {
     const auto placement = job.placement ? std::optional(to_tuple(*job.placement)) : std::nullopt;
     return nb::make_tuple(to_list(job.inputs, to_bytes), to_bytes(job.output),
-                          to_string(job.format), placement, job.millimetres_per_unit, job.skip,
+                          to_string(job.format), placement, job.millimetres_per_unit,
+                          job.up ? std::optional(to_string(*job.up)) : std::nullopt, job.skip,
                           to_bytes(job.error));
 }
 
 Job to_job(const JobTuple& tuple) {
-    const auto& [inputs, output, format, placement, unit, skip, error] = tuple;
+    const auto& [inputs, output, format, placement, unit, up, skip, error] = tuple;
     return {.inputs = from_bytes(inputs),
             .output = from_bytes(output),
             .format = parse_format(format),
             .placement = to_placement(placement),
             .skip = skip,
             .error = from_bytes(error),
-            .millimetres_per_unit = unit};
+            .millimetres_per_unit = unit,
+            .up = up ? std::optional(parse_up_axis(*up)) : std::nullopt};
 }
 
 /// The status, the JSON line, and the lines for standard error. `json` is set only by the command.
@@ -54,29 +57,6 @@ nb::tuple plan(const Settings& settings) {
     });
     return nb::make_tuple(to_list(jobs, job_tuple), to_text(cli::notice_lines(passed_over)),
                           passed_over.unreadable_files);
-}
-
-/// Refuses to save a grid over the files that it was made from, or those that they refer to.
-/// `images` are not searched for such names.
-void protect_inputs(const std::vector<nb::bytes>& files, const std::vector<nb::bytes>& images,
-                    const Grid& grid, const nb::bytes& output,
-                    const std::optional<std::string>& format, bool preview) {
-    Job job{.inputs = from_bytes(files), .output = from_bytes(output)};
-    job.format = format ? parse_format(*format) : format_of(job.output).value_or(Format::vdb);
-    const batch::DoomedFiles doomed({&job, 1}, {.voxels = {.mode = grid.mode(),
-                                                           .channels = grid.channels(),
-                                                           .placement = grid.placement()},
-                                                .preview = preview});
-    if (doomed.empty()) return;
-    for (const std::string& input : job.inputs) doomed.check_input(input);
-    for (const std::string& image : from_bytes(images)) doomed.check_input(image);
-    interruptibly({}, [&](const Progress& progress) {
-        batch::find_references(job.inputs, 0, as_watcher(progress),
-                               [&](std::size_t i, const auto& references) {
-                                   doomed.check_references(job.inputs[i], references);
-                               });
-        return true;
-    });
 }
 
 /// Lets a worker in any folder follow the client's relative paths, and report them as typed.
@@ -147,7 +127,6 @@ void bind_batch(nb::module_& module) {
     module.def("parse_arguments", [](const std::vector<nb::bytes>& arguments) {
         return cli::parse_arguments(from_bytes(arguments));
     });
-    module.def("protect_inputs", &protect_inputs);
     module.def("with_flags", [](const nb::bytes& message, const std::vector<nb::bytes>& names) {
         return to_text(cli::with_flags(from_bytes(message), from_bytes(names)));
     });

@@ -44,8 +44,9 @@ nb::list to_list(const Items& items, Convert convert) {
     return list;
 }
 
-/// Origin, voxel size, dims, directions and patient space.
-using PlacementTuple = std::tuple<Vec3, Vec3, Index3, AxisDirections, std::optional<std::string>>;
+/// Origin, voxel size, dims, directions, patient space and unit.
+using PlacementTuple = std::tuple<Vec3, Vec3, Index3, AxisDirections, std::optional<std::string>,
+                                  std::optional<double>>;
 
 PlacementTuple to_tuple(const Placement& placement);
 std::optional<Placement> to_placement(const std::optional<PlacementTuple>& tuple);

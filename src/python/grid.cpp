@@ -59,11 +59,14 @@ void copy_on_gpu(const GpuGrid& grid, std::string_view field, bool is_listed,
 
 nb::tuple save(const Grid& grid, const nb::bytes& output, const std::optional<std::string>& format,
                std::string_view vdb_type, std::string_view up, bool preview, int threads,
-               const std::optional<std::string>& mesh, ProcessBound<Voxelizer>* voxelizer) {
+               const std::optional<std::string>& mesh, ProcessBound<Voxelizer>* voxelizer,
+               bool force, const std::vector<nb::bytes>& inputs) {
     WriteOptions options{.vdb_type = parse_vdb_type(vdb_type),
                          .up = parse_up_axis(up),
                          .preview = preview,
-                         .threads = threads};
+                         .threads = threads,
+                         .force = force,
+                         .inputs = from_bytes(inputs)};
     if (format) options.format = parse_format(*format);
     if (mesh) options.mesh = parse_mesh_style(*mesh);
     if (voxelizer != nullptr) options.voxelizer = &**voxelizer;
@@ -108,7 +111,7 @@ void bind_grid(nb::module_& module) {
         .def("__setstate__",
              [](Grid& grid, const nb::tuple& state) { new (&grid) Grid(grid_from_state(state)); })
         .def("save", &save, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none(), nb::arg().none())
+             nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg())
         .def("preview", &preview);
     nb::class_<GpuGrid>(module, "GpuGrid")
         .def("summary", [](const GpuGrid& grid) { return summary(*grid); })

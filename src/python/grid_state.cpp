@@ -1,6 +1,7 @@
 #include "python/grid_state.hpp"
 
 #include <voxelize/error.hpp>
+#include <voxelize/write.hpp>
 
 #include "grid/finish.hpp"
 
@@ -27,7 +28,7 @@ nb::tuple grid_state(const Grid& grid) {
     }
     state.append(nb::make_tuple(to_tuple(grid.placement()), grid.transform(),
                                 grid.millimetres_per_unit(), grid.label_values(),
-                                grid.label_voxels()));
+                                grid.label_voxels(), to_string(grid.up())));
     return nb::tuple(state);
 }
 
@@ -52,11 +53,14 @@ Grid grid_from_state(const nb::tuple& state) {
     }
     if (const std::size_t next = 11 + has.size(); next < state.size()) {
         const auto more = nb::cast<nb::tuple>(state[next]);
-        grid.placement = *to_placement(nb::cast<PlacementTuple>(more[0]));
+        grid.placement.directions = nb::cast<AxisDirections>(more[0][3]);
+        if (const auto space = nb::cast<std::optional<std::string>>(more[0][4]))
+            grid.placement.space = parse_patient_space(*space);
         grid.transform = nb::cast<Matrix4>(more[1]);
-        grid.millimetres_per_unit = nb::cast<std::optional<double>>(more[2]);
+        grid.placement.millimetres_per_unit = nb::cast<std::optional<double>>(more[2]);
         grid.label_values = nb::cast<std::vector<std::uint16_t>>(more[3]);
         grid.label_voxels = nb::cast<std::vector<std::uint64_t>>(more[4]);
+        if (more.size() > 5) grid.up = parse_up_axis(nb::cast<std::string>(more[5]));
     } else {
         number_labels(grid);
     }

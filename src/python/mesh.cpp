@@ -8,7 +8,6 @@
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
 #include "python/mesh_state.hpp"
-#include "read/references.hpp"
 
 namespace voxelize::python {
 namespace {
@@ -27,20 +26,20 @@ ReadOptions read_options(const std::string& looks, const std::optional<std::stri
     return options;
 }
 
-/// The mesh, and what the file refers to if it is a pipe. `file` is a path or the contents.
-nb::tuple read_one(const nb::bytes& file, bool is_path, const std::string& looks,
+/// The mesh and its `MeshFrame::files`. `file` is a path or the contents.
+nb::tuple read_one(const nb::bytes& file, bool is_path, const std::string& looks, bool cut_outs,
                    const std::optional<std::string>& label_by, int threads,
                    const std::string& format, const Callback& side_files) {
     ReadOptions options = read_options(looks, label_by, threads, format, side_files);
     const std::string_view bytes(file.c_str(), file.size());
-    reading::Paths piped_references;
+    options.cut_outs = cut_outs;
     Mesh mesh = interruptibly({}, [&](const Progress& progress) {
         options.progress = progress;
-        return is_path ? reading::read_file(bytes, options, piped_references)
+        return is_path ? read_mesh(std::filesystem::path(bytes), options)
                        : read_mesh(std::as_bytes(std::span(bytes)), options);
     });
-    const auto name = [](const std::filesystem::path& path) { return to_bytes(path.native()); };
-    return nb::make_tuple(std::move(mesh), to_list(piped_references, name));
+    const nb::list files = to_list(mesh.frame.files, to_bytes);
+    return nb::make_tuple(std::move(mesh), files);
 }
 
 Mesh mesh_of_arrays(const InputArray& vertices, const InputArray& faces) {
@@ -72,7 +71,7 @@ Mesh colored_mesh(const InputArray& vertices, const InputArray& faces,
 
 /// The channels whose share of a mesh's appearance a run needs.
 std::vector<std::string_view> looks_for(const Options& options) {
-    return names_of(fields_in(appearance_for(options)));
+    return names_of(fields_in(appearance_to_read(options)));
 }
 
 template <class T>
@@ -95,6 +94,7 @@ void bind_mesh(nb::module_& module) {
     module.def("mesh_of_arrays", &mesh_of_arrays);
     module.def("colored_mesh", &colored_mesh);
     module.def("looks_for", &looks_for);
+    module.def("cuts_by_alpha", &cuts_by_alpha);
     module.def("merge", &merge);
 }
 

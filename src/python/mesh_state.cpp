@@ -36,16 +36,19 @@ nb::tuple material_state(const Material& its) {
                           static_cast<int>(its.wrap_v), its.alpha, its.metallic, its.roughness,
                           its.emissive, map_state(its.alpha_map), map_state(its.metallic_map),
                           map_state(its.roughness_map), map_state(its.emissive_map),
-                          its.alpha_cutoff, its.is_masked, its.blends_in_srgb);
+                          its.alpha_cutoff, its.is_masked, its.blends_in_srgb, its.needs_cutoff);
 }
 
 Material material_of(nb::handle its) {
     using Light = std::array<float, 3>;
-    return {nb::cast<Light>(its[0]),  nb::cast<int>(its[1]),   *enum_of<Wrap>(its[2]),
-            *enum_of<Wrap>(its[3]),   nb::cast<float>(its[4]), nb::cast<float>(its[5]),
-            nb::cast<float>(its[6]),  nb::cast<Light>(its[7]), map_of(its[8]),
-            map_of(its[9]),           map_of(its[10]),         map_of(its[11]),
-            nb::cast<float>(its[12]), nb::cast<bool>(its[13]), nb::cast<bool>(its[14])};
+    return {nb::cast<Light>(its[0]),  nb::cast<int>(its[1]),
+            *enum_of<Wrap>(its[2]),   *enum_of<Wrap>(its[3]),
+            nb::cast<float>(its[4]),  nb::cast<float>(its[5]),
+            nb::cast<float>(its[6]),  nb::cast<Light>(its[7]),
+            map_of(its[8]),           map_of(its[9]),
+            map_of(its[10]),          map_of(its[11]),
+            nb::cast<float>(its[12]), nb::cast<bool>(its[13]),
+            nb::cast<bool>(its[14]),  nb::len(its) > 15 && nb::cast<bool>(its[15])};
 }
 
 nb::tuple appearance_state(const Appearance& looks) {
@@ -89,7 +92,7 @@ nb::tuple mesh_state(const Mesh& mesh) {
         format_1, packed(mesh.positions), packed(mesh.indices), appearance_state(mesh.appearance),
         packed(mesh.parts.triangle_parts), to_list(mesh.parts.names, to_bytes),
         to_list(mesh.warnings),
-        nb::make_tuple(frame.millimetres_per_unit, frame.is_to_scale, number_of(frame.up),
+        nb::make_tuple(frame.millimetres_per_unit, /* unused */ false, number_of(frame.up),
                        number_of(frame.space), frame.transform),
         to_list(mesh.cut_bodies, body), packed(mesh.parts.file_starts));
 }
@@ -108,9 +111,8 @@ Mesh mesh_from_state(const nb::tuple& state) {
         mesh.warnings.push_back({nb::cast<std::string>(its[0]), nb::cast<std::string>(its[1])});
     }
     const nb::object frame = state[7];
-    mesh.frame = {nb::cast<std::optional<double>>(frame[0]), nb::cast<bool>(frame[1]),
-                  enum_of<UpAxis>(frame[2]), enum_of<PatientSpace>(frame[3]),
-                  nb::cast<Matrix4>(frame[4])};
+    mesh.frame = {nb::cast<std::optional<double>>(frame[0]), enum_of<UpAxis>(frame[2]),
+                  enum_of<PatientSpace>(frame[3]), nb::cast<Matrix4>(frame[4])};
     for (const nb::handle its : state[8]) {
         CutBody& body = mesh.cut_bodies.emplace_back(
             CutBody{nb::cast<std::uint32_t>(its[0]), nb::cast<std::uint32_t>(its[1])});

@@ -61,7 +61,7 @@ voxelize_add_component(read
     read_mesh.cpp formats.cpp foreign.cpp source.cpp bytes.cpp side_files.cpp references.cpp finish.cpp
     encoding.cpp scanner.cpp records.cpp
     polygons.cpp ear_clipper.cpp corner_tree.cpp
-    colors.cpp images.cpp textures.cpp
+    colors.cpp images.cpp masks.cpp textures.cpp
     scene.cpp
     obj/obj.cpp obj/obj_chunk.cpp obj/obj_materials.cpp obj/mtl.cpp
     off/off.cpp stl/stl.cpp

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "read/encoding.hpp"
+#include "read/masks.hpp"
 #include "read/scanner.hpp"
 #include "read/textures.hpp"
 
@@ -115,6 +116,7 @@ float clamped_light(float light) { return light > 0 ? std::min(light, 1.0F) : 0.
 
 void finish_appearance(Source& source, Appearance& appearance) {
     decode_textures(source, appearance);
+    settle_implied_masks(appearance);
     drop_unmapped_textures(appearance);
     note_cut_outs(appearance);
     if (appearance.materials.empty()) appearance.triangle_materials = std::vector<std::int32_t>();

@@ -106,7 +106,9 @@ Mesh read_contents(Source& source) {
     if (format.is_text) decode_contents(source, decoded);
     Mesh mesh = format.read(source);
     mesh.frame.space = stated_space(source.contents);
-    const bool is_named = source.file() != name_in_memory && source.options().format.empty();
+    // Only a format that states nothing goes by its name.
+    const bool is_named = source.file() != name_in_memory && source.options().format.empty() &&
+                          !mesh.frame.millimetres_per_unit;
     if (!mesh.frame.up) {
         mesh.frame.up = default_up_axis(is_named ? source.file().native()
                                                  : fmt::format("a{}", format.extension));

@@ -121,6 +121,15 @@ bool decode_other([[maybe_unused]] const Reserve& reserve, [[maybe_unused]] std:
 
 }  // namespace
 
+bool may_have_alpha(std::string_view start) {
+    if (!start.starts_with("\x89PNG")) return !start.starts_with("\xFF\xD8");
+    png_image png{};
+    png.version = PNG_IMAGE_VERSION;
+    const std::unique_ptr<png_image, void (*)(png_image*)> cleanup(&png, png_image_free);
+    return png_image_begin_read_from_memory(&png, start.data(), start.size()) == 0 ||
+           (png.format & PNG_FORMAT_FLAG_ALPHA) != 0;
+}
+
 void remove_color_space(std::string& bytes) {
     if (!bytes.starts_with("\x89PNG")) return;
     constexpr std::size_t framing = 12;

@@ -22,6 +22,9 @@ using Reserve = std::function<void(std::uint64_t)>;
 /// None if the bytes are damaged or in an unknown format.
 std::optional<Image> decode_image(std::string_view bytes, const Reserve& reserve);
 
+/// False if the start of an image shows that it is opaque.
+bool may_have_alpha(std::string_view start);
+
 /// Takes out of a PNG the chunks that would have libpng convert its texels.
 void remove_color_space(std::string& bytes);
 

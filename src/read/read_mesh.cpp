@@ -39,14 +39,19 @@ Mesh read_source(const std::filesystem::path& name, bool is_on_disk, const ReadO
 }  // namespace
 
 Mesh reading::read_file(const std::filesystem::path& file, const ReadOptions& options,
-                        Paths& of_pipe) {
+                        FolderListings* listings) {
     return read_source(file, true, options, [&](Source& source) {
+        source.listings = listings;
         const Bytes bytes = load_file(source);
         source.contents = bytes.view();
-        if (std::error_code error; std::filesystem::is_fifo(file, error)) {
-            std::ranges::copy(references_in(source), std::back_inserter(of_pipe));
+        Mesh mesh = read_contents(source);
+        mesh.frame.files = {file};
+        if (std::error_code error; listings != nullptr || std::filesystem::is_fifo(file, error)) {
+            source.contents = bytes.view();
+            std::ranges::copy(source.references ? *source.references : references_in(source),
+                              std::back_inserter(mesh.frame.files));
         }
-        return read_contents(source);
+        return mesh;
     });
 }
 
@@ -58,8 +63,7 @@ Mesh read_mesh(std::span<const std::byte> contents, const ReadOptions& options) 
 }
 
 Mesh read_mesh(const std::filesystem::path& file, const ReadOptions& options) {
-    reading::Paths unused;
-    return reading::read_file(file, options, unused);
+    return reading::read_file(file, options, nullptr);
 }
 
 LabelBy parse_label_by(std::string_view name) {

@@ -11,8 +11,10 @@ using Paths = std::vector<std::filesystem::path>;
 /// can be made out, and of a pipe, which could not be read again, none.
 Paths references_of(const std::filesystem::path& file, FolderListings& listings);
 
-/// `read_mesh`, which also adds to `of_pipe` what the file refers to if it is a pipe.
-Mesh read_file(const std::filesystem::path& file, const ReadOptions& options, Paths& of_pipe);
+/// `read_mesh`. With `listings`, or if the file is a pipe, which cannot be searched later,
+/// `MeshFrame::files` also has what it refers to.
+Mesh read_file(const std::filesystem::path& file, const ReadOptions& options,
+               FolderListings* listings);
 
 /// The same as `references_of` for `source.contents`.
 Paths references_in(const Source& source);

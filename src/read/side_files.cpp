@@ -77,7 +77,7 @@ std::optional<fs::path> find_side_file(const Source& source, std::string_view na
     return std::nullopt;
 }
 
-Bytes load_side_file(const Source& source, const fs::path& file) {
+Bytes load_side_file(const Source& source, const fs::path& file, std::optional<std::size_t> start) {
     if (source.given != nullptr) {
         const std::vector<std::byte>& given = *source.given->find(file);
         Bytes bytes(given.size());
@@ -86,7 +86,7 @@ Bytes load_side_file(const Source& source, const fs::path& file) {
     }
     const ReadOptions options{.threads = source.options().threads};
     Source side(file, options);
-    return load_file(side);
+    return start ? load_start(side, *start) : load_file(side);
 }
 
 }  // namespace voxelize::reading

@@ -40,7 +40,9 @@ bool is_url(std::string_view name);
 /// or the wrong letter case, or be a path on its author's machine. A URL is never found.
 std::optional<std::filesystem::path> find_side_file(const Source& source, std::string_view name);
 
-/// Throws `InputError` or `LimitError` with that file's name.
-Bytes load_side_file(const Source& source, const std::filesystem::path& file);
+/// Throws `InputError` or `LimitError` with that file's name. With `start`, it may stop after so
+/// many bytes.
+Bytes load_side_file(const Source& source, const std::filesystem::path& file,
+                     std::optional<std::size_t> start = {});
 
 }  // namespace voxelize::reading

@@ -42,12 +42,18 @@ public:
 
     std::vector<PendingTexture> pending_textures;
 
+    /// The side files that it names, if its reader has found them all on its way.
+    std::optional<std::vector<std::filesystem::path>> references;
+
     [[nodiscard]] const std::filesystem::path& file() const { return file_; }
     [[nodiscard]] const ReadOptions& options() const { return options_; }
     /// The channels that `Mesh::appearance` is wanted for.
     [[nodiscard]] Channels looks() const { return looks_; }
     [[nodiscard]] bool wants_looks() const { return looks_.any(); }
     [[nodiscard]] bool wants_color() const { return looks_.color; }
+    /// Whether a reader that finds cut-outs is to call `load_alpha`, before it reads the rest.
+    [[nodiscard]] bool asks_for_cut_outs() const { return options_.cut_outs && !looks_.alpha; }
+    void load_alpha() { looks_.alpha = true; }
     [[nodiscard]] bool labels_by(LabelBy what) const { return options_.label_by == what; }
     [[nodiscard]] bool wants_materials() const {
         return wants_color() || labels_by(LabelBy::material);

@@ -72,8 +72,14 @@ void decode_textures(Source& source, Appearance& appearance) {
         };
         std::string bytes = std::move(pending[i].bytes);
         if (!pending[i].heeds_gamma) remove_color_space(bytes);
-        if (const std::optional<Image> image = decode_image(bytes, reserve))
-            appearance.textures[pending[i].index] = in_planes(*image, pending[i].backdrop);
+        if (const std::optional<Image> image = decode_image(bytes, reserve)) {
+            Texture& texture = appearance.textures[pending[i].index];
+            texture = in_planes(*image, pending[i].backdrop);
+            // A colour texture that was opened only for its alpha need not stay in memory.
+            const bool is_idle = source.looks() == Channels{.alpha = true} &&
+                                 pending[i].heeds_gamma && texture.alpha.empty();
+            if (is_idle) texture = {1, 1, {255, 255, 255}};
+        }
         const std::scoped_lock lock(guard);
         decoding -= own;
     });

@@ -130,8 +130,11 @@ Placement nifti_grid(std::string_view start) {
     constexpr int metres = 1;
     constexpr int microns = 3;
     const double millimetres = fields.units == metres ? 1000 : fields.units == microns ? 0.001 : 1;
-    return placement_of_centres(other_patient_space * scaling(millimetres) * matrix_of(fields),
-                                {x, y, z}, PatientSpace::lps);
+    Placement grid =
+        placement_of_centres(other_patient_space * scaling(millimetres) * matrix_of(fields),
+                             {x, y, z}, PatientSpace::lps);
+    grid.millimetres_per_unit = 1;
+    return grid;
 }
 
 }  // namespace voxelize::scan

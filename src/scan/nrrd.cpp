@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "mesh/units.hpp"
 #include "read/encoding.hpp"
 #include "read/scanner.hpp"
 #include "scan/headers.hpp"
@@ -22,7 +23,10 @@ public:
             text.remove_prefix(end == text.npos ? text.size() : end + 1);
             const std::size_t colon = line.find(':');
             if (is_first || line.starts_with('#') || colon == line.npos) continue;
-            if (line.substr(colon).starts_with(":=")) continue;
+            if (line.substr(colon).starts_with(":=")) {
+                keys_[line.substr(0, colon)] = line.substr(colon + 2);
+                continue;
+            }
             // The format lets "space origin" be written "spaceorigin".
             std::string name = reading::lower(line.substr(0, colon));
             std::erase(name, ' ');
@@ -38,8 +42,15 @@ public:
         return found == values_.end() ? std::string_view() : found->second;
     }
 
+    /// The same for a key of a program's own.
+    [[nodiscard]] std::string_view key(std::string_view name) const {
+        const auto found = keys_.find(name);
+        return found == keys_.end() ? std::string_view() : found->second;
+    }
+
 private:
     std::map<std::string, std::string_view> values_;
+    std::map<std::string_view, std::string_view> keys_;
 };
 
 /// A vector in brackets is one word, even with spaces in it.
@@ -88,6 +99,15 @@ Transform to_lps(std::string_view space) {
     return {};
 }
 
+/// A scan that names none is in millimetres. A grid of ours names its unit if it knows it.
+std::optional<double> unit_of(const Fields& fields) {
+    const Words units = words_of(fields["spaceunits"]);
+    if (units.empty()) return fields.key("mode").empty() ? std::optional(1.0) : std::nullopt;
+    std::string name = reading::lower(units.front());
+    std::erase(name, '"');
+    return millimetres_in(name);
+}
+
 }  // namespace
 
 Header nrrd_header(std::string_view start) {
@@ -127,8 +147,10 @@ Header nrrd_header(std::string_view start) {
     if (const Words origin = words_of(fields["spaceorigin"]); !origin.empty()) {
         centres.offset = vector_in(origin.front());
     }
-    return {placement_of_centres(to_lps(fields["space"]) * centres, dims, PatientSpace::lps),
-            fields["datafile"]};
+    Placement grid =
+        placement_of_centres(to_lps(fields["space"]) * centres, dims, PatientSpace::lps);
+    grid.millimetres_per_unit = unit_of(fields);
+    return {grid, fields["datafile"]};
 }
 
 }  // namespace voxelize::scan

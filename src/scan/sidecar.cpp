@@ -26,6 +26,8 @@ Placement sidecar_grid(std::string_view text) {
         if (json.contains("space") && !json["space"].is_null()) {
             grid.space = parse_patient_space(json["space"].get<std::string>());
         }
+        if (json.contains("millimetres_per_unit"))
+            grid.millimetres_per_unit = json["millimetres_per_unit"].get<double>();
         return grid;
     } catch (const nlohmann::json::exception&) {
         fail_damaged("a value has the wrong type");

@@ -107,8 +107,11 @@ Placement vdb_grid(std::string_view start) {
     Transform centres = map_at(in);
     centres.offset = centres.point({1.0 * low[0], 1.0 * low[1], 1.0 * low[2]});
     const std::string_view space = is_ours ? metadata[{"space", "string"}] : "";
-    return placement_of_centres(
+    Placement grid = placement_of_centres(
         centres, dims, space.empty() ? std::nullopt : std::optional(parse_patient_space(space)));
+    if (const std::string_view unit = metadata[{"millimetres_per_unit", "double"}]; !unit.empty())
+        grid.millimetres_per_unit = Cursor(unit).next<double>();
+    return grid;
 }
 
 }  // namespace voxelize::scan

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "write/json.hpp"
 #include "write/sparse.hpp"
-#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -119,13 +119,16 @@ Bytes layer_runs(const Grid& grid, std::int32_t x, std::uint64_t side) {
 void write_binvox(WriteTask& task) {
     const Grid& grid = task.grid;
     const std::int32_t side = std::ranges::max(grid.dims());
+    std::uint64_t bytes = 0;
     task.files.add(task.output, [&](OutputFile& file) {
         file.append(fmt::format("#binvox 1\ndim {0} {0} {0}\ntranslate {1}\nscale {2}\ndata\n",
                                 side, fmt::join(grid.origin(), " "), side * grid.voxel_size()[0]));
         append_in_order(file, divide_up(side, 8), task.meter, [&](std::size_t layer, Bytes& out) {
             out = layer_runs(grid, static_cast<std::int32_t>(layer * 8), side);
         });
+        bytes = file.size();
     });
+    add_sidecar(task, "runs", "uint8", bytes);
 }
 
 }  // namespace voxelize::writing

@@ -1,6 +1,7 @@
 #include "write/dense.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cstring>
 
 #include "grid/mode_table.hpp"
@@ -36,8 +37,13 @@ std::vector<DenseArray> dense_arrays(Mode mode, Channels channels) {
     return arrays;
 }
 
-DensePieces::DensePieces(const Grid& grid, const DenseArray& array, Order order)
-    : grid_(grid), array_(array), order_(order), slow_axis_(order == Order::x_fastest ? 2 : 0) {
+DensePieces::DensePieces(const Grid& grid, const DenseArray& array, Order order, double unit)
+    : grid_(grid),
+      array_(array),
+      order_(order),
+      unit_(array.field_name == field_of(FieldId::values).name && is_distance(grid.mode()) ? unit
+                                                                                           : 1),
+      slow_axis_(order == Order::x_fastest ? 2 : 0) {
     const Index3& dims = grid.dims();
     const auto slice_rows = static_cast<std::uint64_t>(dims[1]);
     row_bytes_ = array.bytes() * dims[2 - slow_axis_];
@@ -103,6 +109,14 @@ Bytes DensePieces::read(std::size_t piece) const {
         const std::span part(next, box.volume() * array_.bytes());
         grid_.copy_field_bytes(array_.field_name, box, std::as_writable_bytes(part), order_);
         next += part.size();
+    }
+    for (std::size_t at = 0; unit_ != 1 && at < bytes.size(); at += sizeof(float)) {
+        float distance = 0;
+        std::memcpy(&distance, &bytes[at], sizeof distance);
+        // The least negative number stays negative.
+        const auto length = static_cast<float>(distance * unit_);
+        distance = distance < 0 ? std::min(length, -FLT_MIN) : length;
+        std::memcpy(&bytes[at], &distance, sizeof distance);
     }
     return bytes;
 }

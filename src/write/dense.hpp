@@ -22,7 +22,8 @@ std::vector<DenseArray> dense_arrays(Mode mode, Channels channels);
 /// An array cut into pieces of whole rows. All but the last have the same size.
 class DensePieces {
 public:
-    DensePieces(const Grid& grid, const DenseArray& array, Order order);
+    /// `unit` multiplies distances.
+    DensePieces(const Grid& grid, const DenseArray& array, Order order, double unit = 1);
 
     [[nodiscard]] std::size_t count() const { return divide_up(rows_, piece_rows_); }
     [[nodiscard]] std::uint64_t piece_bytes() const { return piece_rows_ * row_bytes_; }
@@ -41,6 +42,7 @@ private:
     const Grid& grid_;
     DenseArray array_;
     Order order_;
+    double unit_;
     std::size_t slow_axis_;
     std::uint64_t row_bytes_;
     std::uint64_t rows_;

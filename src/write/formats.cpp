@@ -77,7 +77,7 @@ constexpr auto formats = std::to_array<FormatRow>({
      turned | sidecar | channel_files},
     {"nrrd", write_nrrd, Holds::distances, all_channels, deflated_size, turned | channel_files},
     {"vti", write_vti, Holds::distances, all_channels, deflated_size, turned},
-    {"binvox", write_binvox, Holds::occupancy, {}, binvox_size},
+    {"binvox", write_binvox, Holds::occupancy, {}, binvox_size, sidecar},
     {"vox", write_vox, Holds::occupancy, paint},
     {"nvdb", write_nvdb, Holds::distances, all_channels, nullptr, turned},
     {"ply", write_ply, Holds::distances, all_channels, nullptr, turned},
@@ -158,16 +158,12 @@ const FormatRow& writing::row_of(Format format, std::optional<MeshStyle> mesh) {
     return mesh && other_form != mesh_forms.end() ? *other_form : row;
 }
 
-std::optional<Warning> writing::wrong_extension(const fs::path& output) {
-    constexpr std::string_view others =
-        " 3ds 3mf am bmp csv dae dcm dds dicom exr fbx gltf gz h5 hdf5 hdr img jpeg jpg json"
-        " litematic mat mgz mha mhd mnc mrc nbt nhdr off pcd pkl pt qb schem schematic svx tif"
-        " tiff usd usda usdc usdz vol vtk vtp vtu xyz zarr zip ";
-    const std::string extension = lower_case_extension(output);
-    if (others.find(fmt::format(" {} ", extension)) == others.npos) return std::nullopt;
-    return Warning{"wrong_extension",
-                   fmt::format("{} holds VDB, since {} cannot be written; name it as one of: {}",
-                               output.native(), extension, fmt::join(format_names(), ", "))};
+Format writing::format_to_write(const fs::path& output, std::optional<Format> asked) {
+    if (!asked) asked = format_of(output);
+    if (asked || !output.has_extension()) return asked.value_or(Format::vdb);
+    throw OptionError(
+        fmt::format("{}: no format has this extension; use one of: {}; or give `format`",
+                    output.native(), fmt::join(format_names(), ", ")));
 }
 
 void check_format(Format format, const Options& options) { check_format(format, options, {}); }
@@ -253,6 +249,8 @@ VdbType parse_vdb_type(std::string_view name) {
     constexpr std::array<std::string_view, 2> names{"float", "bool"};
     return parse_name<VdbType>("VDB type", names, name);
 }
+
+std::string_view to_string(UpAxis up) { return up == UpAxis::z ? "z" : "y"; }
 
 UpAxis parse_up_axis(std::string_view name) {
     constexpr std::array<std::string_view, 2> names{"y", "z"};

@@ -34,21 +34,8 @@ struct FormatRow {
 /// With `mesh`, a format that has a closed mesh as a second form gives that.
 const FormatRow& row_of(Format format, std::optional<MeshStyle> mesh = {});
 
-inline Format format_to_write(const std::filesystem::path& output, const WriteOptions& options) {
-    return options.format.value_or(format_of(output).value_or(Format::vdb));
-}
-
-/// For an output that is written as VDB only because its name gives no format: a warning, if the
-/// name is that of another well-known one.
-std::optional<Warning> wrong_extension(const std::filesystem::path& output);
-
-struct ArrayFile {
-    DenseArray array;
-    std::filesystem::path file;
-};
-
-/// For a format with `channel_files`: which array goes where, the main file first.
-std::vector<ArrayFile> array_files(const std::filesystem::path& output, Format format, Mode mode,
-                                   Channels channels);
+/// The one that is asked for, or else that of the name's extension, or `vdb` if it has none. Throws
+/// `OptionError` for any other extension.
+Format format_to_write(const std::filesystem::path& output, std::optional<Format> asked);
 
 }  // namespace voxelize::writing

@@ -3,13 +3,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "mesh/move.hpp"
 #include "modes/extract.hpp"
 #include "write/mesh_files.hpp"
 
 namespace voxelize::writing {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 using Floats = std::array<float, 3>;
 
 // The specification's codes.
@@ -18,33 +19,45 @@ constexpr int vertex_buffer = 34'962, index_buffer = 34'963;
 
 constexpr std::uint64_t row_bytes = 12;  ///< Of a position, a colour or a triangle.
 
-/// What the nodes add to the positions. Near the origin it is nothing, for readers that skip nodes.
-Vec3 translation_for(const Placement& grid) {
-    const Transform to_world = voxels_to_world(grid);
-    const Vec3 middle =
-        to_world.point({grid.dims[0] / 2.0, grid.dims[1] / 2.0, grid.dims[2] / 2.0});
-    return norm(middle) > 4096 * std::ranges::min(grid.voxel_size) ? middle : Vec3{};
-}
+/// From the grid's world to glTF's, which has y up and is in metres.
+class GltfFrame {
+public:
+    GltfFrame(const Placement& grid, UpAxis up) {
+        const double metres = grid.millimetres_per_unit.value_or(1000) / 1000;
+        to_gltf_ = turning_up(up, UpAxis::y) * scaling(metres);
+        const Vec3 middle =
+            (to_gltf_ * voxels_to_world(grid))
+                .point({grid.dims[0] / 2.0, grid.dims[1] / 2.0, grid.dims[2] / 2.0});
+        if (norm(middle) > 4096 * metres * std::ranges::min(grid.voxel_size)) translation = middle;
+    }
 
-Floats stored_position(const Mesh& mesh, std::size_t vertex, const Vec3& translation) {
-    const auto [x, y, z] = difference(position_of(mesh, vertex), translation);
-    return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
-}
+    [[nodiscard]] Floats stored(const Mesh& mesh, std::size_t vertex) const {
+        const auto [x, y, z] = difference(to_gltf_.point(position_of(mesh, vertex)), translation);
+        return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
+    }
+
+    /// What the nodes add to the positions. Near the origin it is nothing, for readers that skip
+    /// nodes.
+    Vec3 translation{};
+
+private:
+    Transform to_gltf_;
+};
 
 class Document {
 public:
-    Document() {
-        json_["asset"] = {{"version", "2.0"}, {"generator", "voxelize"}};
+    explicit Document(const std::string& mark) {
+        json_["asset"] = {{"version", "2.0"}, {"generator", mark}};
         json_["scene"] = 0;
         json_["scenes"].push_back(Json::object());
     }
 
-    void add(const Mesh& mesh, const MeshPart& part, const Vec3& translation) {
+    void add(const Mesh& mesh, const MeshPart& part, const GltfFrame& frame) {
         const std::size_t vertices = part.end_vertex - part.first_vertex;
-        Floats low = stored_position(mesh, part.first_vertex, translation);
+        Floats low = frame.stored(mesh, part.first_vertex);
         Floats high = low;
         for (std::size_t vertex = part.first_vertex; vertex < part.end_vertex; ++vertex) {
-            const Floats own = stored_position(mesh, vertex, translation);
+            const Floats own = frame.stored(mesh, vertex);
             for (std::size_t i = 0; i < 3; ++i) {
                 low[i] = std::min(low[i], own[i]);
                 high[i] = std::max(high[i], own[i]);
@@ -63,7 +76,7 @@ public:
         Json node{{"mesh", number}};
         Json own{{"primitives", Json::array({primitive})}};
         if (!mesh.parts.names.empty()) node["name"] = own["name"] = part.name;
-        if (translation != Vec3{}) node["translation"] = translation;
+        if (frame.translation != Vec3{}) node["translation"] = frame.translation;
         json_["nodes"].push_back(node);
         json_["meshes"].push_back(own);
         json_["scenes"][0]["nodes"].push_back(number);
@@ -105,12 +118,11 @@ private:
 void write_glb(WriteTask& task) {
     const Mesh& mesh = *task.mesh;
     const std::vector<MeshPart> parts = parts_of(mesh);
-    const Vec3 translation = translation_for(task.grid.placement());
-    Document document;
-    for (const MeshPart& part : parts) document.add(mesh, part, translation);
+    const GltfFrame frame(task.grid.placement(), task.up());
+    Document document(task.mark());
+    for (const MeshPart& part : parts) document.add(mesh, part, frame);
     const std::string text = document.text();
-    const std::uint64_t bytes =
-        20 + text.size() + (parts.empty() ? 0 : 8 + document.buffer_bytes());
+    const std::uint64_t bytes = 28 + text.size() + document.buffer_bytes();
     check_mesh_fits(task.grid, static_cast<double>(bytes), UINT32_MAX,
                     fmt::format("{}: glb holds 4 GiB", task.output.native()));
     const auto length = [](std::uint64_t size) { return packed(static_cast<std::uint32_t>(size)); };
@@ -118,14 +130,13 @@ void write_glb(WriteTask& task) {
     const std::vector<Floats> light = vertex_light(mesh);
     task.files.add(task.output, [&](OutputFile& file) {
         file.append("glTF" + length(2) + length(bytes) + length(text.size()) + "JSON" + text);
-        if (!parts.empty()) file.append(length(document.buffer_bytes()) + "BIN" + '\0');
+        file.append(length(document.buffer_bytes()) + "BIN" + '\0');
         for (std::size_t i = 0; i < parts.size(); ++i) {
             const MeshPart& part = parts[i];
             const Meter meter = task.meter.part(i, parts.size());
-            append_rows(file, part.first_vertex, part.end_vertex, meter.part(0, 2),
-                        [&](Bytes& out, std::size_t vertex) {
-                            put(out, stored_position(mesh, vertex, translation));
-                        });
+            append_rows(
+                file, part.first_vertex, part.end_vertex, meter.part(0, 2),
+                [&](Bytes& out, std::size_t vertex) { put(out, frame.stored(mesh, vertex)); });
             if (!light.empty()) {
                 file.append(as_text(std::span(light).subspan(part.first_vertex,
                                                              part.end_vertex - part.first_vertex)));

@@ -14,11 +14,12 @@ struct GzipPiece {
 }  // namespace
 
 // One member, not one a piece: some readers stop after the first.
-void append_gzip(OutputFile& file, std::string_view prefix, const DensePieces& pieces,
-                 std::size_t value_bytes, const Meter& meter) {
-    constexpr std::array<std::uint8_t, 10> gzip_header{0x1F, 0x8B, Z_DEFLATED, 0, 0,
-                                                       0,    0,    0,          0, 255};
-    file.append(packed(gzip_header));
+void append_gzip(OutputFile& file, std::string_view comment, std::string_view prefix,
+                 const DensePieces& pieces, std::size_t value_bytes, const Meter& meter) {
+    const std::uint8_t flags = comment.empty() ? 0 : 16;
+    const std::array<std::uint8_t, 10> gzip_header{0x1F, 0x8B, Z_DEFLATED, flags, 0,
+                                                   0,    0,    0,          0,     255};
+    file.append(packed(gzip_header) + (comment.empty() ? "" : Bytes(comment) + '\0'));
     if (!prefix.empty()) file.append(Deflater(Deflater::Framing::none, 1).pause(prefix));
     uLong crc = crc_of(prefix);
     compress_in_order(

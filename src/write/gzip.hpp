@@ -5,8 +5,8 @@
 
 namespace voxelize::writing {
 
-/// `prefix` goes into the stream before the array.
-void append_gzip(OutputFile& file, std::string_view prefix, const DensePieces& pieces,
-                 std::size_t value_bytes, const Meter& meter);
+/// `prefix` goes into the stream before the array, and `comment` into its header.
+void append_gzip(OutputFile& file, std::string_view comment, std::string_view prefix,
+                 const DensePieces& pieces, std::size_t value_bytes, const Meter& meter);
 
 }  // namespace voxelize::writing

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "write/dense.hpp"
+#include "write/names.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -15,19 +15,25 @@ std::string text_of(const Json& value, Alphabet alphabet, int indent = -1) {
 
 }  // namespace
 
-void add_sidecar(WriteTask& task, std::optional<Order> order, std::string_view dtype) {
+void add_sidecar(WriteTask& task, std::string_view order, std::string_view dtype,
+                 std::optional<std::uint64_t> bytes) {
     const Grid& grid = task.grid;
     Json sidecar;
     sidecar["format_version"] = format_version;
+    sidecar["mark"] = task.mark();
     sidecar["dims"] = grid.dims();
     sidecar["origin"] = grid.origin();
     sidecar["voxel_size"] = grid.voxel_size();
     sidecar["directions"] = grid.placement().directions;
     if (const auto space = grid.placement().space) sidecar["space"] = to_string(*space);
+    if (const auto unit = grid.millimetres_per_unit()) sidecar["millimetres_per_unit"] = *unit;
+    sidecar["up"] = to_string(task.up());
     sidecar["transform"] = grid.transform();
     sidecar["dtype"] = dtype;
-    sidecar["order"] = !order ? "sparse" : order == Order::x_fastest ? "x-fastest" : "z-fastest";
+    sidecar["order"] = order;
+    if (bytes) sidecar["bytes"] = *bytes;
     sidecar["mode"] = to_string(grid.mode());
+    if (is_distance(grid.mode())) sidecar["background"] = grid.background();
     for (const DenseArray& array : dense_arrays(grid.mode(), grid.channels())) {
         if (array.flag == nullptr) continue;
         Json& channel = sidecar["channels"][std::string(array.name)];

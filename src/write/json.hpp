@@ -5,8 +5,10 @@
 
 namespace voxelize::writing {
 
-/// Adds `<output>.json`. `dtype` is that of the main values. A sparse file has no `order`.
-void add_sidecar(WriteTask& task, std::optional<Order> order, std::string_view dtype);
+/// Adds `<output>.json`. `dtype` is that of the main values. A file that is no plain array
+/// gives its `bytes`, by which a later run knows that it is still the same.
+void add_sidecar(WriteTask& task, std::string_view order, std::string_view dtype,
+                 std::optional<std::uint64_t> bytes = {});
 
 /// `ascii` escapes all else, for headers whose readers expect no more.
 enum class Alphabet : std::uint8_t { ascii, utf8 };

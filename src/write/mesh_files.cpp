@@ -1,6 +1,7 @@
 #include "write/mesh_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -22,14 +23,24 @@ std::uint64_t file_bytes(Format format, const MeshSize& size, bool has_colors) {
 
 }  // namespace
 
-std::optional<Mesh> mesh_to_write(const Grid& grid, const std::filesystem::path& output,
-                                  const WriteOptions& options) {
-    const Format format = format_to_write(output, options);
-    if (!row_of(format, options.mesh).has(trait::mesh)) return std::nullopt;
-    check_format(format, {.mode = grid.mode(), .channels = grid.channels()}, options.mesh);
-    check_target(output);
-    remove_leftovers(output);
+void refuse_empty_mesh(const WriteTask& task) {
+    std::string size;
+    if (const auto& mesh = task.provenance.mesh_bounds) {
+        size = fmt::format("the mesh is {:.4g} in size, and ",
+                           fmt::join(difference(mesh->max, mesh->min), " x "));
+    }
+    throw InputError(
+        fmt::format("{} would have no triangle, since no voxel is inside: {}a voxel is {:.4g}; "
+                    "check the mesh's "
+                    "units, and that it lies in the grid, or try a higher `resolution`",
+                    task.output.native(), size, longest_side(task.grid.voxel_size())));
+}
+
+Mesh mesh_to_write(const WriteTask& task, Format format, Voxelizer* voxelizer) {
+    const Grid& grid = task.grid;
+    const std::filesystem::path& output = task.output;
     const auto check = [&](const MeshSize& size) {
+        if (size.triangles == 0) refuse_empty_mesh(task);
         const std::uint64_t bytes = file_bytes(format, size, grid.channels().color);
         const auto require = [&](std::uint64_t room, std::string_view limit) {
             check_mesh_fits(grid, static_cast<double>(bytes), static_cast<double>(room),
@@ -41,13 +52,11 @@ std::optional<Mesh> mesh_to_write(const Grid& grid, const std::filesystem::path&
         require(free_disk_space(output), "the disk has room for");
     };
     std::optional<Voxelizer> cpu;
-    if (options.voxelizer == nullptr) cpu.emplace(DeviceOptions{"cpu", options.threads});
-    return extract_mesh(cpu ? *cpu : *options.voxelizer, grid, {options.mesh, options.progress},
-                        check);
+    if (voxelizer == nullptr) voxelizer = &cpu.emplace(DeviceOptions{"cpu", task.options.threads});
+    return extract_mesh(*voxelizer, grid, {task.options.mesh, task.meter.as_progress()}, check);
 }
 
 std::vector<MeshPart> parts_of(const Mesh& mesh) {
-    if (mesh.indices.empty()) return {};
     if (mesh.parts.names.empty()) return {{"", 0, mesh.vertex_count(), 0, mesh.triangle_count()}};
     std::vector<MeshPart> parts;
     const std::vector<std::uint32_t>& owners = mesh.parts.triangle_parts;

@@ -8,13 +8,11 @@
 
 namespace voxelize::writing {
 
-/// The mesh that `write_grid` would write, if it writes one. It throws as `write_grid` does.
-std::optional<Mesh> mesh_to_write(const Grid& grid, const std::filesystem::path& output,
-                                  const WriteOptions& options);
+/// The task's mesh, unless that is empty or too large. With no voxelizer, the CPU extracts it.
+Mesh mesh_to_write(const WriteTask& task, Format format, Voxelizer* voxelizer);
 
-/// `write_grid` for a caller that has that mesh already, and has removed any leftovers.
-Written write_grid(const Grid& grid, const std::optional<Mesh>& mesh,
-                   const std::filesystem::path& output, const WriteOptions& options);
+/// Throws the `InputError` for a grid whose mesh has no face.
+[[noreturn]] void refuse_empty_mesh(const WriteTask& task);
 
 /// One closed mesh: a label's, or the only one. The ranges end before their second number.
 struct MeshPart {
@@ -22,7 +20,6 @@ struct MeshPart {
     std::size_t first_vertex, end_vertex, first_triangle, end_triangle;
 };
 
-/// None for an empty mesh.
 std::vector<MeshPart> parts_of(const Mesh& mesh);
 
 /// Each vertex's colour in linear light, or in sRGB. Empty if the mesh has none.

@@ -1,9 +1,10 @@
 // NIfTI-1 in one file: its header, the parts' names as an extension, and the array.
 #include <fmt/format.h>
 
-#include "write/formats.hpp"
+#include "grid/segmentation.hpp"
 #include "write/gzip.hpp"
 #include "write/json.hpp"
+#include "write/names.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -54,27 +55,29 @@ Bytes extensions_of(const Grid& grid) {
     return packed(std::int32_t{1}) + extension;
 }
 
-Bytes header_of(const Grid& grid, const DenseArray& array) {
+Bytes header_of(const Grid& grid, const DenseArray& array, const std::string& mark) {
+    const Placement placement = in_millimetres(grid.placement());
     Bytes header(header_bytes, 0);
     const auto store = [&](std::size_t at, const Bytes& bytes) {
         header.replace(at, bytes.size(), bytes);
     };
     const Bytes extensions = extensions_of(grid);
-    const Transform centres = centres_in(PatientSpace::ras, grid.placement());
+    const Transform centres = centres_in(PatientSpace::ras, placement);
     const float handedness = centres.mirrors() ? -1 : 1;
-    const Vec3& h = grid.voxel_size();
+    const Vec3& h = placement.voxel_size;
     const Transform rotation = centres * scaling({1 / h[0], 1 / h[1], handedness / h[2]});
     std::array<std::int16_t, 8> dim{3, 1, 1, 1, 1, 1, 1, 1};
     std::ranges::copy(grid.dims(), dim.begin() + 1);
 
     store(0, packed(header_bytes));
+    store(4, mark);  // In two fields that the format leaves unused.
     store(40, packed(dim));
     store(68, packed(array.id == FieldId::label ? label_intent : std::int16_t{0},
                      datatype_of(array), static_cast<std::int16_t>(8 * array.bytes())));
     store(76, packed(handedness, to_floats(h), std::array<float, 4>{1, 1, 1, 1}));
     store(108, packed(static_cast<float>(header_bytes + extensions.size()), 1.0F));
     store(123, packed(millimetres));
-    store(148, fmt::format("voxelize {}", to_string(grid.mode())));
+    store(148, fmt::format("{}, by voxelize", to_string(grid.mode())));
     // A quaternion cannot shear.
     store(252, packed(has_right_angles(grid.placement()) ? scanner_coordinates : std::int16_t{0},
                       scanner_coordinates, to_floats(quaternion_of(rotation.axes)),
@@ -92,12 +95,16 @@ void write_arrays(WriteTask& task, Format format) {
     const auto arrays = array_files(task.output, format, grid.mode(), grid.channels());
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         const DenseArray& array = arrays[i].array;
-        const DensePieces pieces(grid, array, Order::x_fastest);
-        const Bytes header = header_of(grid, array);
+        const Grid source = arrays[i].is_segmentation ? segmentation_of(grid) : grid;
+        const DensePieces pieces(source, array, Order::x_fastest,
+                                 grid.millimetres_per_unit().value_or(1));
+        // Programs that edit an image keep its header, but not that of gzip.
+        const std::string mark = task.mark(i == 0);
+        const Bytes header = header_of(grid, array, format == Format::nii_gz ? "" : mark);
         const Meter meter = task.meter.part(i, arrays.size());
         task.files.add(arrays[i].file, [&](OutputFile& file) {
             if (format == Format::nii_gz)
-                return append_gzip(file, header, pieces, array.bytes(), meter);
+                return append_gzip(file, mark, header, pieces, array.bytes(), meter);
             file.append(header);
             append_plain(file, pieces, meter);
         });

@@ -146,6 +146,45 @@ void add_array(OutputFile& file, ZipDirectory& directory, const Grid& grid, cons
     directory.add(name, size, crc, offset);
 }
 
+void add_whole(OutputFile& file, ZipDirectory& directory, std::string_view name, const Bytes& npy) {
+    directory.add(name, npy.size(), crc_of(npy), file.size());
+    file.append(ZipDirectory::local_header(name, npy.size(), crc_of(npy)));
+    file.append(npy);
+}
+
+/// Rows of x, y, and the first and the last z, of each stretch of negative voxels.
+Bytes inside_runs(const Grid& grid) {
+    using Run = std::array<std::uint16_t, 4>;
+    std::vector<Run> runs;
+    std::array<std::size_t, brick_columns> latest{};  // For each line of a brick, plus one.
+    const auto add = [&](const Index3& from, std::int32_t last) {
+        const Run run{static_cast<std::uint16_t>(from[0]), static_cast<std::uint16_t>(from[1]),
+                      static_cast<std::uint16_t>(from[2]), static_cast<std::uint16_t>(last)};
+        std::size_t& own = latest[bit_of(from) / 8];
+        Run* const below = own != 0 ? &runs[own - 1] : nullptr;
+        if (below != nullptr && Index3{(*below)[0], (*below)[1], (*below)[3] + 1} == from) {
+            (*below)[3] = run[3];
+            return;
+        }
+        runs.push_back(run);
+        own = runs.size();
+    };
+    for_each_in_order(grid, [&]<class Item>(const Item& item) {
+        if constexpr (std::is_same_v<Item, Brick>) {
+            for_each_bit(item.inside, [&](unsigned bit) {
+                const Index3 voxel = voxel_of(item.origin, bit);
+                add(voxel, voxel[2]);
+            });
+        } else {
+            const auto& [begin, end] = item.box;
+            for_each_point({to_point(begin), {end[0] - 1, end[1] - 1, begin[2]}},
+                           [&](Point voxel) { add(to_index3(voxel), end[2] - 1); });
+        }
+    });
+    return npy_header(scalar::uint16, fmt::format("{}, 4", runs.size()))
+        .append(as_text(std::span(runs)));
+}
+
 }  // namespace
 
 void write_npz(WriteTask& task) {
@@ -156,13 +195,20 @@ void write_npz(WriteTask& task) {
     task.require_space(grid.voxel_count() *
                        (sizeof(Coord) + bytes_per_voxel(grid.mode(), grid.channels())));
     const std::vector<Rows> pieces = cut_into_pieces(grid);
+    std::uint64_t bytes = 0;
     task.files.add(task.output, [&](OutputFile& file) {
         ZipDirectory directory;
         for (std::size_t i = 0; i < arrays.size(); ++i)
             add_array(file, directory, grid, arrays[i], pieces, task.meter.part(i, arrays.size()));
+        if (is_level_set(grid.mode())) add_whole(file, directory, "inside.npy", inside_runs(grid));
+        if (is_distance(grid.mode())) {
+            add_whole(file, directory, "background.npy",
+                      npy_header(scalar::float32, "") + packed(grid.background()));
+        }
         file.append(directory.finish(file.size()));
+        bytes = file.size();
     });
-    add_sidecar(task, std::nullopt, dense_arrays(grid.mode(), {}).front().scalar.numpy);
+    add_sidecar(task, "sparse", dense_arrays(grid.mode(), {}).front().scalar.numpy, bytes);
 }
 
 }  // namespace voxelize::writing

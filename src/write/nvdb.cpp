@@ -103,8 +103,8 @@ public:
         return grid_bytes + leaves_at_ + tree_.leaf_count * leaf_bytes;
     }
 
-    void write(OutputFile& file) const {
-        file.append(segment_header() + grid_header() + tree_header() + root_header() +
+    void write(OutputFile& file, const std::string& mark) const {
+        file.append(segment_header() + grid_header(mark) + tree_header() + root_header() +
                     root_tiles());
         for (std::size_t i = 0; i < tree_.uppers.size(); ++i) {
             const std::uint64_t children_at =
@@ -231,7 +231,7 @@ private:
         return out.append(grid_.name) + '\0';
     }
 
-    [[nodiscard]] Bytes grid_header() const {
+    [[nodiscard]] Bytes grid_header(const std::string& mark) const {
         constexpr std::array<std::uint32_t, 2> first_of_one{0, 1};
         constexpr std::size_t name_bytes = 256;
         const Vec3 scale = vdb_scale(*grid_.source);
@@ -239,7 +239,9 @@ private:
         Bytes out(magic);
         put(out, no_checksum, abi_version, has_boxes_and_extrema_and_is_breadth_first, first_of_one,
             size());
-        out.append(grid_.name).append(name_bytes - grid_.name.size(), 0);
+        // Readers stop at the zero, and nothing else has room for the mark.
+        const Bytes name = Bytes(grid_.name) + '\0' + mark;
+        out.append(name).append(name_bytes - name.size(), 0);
         put_map<float>(out, transform);
         put_map<double>(out, transform);
         put(out, world_box(), scale, grid_class(), grid_type<T>, size());
@@ -349,7 +351,7 @@ void write_nvdb(WriteTask& task) {
             const auto write_image = [&](const auto& grid) {
                 const ImageWriter image(grid, task.meter.part(i, grids.size()));
                 task.require_space(image.size());
-                image.write(file);
+                image.write(file, task.mark());
             };
             std::visit(write_image, grids[i]);
         }

@@ -3,8 +3,8 @@
 
 #include <numeric>
 
+#include "write/mesh_files.hpp"
 #include "write/sparse.hpp"
-#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -153,6 +153,7 @@ void write_obj(WriteTask& task) {
     const Grid& grid = task.grid;
     const std::size_t layers = divide_up(grid.dims()[0], 8);
     const std::uint64_t quads = count_quads(grid, layers, task.meter.part(0, 4));
+    if (quads == 0) refuse_empty_mesh(task);
     const std::uint64_t face_line_bytes = 2 + 4 * fmt::formatted_size("{}", quads);
     task.require_space(quads * face_line_bytes);
 
@@ -177,7 +178,8 @@ void write_obj(WriteTask& task) {
         });
     };
     task.files.add(task.output, [&](OutputFile& file) {
-        file.append(fmt::format("# The visible faces of {} voxels\n", grid.voxel_count()));
+        file.append(fmt::format("# {}\n# The visible faces of {} voxels\n", task.mesh_comment(),
+                                grid.voxel_count()));
         append_in_order(file, layers + 1, task.meter.part(2, 4), vertex_lines);
         append_in_order(file, layers, task.meter.part(3, 4), face_lines);
     });

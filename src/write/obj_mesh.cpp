@@ -41,7 +41,8 @@ void write_obj_mesh(WriteTask& task) {
                        own[2] + 1);
     };
     task.files.add(task.output, [&](OutputFile& file) {
-        file.append(fmt::format("# A closed mesh of {} triangles\n", mesh.triangle_count()));
+        file.append(fmt::format("# {}\n# A closed mesh of {} triangles\n", task.mesh_comment(),
+                                mesh.triangle_count()));
         for (std::size_t i = 0; i < parts.size(); ++i) {
             const MeshPart& part = parts[i];
             const Meter meter = task.meter.part(i, parts.size());

@@ -108,20 +108,20 @@ OutputFiles::~OutputFiles() {
     for (const fs::path& temporary : temporaries_) unlink(temporary.c_str());
 }
 
-fs::path OutputFiles::next_temporary(const fs::path& folder) {
+fs::path OutputFiles::next_temporary(const fs::path& name, const fs::path& folder) {
     std::shared_ptr<Staging>& staging = staging_by_folder_[folder];
-    if (!staging) staging = shared_staging(folder);
+    try {
+        if (!staging) staging = shared_staging(folder);
+    } catch (const std::system_error& error) {
+        fail(name, error.code().value());
+    }
     return *temporaries_.insert(staging->next_file()).first;
 }
 
 void OutputFiles::add(const fs::path& name, const std::function<void(OutputFile&)>& fill) {
     check_target(name);
     Staged staged{name, follow_links(name), {}};
-    try {
-        staged.temporary = next_temporary(staged.target.parent_path());
-    } catch (const std::system_error& error) {
-        fail(name, error.code().value());
-    }
+    staged.temporary = next_temporary(name, staged.target.parent_path());
     OutputFile file(staged.temporary, name);
     keep_permissions(staged.target, staged.temporary);
     fill(file);
@@ -133,33 +133,43 @@ void OutputFiles::add(const fs::path& name, std::string_view bytes) {
     add(name, [bytes](OutputFile& file) { file.append(bytes); });
 }
 
-std::vector<fs::path> OutputFiles::commit(const fs::path& main) {
-    std::ranges::stable_partition(staged_, [&](const Staged& file) { return file.name != main; });
+std::vector<fs::path> OutputFiles::commit(const fs::path& main, const fs::path& sidecar,
+                                          const std::set<fs::path>& earlier) {
     std::vector<fs::path> companions;
-    for (Staged& file : staged_) {
-        if (file.name != main) keep_earlier(file);
-        if (rename(file.temporary.c_str(), file.target.c_str()) != 0) {
-            const int cause = errno;
-            restore_earlier(companions.size());
-            fail(file.name, cause);
-        }
-        temporaries_.erase(file.temporary);
+    std::set<fs::path> stale = earlier;
+    for (const Staged& file : staged_) {
+        stale.erase(file.name);
         if (file.name != main) companions.push_back(file.name);
     }
+    std::vector<Staged> old = staged_;
+    for (const fs::path& file : stale) old.push_back({file, file, {}});
+    const auto turn = [&](const Staged& file) {
+        return file.name == main ? 2 : file.name == sidecar ? 0 : 1;
+    };
+    std::ranges::stable_sort(old, std::greater{}, turn);
+    std::ranges::stable_sort(staged_, {}, turn);
+
+    std::vector<Move> moves;
+    // A lone file is replaced in one step.
+    for (const Staged& file : old.size() > 1 ? old : std::vector<Staged>()) {
+        if (std::error_code error; !fs::is_regular_file(file.target, error)) continue;
+        moves.push_back(
+            {file.name, file.target, next_temporary(file.name, file.target.parent_path()), true});
+    }
+    for (const Staged& file : staged_) moves.push_back({file.name, file.temporary, file.target});
+    rename_all(moves);
+    for (const Staged& file : staged_) temporaries_.erase(file.temporary);
     return companions;
 }
 
-void OutputFiles::keep_earlier(Staged& file) {
-    file.is_new = access(file.target.c_str(), F_OK) != 0;
-    if (file.is_new) return;
-    const fs::path spare = next_temporary(file.target.parent_path());
-    if (link(file.target.c_str(), spare.c_str()) == 0) file.earlier = spare;
-}
-
-void OutputFiles::restore_earlier(std::size_t renamed) {
-    for (const Staged& file : std::span(staged_).first(renamed)) {
-        if (file.is_new) unlink(file.target.c_str());
-        if (!file.earlier.empty()) rename(file.earlier.c_str(), file.target.c_str());
+void OutputFiles::rename_all(std::span<const Move> moves) {
+    for (std::size_t done = 0; done < moves.size(); ++done) {
+        if (rename(moves[done].from.c_str(), moves[done].to.c_str()) == 0) continue;
+        const int cause = errno;
+        // Another writer of the same output has set that file aside.
+        if (cause == ENOENT && moves[done].is_earlier) continue;
+        for (std::size_t i = done; i-- > 0;) rename(moves[i].to.c_str(), moves[i].from.c_str());
+        fail(moves[done].name, cause);
     }
 }
 

@@ -55,24 +55,30 @@ public:
     void add(const std::filesystem::path& name, const std::function<void(OutputFile&)>& fill);
     void add(const std::filesystem::path& name, std::string_view bytes);
 
-    /// Renames them all, `main` last, and returns the names of the others.
-    std::vector<std::filesystem::path> commit(const std::filesystem::path& main);
+    /// Puts them in place of the `earlier` files, and returns the names of all but `main`. Whenever
+    /// that is there, the rest are its own, and `sidecar` is there for all that it lists.
+    std::vector<std::filesystem::path> commit(const std::filesystem::path& main,
+                                              const std::filesystem::path& sidecar = {},
+                                              const std::set<std::filesystem::path>& earlier = {});
 
 private:
     struct Staged {
         std::filesystem::path name;
         std::filesystem::path target;  ///< Where `name` leads, if it is a link.
         std::filesystem::path temporary;
-        bool is_new = false;
-        std::filesystem::path
-            earlier{};  ///< A hard link to the file that it replaces, if possible.
     };
 
-    // These undo the companions' renames if a later one fails.
-    void keep_earlier(Staged& file);
-    void restore_earlier(std::size_t renamed);
+    struct Move {
+        std::filesystem::path name;  ///< For an error.
+        std::filesystem::path from, to;
+        bool is_earlier = false;
+    };
 
-    std::filesystem::path next_temporary(const std::filesystem::path& folder);
+    /// Makes all of them, or else undoes those that it has made.
+    static void rename_all(std::span<const Move> moves);
+
+    std::filesystem::path next_temporary(const std::filesystem::path& name,
+                                         const std::filesystem::path& folder);
 
     std::map<std::filesystem::path, std::shared_ptr<Staging>> staging_by_folder_;
     std::set<std::filesystem::path> temporaries_;  ///< That are not renamed yet.

@@ -17,12 +17,13 @@ std::string comment_text(const std::string& name) {
     return text;
 }
 
-std::string header_of(const Grid& grid) {
+std::string header_of(const Grid& grid, const std::string& comment) {
     const Channels channels = grid.channels();
     const Vec3& h = grid.voxel_size();
     std::string header = fmt::format(
-        "ply\nformat binary_little_endian 1.0\ncomment mode {}\ncomment voxel_size {} {} {}\n",
-        to_string(grid.mode()), h[0], h[1], h[2]);
+        "ply\nformat binary_little_endian 1.0\ncomment {}\ncomment mode {}\ncomment voxel_size {} "
+        "{} {}\n",
+        comment, to_string(grid.mode()), h[0], h[1], h[2]);
     for (std::size_t i = 0; channels.label && i < grid.label_names().size(); ++i) {
         header += fmt::format("comment label {} {}\n", grid.label_values()[i],
                               comment_text(grid.label_names()[i]));
@@ -105,7 +106,7 @@ void write_ply(WriteTask& task) {
     constexpr std::size_t bricks_in_a_piece = 256;
     const std::size_t boxes_in_a_piece = divide_up(8 * bricks_in_a_piece, grid.dims()[2]);
     task.files.add(task.output, [&](OutputFile& file) {
-        file.append(header_of(grid));
+        file.append(header_of(grid, task.mesh_comment()));
         append_points(file, grid, grid.bricks(), bricks_in_a_piece, task.meter.part(0, 2));
         if (is_level_set(grid.mode())) return;
         append_points(file, grid, grid.full_boxes(), boxes_in_a_piece, task.meter.part(1, 2));

@@ -9,10 +9,10 @@ void write_ply_mesh(WriteTask& task) {
     const Mesh& mesh = *task.mesh;
     const std::vector<Color> colors = vertex_colors(mesh);
     const std::string header = fmt::format(
-        "ply\nformat binary_little_endian 1.0\nelement vertex {}\n"
+        "ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {}\n"
         "property double x\nproperty double y\nproperty double z\n{}"
         "element face {}\nproperty list uchar int vertex_indices\nend_header\n",
-        mesh.vertex_count(),
+        task.mesh_comment(), mesh.vertex_count(),
         colors.empty() ? "" : "property uchar red\nproperty uchar green\nproperty uchar blue\n",
         mesh.triangle_count());
     task.files.add(task.output, [&](OutputFile& file) {

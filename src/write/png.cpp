@@ -1,26 +1,14 @@
 // png: one image for each z layer, seen from above, so that x points right and y up.
-#include <fmt/format.h>
-
 #include <cstring>
 
 #include "write/colors.hpp"
-#include "write/dense.hpp"
 #include "write/json.hpp"
+#include "write/names.hpp"
 #include "write/png_image.hpp"
 #include "write/sparse.hpp"
 
 namespace voxelize::writing {
-namespace fs = std::filesystem;
 namespace {
-
-/// All of a stack's numbers have the same width, so that its names sort as its layers do.
-std::size_t digits_of(const Grid& grid) { return grid.dims()[2] > 10'000 ? 5 : 4; }
-
-fs::path layer_file(const fs::path& output, std::string_view channel, std::int32_t z,
-                    std::size_t digits) {
-    return output.parent_path() / fmt::format("{}{}{}_{:0{}}.png", output.stem().native(),
-                                              channel.empty() ? "" : ".", channel, z, digits);
-}
 
 /// A mesh that states no unit is taken to be in millimetres, as printers take it.
 std::optional<PixelsPerMetre> density_of(const Grid& grid) {
@@ -88,8 +76,7 @@ void add_layers(WriteTask& task, const DenseArray& array, const Box& used, const
             return z < used.begin[2] || z >= used.end[2] ? blank : layer_image(grid, array, z);
         },
         [&](const Bytes& image) {
-            task.files.add(layer_file(task.output, array.channel(), next++, digits_of(grid)),
-                           image);
+            task.files.add(layer_file(task.output, array.channel(), next++, depth), image);
         });
 }
 
@@ -101,18 +88,7 @@ void write_png(WriteTask& task) {
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         add_layers(task, arrays[i], used, task.meter.part(i, arrays.size()));
     }
-    add_sidecar(task, Order::x_fastest, "uint8");
-
-    const std::size_t digits = digits_of(task.grid);
-    const std::size_t other_digits = digits == 4 ? 5 : 4;
-    for (const fs::path& stale : {layer_file(task.output, "", task.grid.dims()[2], digits),
-                                  layer_file(task.output, "", 0, other_digits)}) {
-        if (std::error_code error; !fs::exists(stale, error)) continue;
-        task.warnings.push_back(
-            {"stale_layers",
-             fmt::format("{} and the layers after it are left from another grid; remove them",
-                         stale.native())});
-    }
+    add_sidecar(task, "x-fastest", "uint8");
 }
 
 }  // namespace voxelize::writing

@@ -5,6 +5,8 @@
 
 #include <new>
 
+#include "write/mark.hpp"
+
 namespace voxelize::writing {
 namespace {
 
@@ -43,12 +45,19 @@ PngEncoder::PngEncoder(std::int32_t width, std::int32_t height, Pixel pixel,
     png_structp png = handles_.png;
     png_infop info = handles_.info;
     if (info == nullptr) throw std::bad_alloc();
+    std::string key = "Software";
+    std::string mark(companion_mark);
+    png_text text{};
+    text.compression = PNG_TEXT_COMPRESSION_NONE;
+    text.key = key.data();
+    text.text = mark.data();
     call_libpng(png, [&] {
         png_set_write_fn(png, &file_, append, [](png_structp) {});
         png_set_IHDR(png, info, width, height, pixel == Pixel::grey16 ? 16 : 8,
                      pixel == Pixel::rgb8 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY,
                      PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
         if (density) png_set_pHYs(png, info, (*density)[0], (*density)[1], PNG_RESOLUTION_METER);
+        png_set_text(png, info, &text, 1);
         // Layers are long runs of one value, on which filters and a deep search only cost time.
         png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
         png_set_compression_level(png, Z_BEST_SPEED);

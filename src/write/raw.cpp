@@ -1,8 +1,8 @@
 // raw and npy: uncompressed arrays, one a file, that differ in their order and their header.
 #include <fmt/format.h>
 
-#include "write/dense.hpp"
 #include "write/json.hpp"
+#include "write/names.hpp"
 #include "write/npy.hpp"
 
 namespace voxelize::writing {
@@ -19,7 +19,8 @@ void write_arrays(WriteTask& task, Order order, Header header) {
                          task.meter.part(i, arrays.size()));
         });
     }
-    add_sidecar(task, order, arrays.front().scalar.numpy);
+    add_sidecar(task, order == Order::x_fastest ? "x-fastest" : "z-fastest",
+                arrays.front().scalar.numpy);
 }
 
 Bytes dense_header(const Index3& dims, const DenseArray& array) {

@@ -10,6 +10,9 @@ struct NrrdKey {
     std::string value;
 };
 
+/// A part that has the name of its file goes by the stem.
+std::string segment_name(const std::string& part);
+
 /// A segment for each part. A grid with no labels is one segment, called `name`.
 std::vector<NrrdKey> segment_keys(const Grid& grid, const std::string& name);
 

@@ -3,7 +3,7 @@
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_reduce.h>
 
-#include <atomic>
+#include <cfloat>
 
 #include "write/mesh_files.hpp"
 
@@ -24,44 +24,67 @@ double largest_magnitude(std::span<const double> numbers) {
         [](double a, double b) { return std::max(a, b); });
 }
 
+/// STL has no indices, so a reader joins the vertices that share a place, as those of blocks that
+/// touch along an edge do. This moves each a little towards its own neighbours.
+std::vector<double> positions_apart(const Mesh& mesh) {
+    // The vertices of one cell follow one another.
+    std::vector<bool> is_shared(mesh.vertex_count());
+    for (std::size_t vertex = 1; vertex < mesh.vertex_count(); ++vertex) {
+        if (position_of(mesh, vertex) == position_of(mesh, vertex - 1))
+            is_shared[vertex] = is_shared[vertex - 1] = true;
+    }
+    if (std::ranges::find(is_shared, true) == is_shared.end()) return {};
+    std::vector<double> positions = mesh.positions;
+    for (std::size_t corner = 0; corner < mesh.indices.size(); ++corner) {
+        const std::size_t vertex = mesh.indices[corner];
+        if (!is_shared[vertex]) continue;
+        const std::size_t next = mesh.indices[corner % 3 == 2 ? corner - 2 : corner + 1];
+        const Vec3 edge = difference(position_of(mesh, next), position_of(mesh, vertex));
+        for (std::size_t i = 0; i < 3; ++i) positions[3 * vertex + i] += edge[i] / 256;
+    }
+    return positions;
+}
+
+[[noreturn]] void refuse_far(const WriteTask& task) {
+    throw LimitError(fmt::format(
+        "{}: the mesh is so far from the origin that stl's float32 cannot hold its voxels apart; "
+        "write glb, ply or obj, or move it nearer",
+        task.output.native()));
+}
+
 }  // namespace
 
 void write_stl(WriteTask& task) {
     const Mesh& mesh = *task.mesh;
-    const double farthest = largest_magnitude(mesh.positions);
-    if (!std::isfinite(static_cast<float>(farthest))) {
-        throw LimitError(
-            fmt::format("{}: the mesh is too far from the origin for stl; use ply or obj",
-                        task.output.native()));
-    }
-    // Beyond this, a step of float32 is more than 1/256 of a voxel.
-    std::atomic<bool> is_too_coarse = farthest > std::ranges::min(task.grid.voxel_size()) * 0x1p16;
+    const std::vector<double> apart = positions_apart(mesh);
+    const std::vector<double>& positions = apart.empty() ? mesh.positions : apart;
+    // Beyond these, a step of float32 is more than 1/16 of a voxel, or than what parts vertices.
+    const double reach =
+        std::ranges::min(task.grid.voxel_size()) * (apart.empty() ? 0x1p20 : 0x1p16);
+    if (largest_magnitude(positions) > std::min<double>(reach, FLT_MAX)) refuse_far(task);
     const auto put_triangle = [&](Bytes& out, std::size_t triangle) {
         std::array<std::array<float, 3>, 3> corners{};
         std::array<Vec3, 3> rounded{};
         for (std::size_t i = 0; i < 3; ++i) {
-            corners[i] = as_floats(position_of(mesh, mesh.indices[3 * triangle + i]));
+            const double* const xyz = &positions[std::size_t{3} * mesh.indices[3 * triangle + i]];
+            corners[i] = as_floats({xyz[0], xyz[1], xyz[2]});
             std::ranges::copy(corners[i], rounded[i].begin());
         }
         const Vec3 normal =
             cross(difference(rounded[1], rounded[0]), difference(rounded[2], rounded[0]));
         const double size = std::sqrt(dot(normal, normal));
-        if (size == 0) is_too_coarse = true;
+        if (corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0])
+            refuse_far(task);
         const std::array<std::array<float, 3>, 5> row{
             as_floats(scaled(normal, size > 0 ? 1 / size : 0)), corners[0], corners[1], corners[2]};
         out += as_text(std::span(row.data(), row.size()))
                    .substr(0, 50);  // It ends in two bytes of zero.
     };
     task.files.add(task.output, [&](OutputFile& file) {
-        file.append(fmt::format("{:80}", "Binary STL from voxelize"));
+        file.append(fmt::format("{:80}", "Binary STL, " + task.mesh_comment()));
         file.append(packed(static_cast<std::uint32_t>(mesh.triangle_count())));
         append_rows(file, 0, mesh.triangle_count(), task.meter, put_triangle);
     });
-    if (!is_too_coarse) return;
-    task.warnings.push_back(
-        {"stl_precision",
-         "the mesh is so far from the origin that stl's float32 cannot hold its vertices apart; "
-         "use glb, ply or obj, or move it with `translate`"});
 }
 
 }  // namespace voxelize::writing

@@ -218,7 +218,10 @@ void write_vdb(WriteTask& task) {
     const auto grids = vdb_grids(task.grid, task.options.vdb_type);
     VdbMetadata metadata = vdb_metadata(task.grid);
     task.files.add(task.output, [&](OutputFile& file) {
-        file.append(vdb_file_header(metadata, grids.size()));
+        // The grids have none, since their metadata goes with them into other programs' files.
+        VdbMetadata marked = metadata;
+        marked["file_mark"] = task.mark();
+        file.append(vdb_file_header(marked, grids.size()));
         add_statistics(metadata, task.grid);
         for (std::size_t i = 0; i < grids.size(); ++i) {
             const Meter meter = task.meter.part(i, grids.size());

@@ -89,6 +89,8 @@ VdbMetadata vdb_metadata(const Grid& grid) {
     }
     if (const auto space = grid.placement().space)
         metadata["space"] = std::string(to_string(*space));
+    if (const auto unit = grid.millimetres_per_unit()) metadata["millimetres_per_unit"] = *unit;
+    metadata["up"] = std::string(to_string(grid.up()));
     return metadata;
 }
 

@@ -61,7 +61,7 @@ using AnyVdbGrid =
 std::vector<AnyVdbGrid> vdb_grids(const Grid& grid, VdbType type);
 
 using VdbMetadata =
-    std::map<std::string, std::variant<std::string, std::int32_t, std::int64_t, Index3>>;
+    std::map<std::string, std::variant<std::string, std::int32_t, std::int64_t, Index3, double>>;
 
 /// What the file and each of its grids say of the result.
 VdbMetadata vdb_metadata(const Grid& grid);

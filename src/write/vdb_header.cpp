@@ -36,7 +36,7 @@ Bytes vdb_file_header(const VdbMetadata& metadata, std::size_t grids) {
 }
 
 void put_metadata(Bytes& out, const VdbMetadata& metadata) {
-    constexpr std::array type_names{"string", "int32", "int64", "vec3i"};
+    constexpr std::array type_names{"string", "int32", "int64", "vec3i", "double"};
     const auto bytes_of = []<class T>(const T& value) {
         if constexpr (std::is_same_v<T, std::string>) {
             return value;

@@ -6,6 +6,7 @@
 
 #include "grid/grid_data.hpp"
 #include "write/colors.hpp"
+#include "write/inner_colors.hpp"
 #include "write/palette.hpp"
 #include "write/sparse.hpp"
 #include "write/write_task.hpp"
@@ -136,7 +137,8 @@ Bytes transform_chunk(std::int32_t node, std::int32_t layer, const Bytes& frame)
 }
 
 /// Node 0 holds the group, 1; model i is shape 2i + 3, under transform 2i + 2.
-Bytes scene_chunks(const std::vector<Model>& models, const Box& whole, UpAxis up) {
+Bytes scene_chunks(const std::vector<Model>& models, const Box& whole, UpAxis up,
+                   const std::string& mark) {
     constexpr std::int32_t one = 1;
     constexpr std::int32_t layer = 0;
     const auto count = static_cast<std::int32_t>(models.size());
@@ -156,8 +158,11 @@ Bytes scene_chunks(const std::vector<Model>& models, const Box& whole, UpAxis up
         shapes += transform_chunk(2 * i + 2, layer, frame);
         shapes += chunk("nSHP", packed(2 * i + 3, empty_dictionary, one, i, empty_dictionary));
     }
+    Bytes attributes = packed(one);
+    put_sized(attributes, "mark");
+    put_sized(attributes, mark);
     return transform_chunk(0, none, packed(empty_dictionary)) + chunk("nGRP", group) + shapes +
-           chunk("LAYR", packed(layer, empty_dictionary, none));
+           chunk("LAYR", packed(layer) + attributes + packed(none));
 }
 
 void check_limits(WriteTask& task, std::size_t models) {
@@ -191,10 +196,11 @@ void check_limits(WriteTask& task, std::size_t models) {
 }  // namespace
 
 void write_vox(WriteTask& task) {
-    const std::vector<Model> models = models_of(task.grid);
-    check_limits(task, models.size());
-    const Paint paint(task.grid);
-    const UpAxis up = task.options.up;
+    check_limits(task, models_of(task.grid).size());
+    const Grid grid = with_inner_colors(task.grid);
+    const std::vector<Model> models = models_of(grid);
+    const Paint paint(grid);
+    const UpAxis up = task.up();
     const auto header = [](std::uint64_t children_bytes) {
         constexpr std::int32_t version = 150;
         return "VOX " + packed(version) + chunk("MAIN", {}, children_bytes);
@@ -205,7 +211,8 @@ void write_vox(WriteTask& task) {
         append_in_order(file, models.size(), task.meter, [&](std::size_t i, Bytes& out) {
             out = model_chunks(models[i], paint, up);
         });
-        file.append(scene_chunks(models, task.grid.box(), up) + chunk("RGBA", paint.rgba()));
+        file.append(scene_chunks(models, grid.box(), up, task.mark()) +
+                    chunk("RGBA", paint.rgba()));
         file.write_at(0, header(file.size() - start));
     });
 }

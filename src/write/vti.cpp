@@ -38,8 +38,9 @@ std::string direction_of(const Placement& placement) {
 }
 
 /// Its length does not depend on the offsets, so it can be written again once they are known.
-std::string header_of(const Grid& grid, const std::vector<DenseArray>& arrays,
+std::string header_of(const WriteTask& task, const std::vector<DenseArray>& arrays,
                       const std::vector<std::uint64_t>& offsets) {
+    const Grid& grid = task.grid;
     const bool at_points = is_distance(grid.mode());
     const std::int32_t fewer = at_points ? 1 : 0;
     const Index3& dims = grid.dims();
@@ -55,6 +56,7 @@ std::string header_of(const Grid& grid, const std::vector<DenseArray>& arrays,
         R"(<?xml version="1.0"?>
 <VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64"
          compressor="vtkZLibDataCompressor">
+  <!-- {8} -->
   <ImageData WholeExtent="{0}" Origin="{1}" Spacing="{2}"{7}>
 {3}    <Piece Extent="{0}">
       <{4} Scalars="{5}">
@@ -67,7 +69,7 @@ _)",
         fmt::join(world_position(grid.placement(), at_points ? 0.5 : 0), " "),
         fmt::join(grid.voxel_size(), " "), label_names_of(grid),
         at_points ? "PointData" : "CellData", arrays.front().name, list,
-        direction_of(grid.placement()));
+        direction_of(grid.placement()), task.mark());
 }
 
 void append_array(OutputFile& file, const DensePieces& pieces, std::size_t value_bytes,
@@ -95,7 +97,7 @@ void write_vti(WriteTask& task) {
     const auto arrays = dense_arrays(task.grid.mode(), task.grid.channels());
     task.files.add(task.output, [&](OutputFile& file) {
         std::vector<std::uint64_t> offsets(arrays.size());
-        file.append(header_of(task.grid, arrays, offsets));
+        file.append(header_of(task, arrays, offsets));
         const std::uint64_t start = file.size();
         for (std::size_t i = 0; i < arrays.size(); ++i) {
             offsets[i] = file.size() - start;
@@ -103,7 +105,7 @@ void write_vti(WriteTask& task) {
                          arrays[i].bytes(), task.meter.part(i, arrays.size()));
         }
         file.append("\n  </AppendedData>\n</VTKFile>\n");
-        file.write_at(0, header_of(task.grid, arrays, offsets));
+        file.write_at(0, header_of(task, arrays, offsets));
     });
 }
 

@@ -1,47 +1,47 @@
+#include "write/write.hpp"
+
 #include <fmt/format.h>
 
 #include "base/host_memory.hpp"
-#include "write/dense.hpp"
+#include "read/references.hpp"
+#include "write/doomed.hpp"
 #include "write/formats.hpp"
 #include "write/mesh_files.hpp"
+#include "write/names.hpp"
 
 namespace voxelize {
 namespace fs = std::filesystem;
 using namespace writing;
 namespace {
 
-fs::path preview_file(fs::path output) { return output += ".png"; }
+std::vector<fs::path> files_to_write(const Grid& grid, const fs::path& output, Format format,
+                                     bool preview) {
+    std::vector<fs::path> files =
+        output_files(output, format, grid.channels(), preview, grid.mode());
+    if (format != Format::png) return files;
+    for (const DenseArray& array : dense_arrays(grid.mode(), grid.channels())) {
+        for (std::int32_t z = 0; z < grid.dims()[2]; ++z)
+            files.push_back(layer_file(output, array.channel(), z, grid.dims()[2]));
+    }
+    return files;
+}
+
+void protect_inputs(const DoomedFiles& doomed, std::span<const std::string> inputs) {
+    if (doomed.empty()) return;
+    reading::FolderListings listings;
+    for (const std::string& input : inputs) {
+        doomed.check_input(input);
+        // An image is large, and names no side file.
+        if (has_mesh_extension(input) || !format_of(input))
+            doomed.check_references(input, reading::references_of(input, listings));
+    }
+}
 
 }  // namespace
 
-fs::path writing::sidecar_file(const fs::path& output) { return fs::path(output) += ".json"; }
-
-fs::path writing::channel_file(const fs::path& output, std::string_view channel) {
-    if (channel.empty()) return output;
-    const fs::path stem =
-        format_of(output) == Format::nii_gz ? output.stem().stem() : output.stem();
-    const std::string ending = output.filename().native().substr(stem.native().size());
-    return output.parent_path() / fmt::format("{}.{}{}", stem.native(), channel, ending);
-}
-
-std::vector<ArrayFile> writing::array_files(const fs::path& output, Format format, Mode mode,
-                                            Channels channels) {
-    std::vector<DenseArray> arrays = dense_arrays(mode, channels);
-    const bool has_label_image = channels.label && row_of(format).has(trait::labels_first);
-    if (has_label_image) {
-        const auto labels = std::ranges::find(arrays, FieldId::label, &Field::id);
-        std::rotate(arrays.begin(), labels, labels + 1);
-        // The labels say which voxels are set.
-        if (!has_values(mode)) arrays.erase(arrays.begin() + 1);
-    } else if (format == Format::seg_nrrd && has_values(mode)) {
-        arrays.insert(arrays.begin(), dense_arrays(Mode::surface, {}).front());
-    }
-    std::vector<ArrayFile> files;
-    files.reserve(arrays.size());
-    for (const DenseArray& array : arrays) {
-        files.push_back({array, channel_file(output, files.empty() ? "" : array.name)});
-    }
-    return files;
+std::string WriteTask::mesh_comment() const {
+    const auto space = grid.placement().space;
+    return mark() + (!space ? "" : space == PatientSpace::ras ? " SPACE=RAS" : " SPACE=LPS");
 }
 
 void WriteTask::require_space(std::uint64_t bytes) const {
@@ -54,79 +54,77 @@ void WriteTask::require_space(std::uint64_t bytes) const {
         100 * static_cast<double>(space) / static_cast<double>(bytes)));
 }
 
-fs::path main_file(const fs::path& output, Format format) {
-    return format == Format::png ? sidecar_file(output) : output;
-}
-
-std::vector<fs::path> output_files(const fs::path& output, Format format, Channels channels,
-                                   bool preview, Mode mode) {
-    const FormatRow& row = row_of(format);
-    std::vector<fs::path> files{main_file(output, format)};
-    if (row.has(trait::sidecar) && format != Format::png) files.push_back(sidecar_file(output));
-    if (row.has(trait::channel_files)) {
-        const std::vector<ArrayFile> arrays = array_files(output, format, mode, channels);
-        for (const ArrayFile& each : std::span(arrays).subspan(1)) files.push_back(each.file);
-    }
-    if (preview) files.push_back(preview_file(output));
-    return files;
-}
-
 void remove_leftovers(const fs::path& output) { remove_abandoned_files(output.parent_path()); }
+
+GridWrite::GridWrite(const Grid& grid, const fs::path& output, const WriteOptions& options,
+                     Provenance provenance)
+    : grid_(grid),
+      output_(output),
+      options_(options),
+      provenance_(std::move(provenance)),
+      format_(format_to_write(output, options.format)),
+      earlier_(output, format_) {
+    const Options contents{
+        .mode = grid.mode(), .channels = grid.channels(), .placement = grid.placement()};
+    check_format(format_, contents, options.mesh);
+    const std::vector<fs::path> files = files_to_write(grid, output, format_, options.preview);
+    std::ranges::for_each(files, check_target);
+    DoomedFiles doomed;
+    doomed.add(earlier_, files);
+    protect_inputs(doomed, provenance_.files);
+    protect_inputs(doomed, options.inputs);
+    if (!options.force) doomed.check_none_is_foreign();
+    with_advice_for(provenance_.sizing,
+                    [&] { check_output_fits(output, format_, grid.placement(), contents); });
+}
+
+bool GridWrite::needs_mesh() const { return row_of(format_, options_.mesh).has(trait::mesh); }
+
+Mesh GridWrite::extract(Voxelizer* voxelizer, const Meter& meter) const {
+    const WriteTask task{grid_, output_, options_, provenance_, meter};
+    return with_advice_for(provenance_.sizing,
+                           [&] { return mesh_to_write(task, format_, voxelizer); });
+}
+
+Written GridWrite::write(const Mesh* mesh, int threads, const Meter& meter) const {
+    meter.report(0);
+    WriteTask task{grid_, output_, options_, provenance_, meter.part(0, options_.preview ? 2 : 1)};
+    task.mesh = mesh;
+    const auto add_files = [&] {
+        row_of(format_, options_.mesh).write(task);
+        if (!options_.preview) return;
+        const auto png = render_preview(grid_, task.up(), meter.part(1, 2).as_progress());
+        task.files.add(preview_file(output_), as_text(std::span(png)));
+    };
+    with_advice_for(provenance_.sizing, [&] {
+        try {
+            with_threads(threads, add_files);
+        } catch (const std::bad_alloc&) {
+            throw LimitError(fmt::format(
+                "{}: memory ran out while writing it; lower `resolution`, or use fewer `threads`",
+                output_.native()));
+        }
+    });
+    if (provenance_.has_default_mode && (mesh != nullptr || format_ == Format::seg_nrrd)) {
+        task.warnings.push_back({"surface_only",
+                                 "the grid holds only the surface, so this is hollow; voxelize "
+                                 "with `mode=filled`, `mode=solid` or `mode=sdf`"});
+    }
+    for (Warning& warning : task.warnings)
+        warning.message = advice_for(provenance_.sizing, warning.message);
+    meter.report(1);
+    const fs::path main = main_file(output_, format_);
+    return {main, task.files.commit(main, sidecar_file(output_), earlier_.files()),
+            std::move(task.warnings)};
+}
 
 Written write_grid(const Grid& grid, const fs::path& output, const WriteOptions& options) {
     remove_leftovers(output);  // They may be what fills the disk.
-    if (!row_of(format_to_write(output, options), options.mesh).has(trait::mesh))
-        return writing::write_grid(grid, std::nullopt, output, options);
+    const GridWrite checked(grid, output, options, GridAccess::data_of(grid).provenance);
     const Meter meter(options.progress);
-    const auto half = [&](std::size_t index) {
-        WriteOptions own = options;
-        own.progress = [part = meter.part(index, 2)](double done) {
-            part.report(done);
-            return true;
-        };
-        return own;
-    };
-    return writing::write_grid(grid, mesh_to_write(grid, output, half(0)), output, half(1));
-}
-
-Written writing::write_grid(const Grid& grid, const std::optional<Mesh>& mesh,
-                            const fs::path& output, const WriteOptions& options) {
-    const Format format = format_to_write(output, options);
-    const Options contents{
-        .mode = grid.mode(), .channels = grid.channels(), .placement = grid.placement()};
-    check_format(format, contents, options.mesh);
-    for (const fs::path& file :
-         output_files(output, format, grid.channels(), options.preview, grid.mode())) {
-        check_target(file);
-    }
-    check_output_fits(output, format, grid.placement(), contents);
-
-    const Meter meter(options.progress);
-    meter.report(0);
-    WriteTask task{grid, output, options, meter.part(0, options.preview ? 2 : 1)};
-    if (mesh) task.mesh = &*mesh;
-    if (const auto warning = wrong_extension(output);
-        warning && !options.format && !format_of(output)) {
-        task.warnings.push_back(*warning);
-    }
-    try {
-        with_threads(options.threads, [&] {
-            row_of(format, options.mesh).write(task);
-            if (!options.preview) return;
-            const auto png = render_preview(grid, options.up, [&](double done) {
-                meter.part(1, 2).report(done);
-                return true;
-            });
-            task.files.add(preview_file(output), as_text(std::span(png)));
-        });
-    } catch (const std::bad_alloc&) {
-        throw LimitError(
-            fmt::format("{}: memory ran out while writing it; lower `resolution` or `threads`",
-                        output.native()));
-    }
-    meter.report(1);
-    const fs::path main = main_file(output, format);
-    return {main, task.files.commit(main), std::move(task.warnings)};
+    if (!checked.needs_mesh()) return checked.write(nullptr, options.threads, meter);
+    const Mesh mesh = checked.extract(options.voxelizer, meter.part(0, 2));
+    return checked.write(&mesh, options.threads, meter.part(1, 2));
 }
 
 }  // namespace voxelize

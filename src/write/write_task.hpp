@@ -4,7 +4,9 @@
 #include <voxelize/mesh.hpp>
 #include <voxelize/write.hpp>
 
+#include "grid/grid_data.hpp"
 #include "grid/placement.hpp"
+#include "write/mark.hpp"
 #include "write/output_files.hpp"
 #include "write/pieces.hpp"
 
@@ -14,10 +16,21 @@ struct WriteTask {
     const Grid& grid;
     const std::filesystem::path& output;
     const WriteOptions& options;
+    const Provenance& provenance;
     Meter meter{};
     OutputFiles files{};
     std::vector<Warning> warnings{};
     const Mesh* mesh = nullptr;  ///< For a format that is written from one.
+
+    [[nodiscard]] UpAxis up() const { return options.up.value_or(grid.up()); }
+
+    /// That of the main file, or of a companion.
+    [[nodiscard]] std::string mark(bool is_main = true) const {
+        return is_main ? output_mark(provenance.fingerprint) : std::string(companion_mark);
+    }
+
+    /// For a comment in a mesh file: the mark, and the patient space as 3D Slicer notes it.
+    [[nodiscard]] std::string mesh_comment() const;
 
     /// Throws `LimitError` unless the output's disk has room for this many bytes.
     void require_space(std::uint64_t bytes) const;
@@ -26,14 +39,18 @@ struct WriteTask {
 /// The version of the conventions in sidecars and VDB metadata.
 inline constexpr std::int32_t format_version = 1;
 
-std::filesystem::path sidecar_file(const std::filesystem::path& output);
-
-/// `<stem>.<channel>.<ext>`, or the output itself for no channel.
-std::filesystem::path channel_file(const std::filesystem::path& output, std::string_view channel);
-
 /// The world position of index 0 on each axis, moved by `voxels`.
 inline Vec3 world_position(const Placement& placement, double voxels) {
     return voxels_to_world(placement).point({voxels, voxels, voxels});
+}
+
+/// The same grid in millimetres, if its unit is known.
+inline Placement in_millimetres(Placement placement) {
+    const double unit = placement.millimetres_per_unit.value_or(1);
+    placement.origin = scaled(placement.origin, unit);
+    placement.voxel_size = scaled(placement.voxel_size, unit);
+    if (placement.millimetres_per_unit) placement.millimetres_per_unit = 1;
+    return placement;
 }
 
 /// From an index to its voxel's centre in `space`. A grid that states no space is in LPS.

@@ -97,11 +97,10 @@ def run(voxelize):
 @pytest.mark.parametrize(("mode", "kept"), [("MASK", 64), ("BLEND", 64), ("OPAQUE", 256)])
 def test_gltf_alpha_modes(run, mode, kept):
     write_sheet(textured(alphaMode=mode), leaf())
-    assert len(run("a.gltf --alpha-cutoff auto")) == len(run("a.gltf --alpha-cutoff 0.9")) == kept
+    assert len(run("a.gltf")) == len(run("a.gltf --alpha-cutoff 0.9")) == kept
     whole = run("a.gltf --channels color,alpha --alpha-cutoff off")
     assert len(whole) == 256
     assert (whole.arrays["alpha"] == 255).sum() == (kept)
-    assert whole.warnings == ["alpha_ignored"] * (kept < 256)
 
 
 def test_gltf_cutoff_and_vertex_alpha(run):
@@ -220,9 +219,8 @@ def test_map_d_is_alpha_or_grey(run, maps, kept):
     write("grey.png", leaf(255, 0, side=32))
     write_obj("map_Kd {}\nmap_d {}".format(*maps.split()))
     cut = run("a.obj --channels color --alpha-cutoff auto")
-    assert len(cut) == len(run("a.obj --alpha-cutoff auto")) == kept
+    assert len(cut) == len(run("a.obj")) == kept
     assert (cut.arrays["color"] == GREEN).all(1).sum() == 64
-    assert run("a.obj --channels color").warnings == ["alpha_ignored"] * (kept < 256)
 
 
 def test_a_separate_mask_weighs_the_colours(run):
@@ -233,7 +231,7 @@ def test_a_separate_mask_weighs_the_colours(run):
     assert run("a.obj --channels color").only("color") == GREEN
 
 
-@pytest.mark.parametrize("words", ["2", "-1", "on", "auto --mode solid"])
+@pytest.mark.parametrize("words", ["2", "-1", "on", "0.5 --mode solid"])
 def test_wrong_cutoffs(voxelize, words):
     write_sheet(None)
     assert "--alpha-cutoff" in voxelize.refuses(f"a.gltf --alpha-cutoff={words}")
@@ -250,14 +248,15 @@ def test_npz_lists_what_npy_holds(voxelize, mode):
     assert zipfile.ZipFile("sparse/a.npz").testzip() is None
     with np.load("sparse/a.npz", allow_pickle=False) as arrays:
         has_values = mode in ("sdf", "fraction")
-        assert arrays.files == ["coord", *["values"] * has_values, "normal", "label", "alpha"]
+        names = [*["values"] * has_values, "normal", "label", "alpha"]
+        assert arrays.files == ["coord", *names, *["inside", "background"] * (mode == "sdf")]
         coord = arrays["coord"]
         assert (coord.dtype, coord.shape) == (np.uint16, (count, 3))
         listed = np.load("a.label.npy")
         assert np.count_nonzero(listed) == count
         listed[tuple(coord.T)] = 0
         assert not listed.any()
-        for name in arrays.files[1:]:
+        for name in names:
             dense = np.load("a.npy" if name == "values" else f"a.{name}.npy")
             np.testing.assert_array_equal(arrays[name], dense[tuple(coord.T)], strict=True)
     with open("sparse/a.npz.json") as file:

@@ -119,13 +119,13 @@ def test_what_cannot_be_read_fails_alone(voxelize):
 
 
 @pytest.mark.parametrize("name", ["vdb", "png"])
-def test_skip_existing_skips_only_newer_outputs(voxelize, name):
+def test_skip_existing_skips_only_what_is_up_to_date(voxelize, name):
     write_boxes("in/kept.obj", "in/edited.obj", "in/lost.obj")
-    line = f"in -o out --format {name} --skip-existing"
-    first = outputs(voxelize, line)
-    os.utime(first["in/edited.obj"], (0, 0))
+    line = f"in -o out --format {name} --skip-existing --res 4"
+    first = {k: r["output"] for k, r in voxelize.reports(line).items()}
+    os.utime("in/edited.obj", (0, 0))
     os.remove(first["in/lost.obj"])
-    statuses = {k: r["status"] for k, r in voxelize.reports(f"{line} --res 4").items()}
+    statuses = {k: r["status"] for k, r in voxelize.reports(line).items()}
     assert statuses == {"in/kept.obj": "skipped", "in/edited.obj": "ok", "in/lost.obj": "ok"}
 
 
@@ -268,7 +268,7 @@ def test_memory_does_not_grow_with_the_number_of_files(voxelize):
         os.mkdir(str(count))
         for number in range(count):
             os.link("box.obj", f"{count}/{number}.obj")
-        line = f"{count} {EIGHT} --format binvox --threads 4 -q"
+        line = f"{count} {EIGHT} --format vox --threads 4 -q"
         voxelize(line, shell='env time -f %M -o peak "$@"')
         assert len(os.listdir(str(count))) == 2 * count
         return int(Path("peak").read_text())

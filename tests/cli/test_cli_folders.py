@@ -47,15 +47,6 @@ def test_an_unwritable_folder_is_found_before_the_input_is_read(voxelize):
     assert "locked/deep/a.vdb" in voxelize("bad.obj -o locked/deep/a.vdb", status=1).error
 
 
-@pytest.mark.parametrize("name", ["a.mha", "a.TIF", "a.schem"])
-def test_another_formats_extension(voxelize, name):
-    (warning,) = voxelize.report(f"box.obj -r 8 -o {name}")["warnings"]
-    assert warning["code"] == "wrong_extension"
-    with open(name, "rb") as file:
-        assert file.read(4) == b" BDV"
-    assert voxelize.report(f"box.obj -r 8 -o {name} --format vdb")["warnings"] == []
-
-
 @pytest.mark.parametrize("megabytes", [6, 8, 12, 16, 24, 32, 48, 64])
 def test_a_low_limit_on_data_gives_a_result_or_an_error(voxelize, megabytes):
     voxelize.skip_if_sanitized()

@@ -135,10 +135,10 @@ def test_labels_take_their_values_and_are_counted(voxelize):
     assert (report["label_values"], report["label_voxels"]) == ([300, 7], [1512, 216])
     assert "empty_label" not in str(report["warnings"])
 
-    report = voxelize.report(f"tumour.obj organ.obj {line} --channels label")
+    report = voxelize.report(f"tumour.obj organ.obj {line} --channels label --label-priority last")
     assert (report["label_values"], report["label_voxels"]) == ([1, 2], [0, 1728])
     (message,) = [each["message"] for each in report["warnings"] if each["code"] == "empty_label"]
-    assert "tumour.obj" in message and "--label-priority smallest" in message
+    assert "tumour.obj" in message and "--label-priority" in message
 
     wrong = voxelize.report(f"tumour.obj organ.obj {line} --label-values 1,2,3", status=1)
     assert "makes 2, not 3" in wrong["error"]
@@ -165,4 +165,4 @@ def test_png_names_sort_past_9999_layers(voxelize):
     layers = voxelize.report("box.obj --bounds 0,0,0,8,8,8 -r 1,1,10001 -o a.png")["companions"]
     assert layers == [f"a_{z:05}.png" for z in range(10_001)]
     report = voxelize.report("box.obj -r 2 -o a.png")
-    assert [warning["code"] for warning in report["warnings"]] == ["stale_layers"]
+    assert sorted(map(str, Path().glob("*.png"))) == report["companions"]

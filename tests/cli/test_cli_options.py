@@ -81,10 +81,9 @@ def test_format_overrides_the_extension(voxelize):
     assert np.fromfile("grid.npy", np.uint8).sum() == SHELL_OF_EIGHT
 
 
-def test_an_extension_that_names_no_format_gives_vdb_and_a_warning(voxelize):
-    report = voxelize.report(f"box.obj {EIGHT} -o grid.dat")
-    assert [warning["code"] for warning in report["warnings"]] == ["unknown_extension"]
-    assert Path("grid.dat").read_bytes().startswith(b" BDV")
+def test_a_name_with_no_extension_gives_vdb(voxelize):
+    voxelize(f"box.obj {EIGHT} -o grid")
+    assert Path("grid").read_bytes().startswith(b" BDV")
 
 
 @pytest.mark.parametrize("name", ["float", "bool"])

@@ -188,8 +188,9 @@ def test_no_bar_goes_to_a_pipe(voxelize):
 def test_options_are_shown_as_flags_and_names_as_they_are(voxelize):
     name = "a `mode` b's `format=vdb` .obj"
     write(name, "mtllib `band`\nusemtl my `pad` one\n" + box_text())
-    result = voxelize("--res 4 --channels color --json", name, "-o", name + ".x")
+    result = voxelize("--res 4 --channels color --json", name, "-o", name + ".vdb")
     for text in result.err, " ".join(w["message"] for w in result.reports[0]["warnings"]):
-        assert f"the name {name}.x gives" in text and "give --format to" in text
         assert "'my `pad` one'" in text and "'`band`'" in text
+    error = voxelize.refuses("box.obj -o", name + ".x")
+    assert f"{name}.x: no format" in error and "give --format" in error
     assert "the values of --mode sdf;" in voxelize.refuses("box.obj --mode sdf -o a.vox")

@@ -17,7 +17,7 @@ def start_long_write(voxelize, **options):
     """Few voxels in a vast dense grid, over an earlier output."""
     write("wire.obj", "v 0 0 0\nv 1 1 1\nv 1 1 0.999\nf 1 2 3\n")
     write("out/box.nrrd", "earlier")
-    return voxelize.start("wire.obj --res 4096 -o out/box.nrrd --channels count", **options)
+    return voxelize.start("wire.obj --res 4096 -o out/box.nrrd --channels count --force", **options)
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -56,7 +56,7 @@ def test_the_next_run_removes_what_sigkill_left(voxelize, option):
         wait_until(lambda: len(files_in("out")) > 1, process)
         process.kill()
     assert Path("out/box.nrrd").read_text() == "earlier"
-    voxelize(f"box.obj {EIGHT} -o out/box.nrrd {option}")
+    voxelize(f"box.obj {EIGHT} -o out/box.nrrd --force {option}")
     assert files_in("out") == ["box.nrrd"]
 
 

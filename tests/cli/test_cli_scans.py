@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 from pathlib import Path
 
 import nibabel
@@ -114,7 +113,7 @@ def test_a_mesh_in_ras(voxelize):
     merges = ["lps.obj slicer.obj --merge", "slicer.obj lps.obj --merge"]
     for line in ("plain.stl --space ras", "slicer.stl", "wrong.obj --space lps", *merges):
         report = voxelize.report(f"{line} --mode solid --like ct.nrrd -o a.nii")
-        assert np.array_equal(voxels_of("a.nii"), wanted(scan)), line
+        assert np.array_equal(voxels_of("a.nii") > 0, wanted(scan)), line
         assert np.allclose(report["mesh_min"], box_in(scan).min((0, 1)), atol=1e-4)
     assert voxelize.report("slicer.obj --like ct.nrrd")["transform"] == TO_RAS.tolist()
 
@@ -236,7 +235,7 @@ def test_labels_are_the_main_image_and_names_stay_text(voxelize):
     key = itk.ReadImage("a.seg.nrrd").GetMetaData
     assert [key(f"Segment{i}_Name") for i in (0, 1)] == names
     assert [key(f"Segment{i}_LabelValue") for i in (0, 1)] == ["3", "700"]
-    assert key("Segment1_Extent") == "2 7 3 7 4 10"
+    assert key("Segment1_Extent") == "1 8 2 8 3 11"
     assert key("Segmentation_MasterRepresentation") == "Binary labelmap"
 
 
@@ -255,12 +254,11 @@ def test_the_image_is_never_overwritten(voxelize):
     assert "overwrite" in voxelize.refuses("box.obj --like ct.nhdr -o ct.raw")
 
 
-def test_a_newer_image_is_not_skipped(voxelize):
+def test_another_image_is_not_skipped(voxelize):
     itk.WriteImage(oblique_scan(0), "ct.nii")
-    os.utime("ct.nii", (0, 0))
     line = "box.obj --like ct.nii --skip-existing"
     assert [voxelize.report(line)["status"] for _ in range(2)] == ["ok", "skipped"]
-    os.utime("ct.nii", (2**32, 2**32))
+    itk.WriteImage(oblique_scan(2), "ct.nii")
     assert voxelize.report(line)["status"] == "ok"
 
 

@@ -62,12 +62,12 @@ def models(voxelize):
     [
         "scene.gltf -o scene.bin --format raw",
         "scene.gltf -o link.raw",
-        "scene.gltf -o new/../scene.bin",
+        "scene.gltf -o new/../scene.bin --format vdb",
         "scene.gltf -o 'my paint.vdb' --preview",
-        "packed.glb -o scene.bin",
-        "box.obj cut.gltf --merge -o scene.bin",
-        "late.obj -o paint.mtl",
-        "wide.obj -o paint.mtl",
+        "packed.glb -o scene.bin --format vdb",
+        "box.obj cut.gltf --merge -o scene.bin --format vdb",
+        "late.obj -o paint.mtl --format vdb",
+        "wide.obj -o paint.mtl --format vdb",
         "late.obj -o side.raw",
         "late.obj -o maps/skin.png",
         "late.obj -o coat.png --channels color",
@@ -77,7 +77,7 @@ def models(voxelize):
 )
 def test_no_output_replaces_one(voxelize, models, line):
     before = contents()
-    assert "refers to" in voxelize.refuses(f"--res 8 {line}")
+    assert "refers to" in voxelize.refuses(f"--res 8 --force {line}")
     assert contents() == before
 
 
@@ -93,7 +93,11 @@ def test_another_shard_s_input_is_protected_too(voxelize):
 def test_a_piped_input_fails_instead(voxelize):
     buffer = write("scene.bin", TRIANGLE)
     write("scene.gltf", gltf(buffer=str(buffer.resolve())))
-    result = voxelize("/dev/stdin -o scene.bin --res 8", shell='cat scene.gltf | "$@"', status=1)
+    result = voxelize(
+        "/dev/stdin -o scene.bin --format vdb --force --res 8",
+        shell='cat scene.gltf | "$@"',
+        status=1,
+    )
     assert "refers to" in result.error
     assert buffer.read_bytes() == TRIANGLE
 

@@ -10,6 +10,8 @@ The meshes are clean, since later versions correct results on dirty ones.
 import gzip
 import hashlib
 import json
+import re
+import struct
 import subprocess
 import sys
 import tempfile
@@ -85,6 +87,14 @@ def of_volume(volume):
     return [volume.values, place, volume.labels]
 
 
+def without_mark(data):
+    if data.startswith(b"VOX "):
+        layer = b"LAYR" + struct.pack("<5i", 12, 0, 0, 0, -1)
+        chunks = data[20 : data.rindex(b"LAYR", 0, -1036)] + layer + data[-1036:]
+        return data[:16] + struct.pack("<i", len(chunks)) + chunks
+    return re.sub(rb"(comment|#) voxelize:[0-9a-f]{16}\n", b"", data, count=1)
+
+
 def contents(report, channels):
     """What the output's files hold, decoded."""
     main = Path(report["output"].removesuffix(".json"))
@@ -109,7 +119,7 @@ def contents(report, channels):
             yield gzip.decompress(data)
     else:
         for channel in (None, *channels) if kind in ("raw", "npy") else (None,):
-            yield readers.channel_path(main, channel).read_bytes()
+            yield without_mark(readers.channel_path(main, channel).read_bytes())
 
 
 def digest_of(program, folder, line, kind, device):
@@ -123,9 +133,9 @@ def result_digest(program, folder, line, device="cpu"):
     return digest_of(program, folder, line, "raw", device)
 
 
-def file_digest(program, folder, line):
+def file_digest(program, folder, line, more=""):
     kind, options = line.split(" ", 1)
-    return digest_of(program, folder, f"parts.obj --res 40 --tight {options}", kind, "cpu")
+    return digest_of(program, folder, f"parts.obj --res 40 --tight {more} {options}", kind, "cpu")
 
 
 if __name__ == "__main__":

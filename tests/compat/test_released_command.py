@@ -64,8 +64,6 @@ def test_grid_flags(voxelize, options, dims, voxels):
 def test_output_flags(voxelize):
     assert voxelize("in/box.obj --output a --format vox --up z --preview -r 4 --quiet").out == ""
     assert Path("a").read_bytes()[:4] == b"VOX " and Path("a.png").is_file()
-    (warning,) = voxelize.report("in/box.obj -o a.unheard -r 4 -q")["warnings"]
-    assert warning["code"] == "unknown_extension" and "a.unheard" in warning["message"]
 
 
 def test_batch_flags(voxelize):

@@ -24,4 +24,5 @@ def test_result(line, device, program, tmp_path):
 
 @pytest.mark.parametrize("line", FILES)
 def test_file(line, program, tmp_path):
-    assert file_digest(program, tmp_path, line) == DIGESTS[line]
+    # The release put no colours into vox unasked.
+    assert file_digest(program, tmp_path, line, "--channels=off") == DIGESTS[line]

@@ -174,17 +174,13 @@ BACKEND_TEST("touching solids share out their voxels") {
     }
 }
 
-BACKEND_TEST("inside a solid the label is the last part that holds the centre, or 1") {
+BACKEND_TEST("inside a solid the label is the smallest part that holds the centre") {
     const Options options =
         with(unit_grid({50, 50, 50}, Mode::solid), {.normal = true, .label = true});
     const Mesh outer = part(box(0, 50), "outer");
     const Mesh inner = part(box(13, 38), "inner");
     CHECK(count_label(voxelizer.run(joined(outer, inner), options), 2) == 25 * 25 * 25);
-    CHECK(count_label(voxelizer.run(joined(inner, outer), options), 2) == 50 * 50 * 50);
-
-    Mesh sides = box(0, 50);
-    sides.parts = {{0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5}, std::vector<std::string>(6)};
-    CHECK(count_label(voxelizer.run(sides, options), 1) == 50 * 50 * 50);
+    CHECK(count_label(voxelizer.run(joined(inner, outer), options), 1) == 25 * 25 * 25);
 
     // An open part ends where it has no triangle, within the full bricks of the other.
     Mesh cup = part(box(4, 44), "cup");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mesh/transform.hpp"
 #include "modes/reference.hpp"
 #include "support/backends.hpp"
 #include "support/random_meshes.hpp"
@@ -141,7 +142,10 @@ BACKEND_TEST("a cropped solid is that part of the whole") {
         CHECK(voxelizer.run(around, unit_grid({21, 30, 43}, Mode::solid)).voxel_count() ==
               21 * 30 * 43);
     }
-    CHECK(has_warning(voxelizer.run(box(-4, 6), eight(Mode::enclosed)), "cropped", "filled"));
+    CHECK(voxelizer.run(box(-4, 6), eight(Mode::enclosed)).voxel_count() == 6 * 6 * 6);
+    CHECK(voxelizer.run(box(-400, 500), unit_grid({21, 30, 43}, Mode::enclosed)).voxel_count() ==
+          21 * 30 * 43);
+    CHECK_THROWS_AS((void)voxelizer.run(box(-4, 70'000), eight(Mode::enclosed)), LimitError);
 }
 
 BACKEND_TEST("a thin part does not vanish silently") {
@@ -240,14 +244,19 @@ BACKEND_TEST("filled is a union, and enclosed a flood") {
             random.triangles(seed % 2 == 0 ? TriangleKind::medium : TriangleKind::small, dims, 40);
         const Mesh mesh = seed % 3 == 0 ? clutter : random.solid(kind_for(seed), dims);
         INFO("seed " << seed);
-        std::vector<std::uint8_t> surface =
-            occupancy(voxelizer.run(mesh, unit_grid(dims, Mode::surface)));
-        const Grid enclosed = voxelizer.run(mesh, unit_grid(dims, Mode::enclosed));
-        const std::vector<std::uint8_t> expected = reference::enclosed(surface, dims);
+        // The flood is of the whole mesh, which the reference must hold in a dense grid.
+        const Bounds bounds = mesh_bounds(mesh);
+        if (std::ranges::max(difference(bounds.max, bounds.min)) > 200) continue;
+        const Grid whole = voxelizer.run(mesh, {.voxel_size = 1.0});
+        const Grid enclosed = voxelizer.run(mesh, {.voxel_size = 1.0, .mode = Mode::enclosed});
+        const std::vector<std::uint8_t> expected =
+            reference::enclosed(occupancy(whole), whole.dims());
         REQUIRE(occupancy(enclosed) == expected);
         REQUIRE(enclosed.voxel_count() ==
                 static_cast<std::uint64_t>(std::ranges::count(expected, 1)));
         if (seed % 3 != 1) continue;
+        std::vector<std::uint8_t> surface =
+            occupancy(voxelizer.run(mesh, unit_grid(dims, Mode::surface)));
         std::ranges::transform(surface,
                                occupancy(voxelizer.run(mesh, unit_grid(dims, Mode::solid))),
                                surface.begin(), std::bit_or{});

@@ -105,8 +105,19 @@ BACKEND_TEST("a cutoff leaves out what a mask hides") {
     const Grid whole = voxelizer.run(leaf(), sixteen({.color = true, .alpha = true}));
     CHECK(whole.voxel_count() == 256);
     CHECK(std::ranges::count(whole.field_bytes("alpha"), std::byte{255}) == 64);
-    CHECK(has_warning(whole, "alpha_ignored", "alpha_cutoff"));
-    CHECK(voxelizer.run(leaf(), sixteen({.normal = true})).warnings().empty());
+}
+
+BACKEND_TEST("with no option, a mask cuts the surface of filled, and never its solid") {
+    Options options = unit_grid({16, 16, 16}, Mode::filled);
+    const Mesh mesh = joined(moved(leaf(), {0, 0, 0.25}), box({0, 0, 4}, {4, 4, 8}));
+    CHECK(voxelizer.run(mesh, options).voxel_count() == 64 + 64);
+    options.hollow = 1.5;
+    CHECK(voxelizer.run(mesh, options).voxel_count() == 64 + 64);
+    options.hollow = 0;
+    options.channels.color = true;
+    CHECK(count_of(voxelizer.run(mesh, options), green) == 64);
+    options.alpha_cutoff = 0;
+    CHECK(voxelizer.run(mesh, options).voxel_count() == 256 + 64);
 }
 
 BACKEND_TEST("alpha is filtered over the voxel, and weighs the colour") {

@@ -45,16 +45,18 @@ BACKEND_TEST("a part that another covers raises empty_label") {
     Options options = unit_grid({16, 16, 16}, Mode::solid);
     options.channels.label = true;
     options.label_values = {7, 3};
+    CHECK(voxelizer.run(mesh, options).label_voxels() == std::vector<std::uint64_t>{216, 1512});
+    options.label_priority = LabelPriority::last;
     const Grid grid = voxelizer.run(mesh, options);
     CHECK(has_warning(grid, "empty_label", "7 ('tumour')"));
     CHECK(grid.label_voxels() == std::vector<std::uint64_t>{0, 1728});
     CHECK(grid.at({8, 8, 8}).label == 3);
 }
 
-BACKEND_TEST("meshes that are to scale are merged in the first one's unit") {
+BACKEND_TEST("meshes that state a unit are merged in the first one's unit") {
     std::vector meshes{box(0, 10), box(0, 1)};
-    meshes[0].frame = {.millimetres_per_unit = 1, .is_to_scale = true};
-    meshes[1].frame = {.millimetres_per_unit = 25.4, .is_to_scale = true};
+    meshes[0].frame = {.millimetres_per_unit = 1};
+    meshes[1].frame = {.millimetres_per_unit = 25.4};
     const Grid grid = voxelizer.run(merge_meshes(meshes), {.voxel_size = 1.0, .mode = Mode::solid});
     CHECK(grid.voxel_count() == 25 * 25 * 25);
 }
@@ -95,7 +97,8 @@ TEST_CASE("a placement is read from a header, whose origin is the first voxel's 
                     {2, 4, 1},
                     {4, 5, 6},
                     {{{-1, 0, 0}, {0, 0, 1}, {0, 1, 0}}},
-                    PatientSpace::lps});
+                    PatientSpace::lps,
+                    1});
 }
 
 TEST_CASE("a mesh is read from memory, with its side files") {

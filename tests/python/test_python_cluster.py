@@ -174,4 +174,6 @@ def test_a_material_library_is_not_overwritten(data_folder, tmp_path):
     link_samples(tmp_path, data_folder / "rocket.obj")
     (tmp_path / "rocket.mtl").write_text("newmtl a\n")
     with pytest.raises(voxelize.OptionError, match="refers to"):
-        voxelize_files(None, tmp_path / "rocket.obj", tmp_path / "rocket.mtl", res=8)
+        voxelize_files(
+            None, tmp_path / "rocket.obj", tmp_path / "rocket.mtl", format="vdb", force=True
+        )

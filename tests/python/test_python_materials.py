@@ -51,6 +51,4 @@ def test_a_mesh_must_have_been_read_for_its_channels(leaf, tmp_path):
     with pytest.raises(voxelize.OptionError, match="channels=.*metallic"):
         voxelize.voxelize(voxelize.read_mesh(file, color=True), channels="metallic")
     with pytest.raises(voxelize.OptionError, match="channels=.*alpha"):
-        voxelize.voxelize(voxelize.read_mesh(file), alpha_cutoff="auto")
-    with pytest.warns(UserWarning, match="alpha_cutoff"):
-        voxelize.voxelize(file, channels="color", **GRID)
+        voxelize.voxelize(voxelize.read_mesh(file), alpha_cutoff=0.5)

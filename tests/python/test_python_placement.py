@@ -74,4 +74,6 @@ def test_label_values_and_counts():
     assert (grid.label_values, grid.label_voxels) == ([7, 3], [1512, 216])
     assert np.bincount(grid.values("label")).tolist() == [0, 0, 0, 216, 0, 0, 0, 1512]
     with pytest.warns(voxelize.VoxelizeWarning, match="no voxel has label 1"):
-        voxelize.voxelize([tumour, organ], merge=True, channels="label", **SOLID)
+        voxelize.voxelize(
+            [tumour, organ], merge=True, channels="label", label_priority="last", **SOLID
+        )

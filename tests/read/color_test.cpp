@@ -77,7 +77,7 @@ TEST_CASE("colour: each format's UVs put the texture the right way up") {
         CHECK(bytes_of(texture.rgb).ends_with(bytes_of<std::uint8_t>({255, 255, 0})));
         check_near(material_of(mesh, 1).color, {1, 1, 1});
 
-        const Appearance unasked = read_mesh(file).appearance;
+        const Appearance unasked = read_mesh(file, {.cut_outs = false}).appearance;
         CHECK(unasked.textures.size() + unasked.materials.size() + unasked.corner_uvs.size() == 0);
     }
 }

@@ -66,9 +66,12 @@ def test_the_bore_has_walls_in_every_volume_mode(slicer):
 
 
 @each_slicer
-def test_surface_modes_leave_a_negative_part_out(slicer):
-    with pytest.warns(voxelize.VoxelizeWarning, match="negative parts"):
-        assert grid_of(slicer(BORED), "surface").voxel_count == 12**3 - 10**3
+def test_surface_modes_show_what_a_negative_part_cuts(slicer):
+    surface = grid_of(slicer(BORED), "surface").numpy()
+    solid = grid_of(slicer(BORED), "solid").numpy()
+    padded = np.pad(solid, 1)
+    sides = [np.roll(padded, step, axis)[1:-1, 1:-1, 1:-1] for axis in range(3) for step in (-1, 1)]
+    assert np.array_equal(surface, solid & ~np.all(sides, axis=0))
 
 
 @each_slicer

@@ -13,7 +13,7 @@ TEST_CASE("voxels: every format gives those of the mesh itself") {
         std::vector<Index3> indices(grid.voxel_count());
         grid.copy_coordinates(indices);
         REQUIRE(indices.size() > 100);
-        return std::pair(grid.placement(), indices);
+        return std::tuple(grid.origin(), grid.voxel_size(), grid.dims(), indices);
     };
     for (const SampleFile& file : in_every_format(lopsided())) {
         INFO(file.name);

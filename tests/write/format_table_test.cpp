@@ -77,10 +77,12 @@ TEST_CASE("vox warns of a scene too wide for its editor, and refuses more than i
           "vox_too_large");
 }
 
-TEST_CASE("png warns of layers that an earlier, taller grid left") {
+TEST_CASE("png removes the layers that an earlier, taller grid left") {
     const ScratchFolder folder;
     const auto output = folder.path() / "a.png";
-    CHECK(write_grid(full_grid(Mode::solid, {2, 2, 3}), output).warnings.empty());
-    CHECK(write_grid(full_grid(Mode::solid, {2, 2, 2}), output).warnings.at(0).code ==
-          "stale_layers");
+    write_grid(full_grid(Mode::solid, {2, 2, 3}), output);
+    REQUIRE(std::filesystem::exists(folder.path() / "a_0002.png"));
+    write_grid(full_grid(Mode::solid, {2, 2, 2}), output);
+    CHECK(std::filesystem::exists(folder.path() / "a_0001.png"));
+    CHECK(!std::filesystem::exists(folder.path() / "a_0002.png"));
 }

@@ -143,7 +143,7 @@ TEST_CASE("many threads write into one new folder at once") {
     }
     for (std::thread& thread : threads) thread.join();
     CHECK(failures.load() == 0);
-    CHECK(listing_of(folder).size() == 1 + 400);
+    CHECK(listing_of(folder).size() == 1 + 2 * 400);
 }
 
 TEST_CASE("a name may be as long as the file system allows, and its companions' too") {
@@ -193,7 +193,8 @@ TEST_CASE("writing through a link keeps the link and the file's permissions") {
     const fs::perms private_file = fs::perms::owner_read | fs::perms::owner_write;
     fs::permissions(target, private_file);
     fs::create_symlink("store/a.binvox", folder.path() / "link.binvox");
-    write_grid(small_grid(), folder.path() / "link.binvox");
+    CHECK_THROWS_AS(write_grid(small_grid(), folder.path() / "link.binvox"), OptionError);
+    write_grid(small_grid(), folder.path() / "link.binvox", {.force = true});
     CHECK(is_symlink(folder.path() / "link.binvox"));
     CHECK(file_bytes(target).starts_with("#binvox"));
     CHECK((status(target).permissions() == private_file));

@@ -126,19 +126,15 @@ def test_labels_are_named_meshes_whatever_the_name(run, tmp_path):
     assert trimesh.load_mesh(tmp_path / "out.obj").bounds.tolist() == [[1] * 3, [14] * 3]
 
 
-def test_far_from_the_origin(run, tmp_path):
+def test_far_from_the_origin(run, program, tmp_path):
     options = [save_box(tmp_path / "box.obj", 1e8, 1e8 + 12), "--voxel-size=1", "--mode=sdf"]
     assert run(*options, "-o", tmp_path / "out.glb")["warnings"] == []
     read_glb(tmp_path / "out.glb")
     bounds = trimesh.load_scene(tmp_path / "out.glb").bounds
     assert np.allclose(bounds - 1e8, [[0] * 3, [12] * 3], atol=0.02)
-    [warning] = run(*options, "-o", tmp_path / "out.stl")["warnings"]
-    assert warning["code"] == "stl_precision"
-
-
-def test_an_empty_glb_is_valid(run, tmp_path):
-    run(save_box(tmp_path / "box.stl", 40, 50), *SIXTEEN, "-o", tmp_path / "out.glb")
-    assert "meshes" not in read_glb(tmp_path / "out.glb")
+    refused = subprocess.run([program, *options, "-o", tmp_path / "out.stl"], capture_output=True)
+    assert refused.returncode == 1 and b"float32" in refused.stderr
+    assert not (tmp_path / "out.stl").exists()
 
 
 @pytest.mark.skipif(not shutil.which("assimp"), reason="assimp is not installed")

@@ -115,7 +115,9 @@ def test_normals_and_counts(scene, name):
 
 @pytest.mark.parametrize("name, order", [("raw", "x-fastest"), ("npy", "z-fastest")])
 def test_sidecar(scene, name, order):
-    assert readers.read_sidecar(scene.write(f"a.{name}", "--mode", "udf")) == {
+    sidecar = readers.read_sidecar(scene.write(f"a.{name}", "--mode", "udf"))
+    assert sidecar.pop("mark").startswith("voxelize:")
+    assert sidecar == {
         "format_version": 1,
         "dims": [45, 38, 53],
         "origin": [10, -20, 30],
@@ -125,6 +127,8 @@ def test_sidecar(scene, name, order):
         "dtype": "float32",
         "order": order,
         "mode": "udf",
+        "background": 0.75,
+        "up": "y",
     }
 
 

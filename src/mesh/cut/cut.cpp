@@ -274,9 +274,11 @@ bool loses_a_shell(const Surface& surface, const std::vector<FacePart>& patches)
 }  // namespace cutting
 
 bool needs_cut(const CutBody& body, const Options& options) {
-    // A rule that is asked for by name goes before the file's own.
-    const bool has_own_rule = options.inside == Inside::winding || options.inside == Inside::parity;
-    return body.triangle_count > 0 && (!body.negative_parts.empty() || !has_own_rule);
+    // A rule that is asked for by name goes before the file's own, and a surface needs none.
+    const bool follows_fill_rule = options.inside != Inside::winding &&
+                                   options.inside != Inside::parity && !is_surface(options.mode) &&
+                                   options.mode != Mode::udf;
+    return body.triangle_count > 0 && (!body.negative_parts.empty() || follows_fill_rule);
 }
 
 void cut_bodies(Mesh& mesh, const Options& options, const Meter& meter) {
@@ -285,8 +287,14 @@ void cut_bodies(Mesh& mesh, const Options& options, const Meter& meter) {
     static_cast<void>(mesh_bounds(mesh));
     Mesh cut{.positions = mesh.positions, .frame = mesh.frame};
     std::size_t next = 0;
+    std::vector<std::uint32_t>& starts = cut.parts.file_starts;
+    const auto note_files = [&] {
+        const std::vector<std::uint32_t>& given = mesh.parts.file_starts;
+        while (starts.size() < given.size() && given[starts.size()] <= next)
+            starts.push_back(static_cast<std::uint32_t>(cut.triangle_count()));
+    };
     const auto keep_up_to = [&](std::size_t end) {
-        for (; next < end; ++next) {
+        for (note_files(); next < end; ++next, note_files()) {
             for (std::size_t i = 0; i < 3; ++i) cut.indices.push_back(mesh.indices[3 * next + i]);
             append_attributes(cut, mesh, next);
         }
@@ -322,6 +330,7 @@ void cut_bodies(Mesh& mesh, const Options& options, const Meter& meter) {
     cut.appearance.materials = std::move(mesh.appearance.materials);
     cut.appearance.textures = std::move(mesh.appearance.textures);
     cut.parts.names = std::move(mesh.parts.names);
+    cut.parts.file_names = std::move(mesh.parts.file_names);
     mesh = std::move(cut);
 }
 

@@ -125,8 +125,8 @@ class Run:
 
     def _failed(self, attempt: _Attempt, cause: str) -> list[Outcome]:
         outcomes = []
-        for inputs, output, format, placement, unit, *_ in attempt.jobs:
+        for inputs, output, format, placement, unit, up, *_ in attempt.jobs:
             message = inputs[0] + b": " + cause.encode(errors="replace")
-            job = inputs, output, format, placement, unit, False, message
+            job = inputs, output, format, placement, unit, up, False, message
             outcomes.append(Outcome(*self._settings.outcome_without_running(job)))
         return outcomes

@@ -5,11 +5,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Rows: TypeAlias = Sequence[Sequence[float]]
-_Placement: TypeAlias = tuple[Sequence[float], Sequence[float], Sequence[int], _Rows, str | None]
+_Placement: TypeAlias = tuple[
+    Sequence[float], Sequence[float], Sequence[int], _Rows, str | None, float | None
+]
 _Warnings: TypeAlias = list[tuple[str, str]]
 _Summary: TypeAlias = tuple[_Placement, str, bool, int, int, _Warnings, _Rows]
 _Callback: TypeAlias = Callable[[float], object] | None
-_Job: TypeAlias = tuple[list[bytes], bytes, str, _Placement | None, float | None, bool, bytes]
+_Job: TypeAlias = tuple[
+    list[bytes], bytes, str, _Placement | None, float | None, str | None, bool, bytes
+]
 _Outcome: TypeAlias = tuple[str, str, str]
 
 def version() -> str: ...
@@ -28,6 +32,7 @@ def read(
     file: bytes,
     is_path: bool,
     looks: str,
+    cut_outs: bool,
     label_by: str | None,
     threads: int,
     format: str,
@@ -37,6 +42,7 @@ def read(
 def mesh_of_arrays(vertices: object, faces: object, /) -> Mesh: ...
 def colored_mesh(vertices: object, faces: object, appearance: tuple[object, ...], /) -> Mesh: ...
 def looks_for(options: Options, /) -> list[str]: ...
+def cuts_by_alpha(options: Options, /) -> bool: ...
 def merge(meshes: Sequence[tuple[Mesh, bytes | None]], options: Options, /) -> Mesh: ...
 def read_header(file: bytes, /) -> tuple[_Placement, bytes]: ...
 def image_placement(to_lps: _Rows, dims: Sequence[int], /) -> _Placement: ...
@@ -65,6 +71,8 @@ class HostGrid:
         threads: int,
         mesh: str | None,
         voxelizer: Voxelizer | None,
+        force: bool,
+        inputs: Sequence[bytes],
         /,
     ) -> tuple[list[bytes], _Warnings]: ...
     def preview(self, up: str, /) -> bytes: ...
@@ -180,15 +188,6 @@ class Settings:
     def outcome_without_running(self, job: _Job, /) -> _Outcome: ...
 
 def parse_arguments(arguments: Sequence[bytes], /) -> Settings: ...
-def protect_inputs(
-    files: Sequence[bytes],
-    images: Sequence[bytes],
-    grid: HostGrid,
-    output: bytes,
-    format: str | None,
-    preview: bool,
-    /,
-) -> None: ...
 def with_flags(message: bytes, names: Sequence[bytes], /) -> str: ...
 def options_help() -> str: ...
 def version_lines() -> str: ...

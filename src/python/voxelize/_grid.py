@@ -39,6 +39,8 @@ class Grid:
     """Where each of the grid's axes points."""
     space: str | None = None
     """Either "lps" or "ras", if the mesh or `like` gave one."""
+    millimetres_per_unit: float | None = None
+    """The length of its unit, if the mesh, `units` or `like` gave one."""
     transform: _Rows = tuple(map(tuple, np.eye(4).tolist()))
     """The 4x4 matrix from the mesh's own coordinates to those that the grid is placed in."""
     mode: str
@@ -69,7 +71,7 @@ class Grid:
         summary = (self._host() if "label" in channels else result).summary()
         placement, self.mode, has_values, self.voxel_count, self.triangles_processed = summary[:5]
         notes, transform = summary[5:]
-        origin, voxel_size, dims, directions, self.space = placement
+        origin, voxel_size, dims, directions, self.space, self.millimetres_per_unit = placement
         self.directions, self.transform = (
             tuple(map(tuple, directions)),
             tuple(map(tuple, transform)),
@@ -176,17 +178,12 @@ class Grid:
         up: UpAxis | None = None,
         preview: bool = False,
         mesh: Literal["smooth", "blocks"] | None = None,
+        force: bool = False,
     ) -> list[Path]:
-        """Writes the grid, whole or not at all. Returns the main file, then its companions."""
-        if self._inputs or self._like_files:
-            _core.protect_inputs(
-                self._inputs,
-                self._like_files,
-                self._host(),
-                path_bytes(output),
-                format,
-                bool(preview),
-            )
+        """Writes the grid, whole or not at all. Returns the main file, then its companions.
+
+        It replaces only what voxelize wrote, unless `force` is given, and never an input.
+        """
         grid, path = self._host(), path_bytes(output)
         with borrowed(self._maker if mesh or _names_a_mesh(path, format) else None) as voxelizer:
             files, notes = grid.save(
@@ -198,6 +195,8 @@ class Grid:
                 self._threads,
                 mesh,
                 voxelizer,
+                bool(force),
+                [*self._inputs, *self._like_files],
             )
         warn(notes)
         return [Path(os.fsdecode(file)) for file in files]

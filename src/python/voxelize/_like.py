@@ -60,4 +60,5 @@ def placement_of(like: Any) -> tuple[_Placement, list[bytes]]:
         given = type(like).__name__
         raise TypeError(f"like is a grid, a path, or a nibabel or SimpleITK image, not {given}")
     directions, space = getattr(like, "directions", WORLD_AXES), getattr(like, "space", None)
-    return (like.origin, like.voxel_size, like.dims, directions, space), []
+    unit = getattr(like, "millimetres_per_unit", None)
+    return (like.origin, like.voxel_size, like.dims, directions, space, unit), []

@@ -38,6 +38,9 @@ SideFiles: TypeAlias = Callable[[str], Contents | None] | Mapping[str, Contents]
 class Mesh:
     """Triangles read from a file. Make one with `read_mesh`. It can be pickled."""
 
+    _merged: Sequence[str] = ()
+    """The names of the files that it was merged from."""
+
     def __init__(
         self, files: Sequence[PathLike], color: bool, label_by: str | None, threads: int
     ) -> None:
@@ -115,16 +118,16 @@ def load(
     threads: int,
     format: str | None = None,
     side_files: SideFiles | None = None,
+    cut_outs: bool = True,
 ) -> Mesh:
     """`read_mesh`, which leaves it to the caller to raise the warnings."""
     ask = None if side_files is None else _asker(side_files)
-    settings = ",".join(looks), label_by, threads, format or "", ask
+    settings = ",".join(looks), cut_outs, label_by, threads, format or "", ask
     if not is_path(file) or isinstance(file, bytes) and _are_contents(file, format):
         return wrap(_core.read(_bytes_of(file), False, *settings)[0], "mesh", looks, label_by, [])
     path = path_bytes(file)
-    core, piped_references = _core.read(path, True, *settings)
-    files = [absolute(each) for each in (path, *piped_references)]
-    return wrap(core, os.fsdecode(path), looks, label_by, files)
+    core, files = _core.read(path, True, *settings)
+    return wrap(core, os.fsdecode(path), looks, label_by, list(map(absolute, files)))
 
 
 def read_mesh(

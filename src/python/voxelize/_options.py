@@ -51,7 +51,7 @@ class Options(TypedDict, total=False):
 
     They are the command line's options, with the same defaults:
 
-    units       mm, cm, m or in: converts a file that states its unit
+    units       mm, cm, m or in: the unit of a file that states none, and that of the result
     up, to_up   y or z: the mesh's up axis, and the one to turn it to
     scale, rotate, translate  one number or three; degrees about x, y and z; three numbers
     transform   a 4x4 matrix, in place of those three
@@ -69,10 +69,10 @@ class Options(TypedDict, total=False):
     offset      moves the surface outward: in the mesh's units, or in voxels as "2vx"
     hollow      keeps only a wall this thick inside that surface
     invert      whether to swap inside and outside
-    alpha_cutoff  auto, off or a number: in the surface modes, leaves out what has less alpha
+    alpha_cutoff  auto, off or a number: leaves out the surface that has less alpha
     channels    any of count, normal, color, label, alpha, metallic, roughness and emissive
     label_by    file, object or material
-    label_priority  last, first or smallest: the part that labels a voxel that several hold
+    label_priority  smallest, last or first: the part that labels a voxel that several hold
     label_values    each part's label, which adds the label channel
     merge       whether a list of meshes makes one grid
     progress    called with the share done; it may return False to raise `Cancelled`
@@ -121,6 +121,8 @@ class Request(NamedTuple):
     """The result's up axis, if the keywords settle it."""
     like_files: list[bytes]
     looks: Looks
+    cuts: bool
+    """Whether a material's alpha cuts the surface."""
 
 
 def looks_for(channels: Iterable[str]) -> Looks:
@@ -129,7 +131,7 @@ def looks_for(channels: Iterable[str]) -> Looks:
 
 
 _ELSEWHERE = {
-    **dict.fromkeys(("output", "format", "vdb_type", "preview", "mesh"), "Grid.save()"),
+    **dict.fromkeys(("output", "format", "vdb_type", "preview", "mesh", "force"), "Grid.save()"),
     **dict.fromkeys(("device", "threads", "max_memory"), "Voxelizer()"),
     **dict.fromkeys(("shared_grid", "skip_existing", "shard"), "voxelize.cluster.voxelize_files()"),
 }
@@ -220,7 +222,7 @@ def make_request(options: Options) -> Request:
     if words.get("band") == "inf":
         words["band"] = "full"
     named = words.get("channels", "").split(",") + ["label"] * ("label_values" in words)
-    channels = tuple(dict.fromkeys(filter(None, named)))
+    channels = tuple(dict.fromkeys(name for name in named if name not in ("", "off")))
     if channels:
         words["channels"] = ",".join(channels)
     like = path_bytes(like) if is_path(like) else like
@@ -231,4 +233,5 @@ def make_request(options: Options) -> Request:
     parts = label_by if "label" in channels else None
     up = words.get("to_up", words.get("up"))
     files = list(map(absolute, like_files))
-    return Request(core, channels, parts, merge, progress, up, files, _core.looks_for(core))
+    looks, cuts = _core.looks_for(core), _core.cuts_by_alpha(core)
+    return Request(core, channels, parts, merge, progress, up, files, looks, cuts)

@@ -58,6 +58,10 @@ def _check_loaded(mesh: Mesh, request: Request, needs_parts: bool) -> None:
         raise OptionError("the label channel needs a mesh from read_mesh(..., label_by='object')")
 
 
+def _read(path: PathLike, request: Request, threads: int) -> Mesh:
+    return load(path, request.looks, request.label_by, threads, cut_outs=request.cuts)
+
+
 def _from_pyvista(data: Any, color: bool) -> _core.Mesh | HostArrays:
     triangles = data.triangulate()
     faces = np.reshape(triangles.faces, (-1, 4))[:, 1:]
@@ -71,7 +75,15 @@ def _from_pyvista(data: Any, color: bool) -> _core.Mesh | HostArrays:
     return _trimesh.mesh_of_corner_colors(*arrays, _trimesh.linear(colors))
 
 
-def _converted(mesh: Any, looks: Looks) -> _core.Mesh | HostArrays | GpuArrays:
+def _looks_of(mesh: Any, request: Request) -> Looks:
+    """What is asked for, and the alpha of another library's mesh that has cut-outs."""
+    if request.looks or not request.cuts or not _trimesh.has_cut_outs(mesh):
+        return request.looks
+    return ["alpha"]
+
+
+def _converted(mesh: Any, request: Request) -> _core.Mesh | HostArrays | GpuArrays:
+    looks = _looks_of(mesh, request)
     if hasattr(mesh, "points") and hasattr(mesh, "faces") and hasattr(mesh, "triangulate"):
         return _from_pyvista(mesh, "color" in looks)
     if _is_scene(mesh):
@@ -94,7 +106,7 @@ def _converted(mesh: Any, looks: Looks) -> _core.Mesh | HostArrays | GpuArrays:
 
 
 def _owned(mesh: Any, request: Request) -> _core.Mesh:
-    converted = _converted(mesh, request.looks)
+    converted = _converted(mesh, request)
     if isinstance(converted, GpuArrays):
         raise InputError("merge takes meshes in host memory; join arrays on a GPU there")
     return converted if isinstance(converted, _core.Mesh) else _core.mesh_of_arrays(*converted)
@@ -102,8 +114,9 @@ def _owned(mesh: Any, request: Request) -> _core.Mesh:
 
 def _has_objects(mesh: Any, request: Request) -> bool:
     """Whether it is a scene that would lose its labels or materials as one mesh."""
-    is_lossy = request.label_by == "object" or (not request.label_by and bool(request.looks))
-    return is_lossy and _is_scene(mesh) and hasattr(mesh, "dump")
+    if not _is_scene(mesh) or not hasattr(mesh, "dump"):
+        return False
+    return request.label_by == "object" or (not request.label_by and bool(_looks_of(mesh, request)))
 
 
 def _objects_of(scene: Any, request: Request) -> list[tuple[_core.Mesh, bytes | None]]:
@@ -120,7 +133,7 @@ def _merged(items: Sequence[Any], request: Request, threads: int) -> Mesh:
     read: list[Mesh] = []
     warnings: list[tuple[str, str]] = []
     for number, item in enumerate(items, 1):
-        mesh = load(item, looks, request.label_by, threads) if is_path(item) else item
+        mesh = _read(item, request, threads) if is_path(item) else item
         if isinstance(mesh, Mesh):
             by_file = request.label_by == "file"
             _check_loaded(mesh, request, bool(request.label_by) and not by_file)
@@ -139,6 +152,7 @@ def _merged(items: Sequence[Any], request: Request, threads: int) -> Mesh:
     files = [file for mesh in read for file in mesh._files]
     merged = wrap(_core.merge(parts, request.core), name, looks, request.label_by, files)
     merged._warnings = warnings
+    merged._merged = [mesh._name for mesh in read]
     return merged
 
 
@@ -150,14 +164,13 @@ def to_source(mesh: Any, request: Request, threads: int) -> Source:
         if len(mesh) > 1:
             return _merged(mesh, request, threads)
         (mesh,) = mesh
-    looks = request.looks
     if isinstance(mesh, Mesh):
         _check_loaded(mesh, request, bool(request.label_by))
         return mesh
     if is_path(mesh):
-        read = load(mesh, looks, request.label_by, threads)
+        read = _read(mesh, request, threads)
         warn(read._warnings)
         return read
     if _has_objects(mesh, request):
         return _core.merge(_objects_of(mesh, request), request.core)
-    return _converted(mesh, looks)
+    return _converted(mesh, request)

@@ -58,6 +58,14 @@ class _Textures:
         return self.number(name, is_wanted), 0, 0, 0, "rgba".index(part)
 
 
+def has_cut_outs(mesh: Any) -> bool:
+    """Whether a mesh, or any of a scene, has a material with alpha."""
+    if isinstance(getattr(mesh, "geometry", None), dict):
+        return any(map(has_cut_outs, mesh.geometry.values()))
+    material = getattr(getattr(mesh, "visual", None), "material", None)
+    return bool(_given(material, "alphaMode", "OPAQUE") != "OPAQUE")
+
+
 def _material_state(material: Any, textures: _Textures, looks: list[str]) -> tuple[Any, ...]:
     is_gltf = hasattr(material, "baseColorTexture")
     base = textures.number("baseColorTexture" if is_gltf else "image", "color" in looks)

@@ -7,12 +7,12 @@ import functools
 import os
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from . import _core, _fork
 from ._arrays import GpuArrays
-from ._errors import DeviceError, InputError, LimitError, warn
+from ._errors import DeviceError, InputError, LimitError, OptionError, warn
 from ._grid import Grid, Result
 from ._grids import Grids, Results
 from ._mesh import Mesh
@@ -56,6 +56,7 @@ class Voxelizer:
         if self._device != "cpu":
             _fork.note_cuda_started()
         self._lock = threading.Lock()
+        self._user: int | None = None
         _living.add(self)
 
     @property
@@ -86,6 +87,19 @@ class Voxelizer:
     def __repr__(self) -> str:
         return f"voxelize.Voxelizer(device={self.device!r})"
 
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        if self._user == threading.get_ident():
+            raise OptionError(
+                "`progress` cannot use the voxelizer that called it; make another one"
+            )
+        with self._lock:
+            self._user = threading.get_ident()
+            try:
+                yield
+            finally:
+                self._user = None
+
     def _run(self, source: Source, request: Request) -> Grid:
         if self._device != "cpu":
             _fork.check_not_inherited()
@@ -94,7 +108,8 @@ class Voxelizer:
         try:
             result = self._result(source._core, request)
         except (InputError, LimitError) as error:
-            raise type(error)(f"{source._name}: {error}") from None
+            is_named = str(error).startswith(tuple(f"{name}: " for name in source._merged))
+            raise type(error)(str(error) if is_named else f"{source._name}: {error}") from None
         return self._grid(result, _origin_of(source), request)
 
     def _grid(
@@ -124,7 +139,7 @@ class Voxelizer:
 
     def _results(self, listed: SourceList, request: Request) -> Results:
         arguments = self._core, listed.sources, request.core, request.progress
-        with self._lock:
+        with self._turn():
             if listed.gpu is not None:
                 self._check_is_on(listed.gpu)
                 return _core.run_many_on_gpu(*arguments, listed.stream)
@@ -153,7 +168,7 @@ class Voxelizer:
                 return self._core.run_arrays(*mesh, *settings, keep_on_gpu)
             return self._core.run_mesh(mesh, *settings, keep_on_gpu)
 
-        with self._lock:
+        with self._turn():
             if isinstance(source, GpuArrays):
                 vertices, faces, gpu, stream = source
                 self._check_is_on(gpu)
@@ -192,6 +207,7 @@ def _reset_in_child() -> None:
     _has_lost_threads = not _were_threads_joined
     for voxelizer in _living:
         voxelizer._lock = threading.Lock()  # The thread that held it is gone.
+        voxelizer._user = None
 
 
 os.register_at_fork(before=_prepare_for_fork, after_in_child=_reset_in_child)

@@ -88,7 +88,7 @@ public:
         for (std::size_t i = 0; i < objects_.size(); ++i) fill_node(i);
 
         Mesh mesh = flatten(source_, std::move(scene_));
-        mesh.frame = {.millimetres_per_unit = millimetres_per_unit(root), .is_to_scale = true};
+        mesh.frame = {.millimetres_per_unit = millimetres_per_unit(root)};
         mesh.appearance.materials = std::move(properties_.appearance.materials);
         mesh.appearance.textures = std::move(properties_.appearance.textures);
         if (source_.labels_by(LabelBy::material))

@@ -3,7 +3,10 @@
 
 #include <fmt/format.h>
 
+#include "mesh/move.hpp"
 #include "read/formats.hpp"
+#include "read/images.hpp"
+#include "read/masks.hpp"
 #include "read/polygons.hpp"
 #include "read/scanner.hpp"
 #include "read/scene.hpp"
@@ -33,7 +36,7 @@ void add_colors(const Source& source, const ImportedMesh& imported, Mesh& mesh) 
             looks.corner_uvs[v] = 1 - looks.corner_uvs[v];
         }
     }
-    if (!imported.colors.empty()) {
+    if (source.wants_color() && !imported.colors.empty()) {
         require_sound(source, imported.colors.size() == mesh.positions.size());
         looks.corner_colors = at_corners(imported.colors, 3, mesh.indices);
         linear_from_unscaled_srgb(looks.corner_colors);
@@ -55,7 +58,7 @@ Mesh triangles_of(Source& source, const ImportedMesh& imported) {
         if (count >= 3) append_face(mesh, fans, corners.first(count));
         corners = corners.subspan(count);
     }
-    if (source.wants_color()) add_colors(source, imported, mesh);
+    if (source.wants_looks()) add_colors(source, imported, mesh);
     triangulate(source, mesh, fans);
     return mesh;
 }
@@ -81,7 +84,7 @@ Mesh load_shape(Source& source, const ImportedScene& imported,
         append(shape.appearance.corner_colors, mesh.appearance.corner_colors, 9, 1);
 
         const bool is_known = material < imported.materials.size();
-        if (source.wants_color()) {
+        if (source.wants_looks()) {
             shape.appearance.triangle_materials.resize(
                 shape.triangle_count(), is_known ? static_cast<std::int32_t>(material) : -1);
         }
@@ -119,6 +122,18 @@ Scene scene_of(Source& source, const ImportedScene& imported) {
     return scene;
 }
 
+std::string_view embedded_image(const ImportedScene& imported, const ImportedMaterial& material) {
+    return is_index(material.embedded, imported.images.size())
+               ? std::string_view(imported.images[material.embedded])
+               : "";
+}
+
+bool texture_may_have_alpha(const Source& source, const ImportedScene& imported,
+                            const ImportedMaterial& material) {
+    const std::string_view image = embedded_image(imported, material);
+    return image.empty() ? file_may_have_alpha(source, material.texture) : may_have_alpha(image);
+}
+
 void load_materials(Source& source, const ImportedScene& imported, Appearance& looks) {
     TextureLoader textures(source, looks.textures);
     std::map<std::int32_t, std::int32_t> embedded;
@@ -135,27 +150,48 @@ void load_materials(Source& source, const ImportedScene& imported, Appearance& l
             Material{its.color, -1, wrap(its.wraps[0]), wrap(its.wraps[1])});
         for (float& part : material.color) part = linear_from_srgb(part);
         if (!has_texture) continue;
-        if (!is_index(its.embedded, imported.images.size()) ||
-            imported.images[its.embedded].empty()) {
+        const bool has_alpha =
+            source.looks().alpha && texture_may_have_alpha(source, imported, its);
+        if (!has_alpha && !source.wants_color()) continue;
+        if (const std::string_view image = embedded_image(imported, its); image.empty()) {
             material.texture = textures.from_file(source, its.texture);
-            continue;
+        } else {
+            const auto [entry, is_new] = embedded.try_emplace(its.embedded);
+            if (is_new) entry->second = textures.from_bytes(image, its.texture);
+            material.texture = entry->second;
         }
-        const auto [entry, is_new] = embedded.try_emplace(its.embedded);
-        if (is_new) entry->second = textures.from_bytes(imported.images[its.embedded], its.texture);
-        material.texture = entry->second;
+        if (has_alpha) imply_mask(material, {material.texture, material.wrap_u, material.wrap_v});
     }
 }
 
-MeshFrame frame_of(Source& source, const ImportedScene& imported) {
-    MeshFrame frame{.up = imported.up == Vec3{0, 0, 1} ? UpAxis::z : UpAxis::y};
-    if (frame.up == UpAxis::y && imported.up != Vec3{0, 1, 0}) {
-        source.warn("unusual_up_axis",
-                    "the file's up axis is neither y nor z, so y is taken; turn it with `rotate`");
-    }
+/// The quarter or half turn that takes the direction of an axis to +y.
+Transform upright(const Vec3& up) {
+    const Vec3 across = up[0] != 0 ? Vec3{0, 0, 1} : Vec3{1, 0, 0};
+    const Vec3 third = cross(across, up);
+    return (up[0] != 0 ? Transform{{scaled(third, -1), up, across}}
+                       : Transform{{across, up, third}})
+        .inverse();
+}
+
+void set_frame(Source& source, const ImportedScene& imported, Mesh& mesh) {
     if (std::isnormal(imported.millimetres_per_unit) && imported.millimetres_per_unit > 0) {
-        frame.millimetres_per_unit = imported.millimetres_per_unit;
+        mesh.frame.millimetres_per_unit = imported.millimetres_per_unit;
     }
-    return frame;
+    const Vec3& up = imported.up;
+    mesh.frame.up = up == Vec3{0, 0, 1} ? UpAxis::z : UpAxis::y;
+    const bool is_an_axis = std::ranges::count(up, 0) == 2 && dot(up, up) == 1;
+    if (mesh.frame.up == UpAxis::z || up == Vec3{0, 1, 0} || !is_an_axis) return;
+    transform_mesh(mesh, upright(up));
+    source.warn("unusual_up_axis",
+                "the file's up axis is neither y nor z, so the mesh was turned to have y up");
+}
+
+Paths side_files_of(const Source& source, const ImportedScene& imported) {
+    Paths found;
+    for (const std::string& name : imported.named_files) {
+        if (auto file = find_side_file(source, name)) found.push_back(std::move(*file));
+    }
+    return found;
 }
 
 /// The contents decide, since the name may be wrong or missing.
@@ -169,14 +205,19 @@ bool is_stl(const Opening& opening) {
 }  // namespace
 
 Mesh mesh_of_scene(Source& source, const ImportedScene& imported) {
+    const auto has_alpha = [&](const ImportedMaterial& material) {
+        return texture_may_have_alpha(source, imported, material);
+    };
+    if (source.asks_for_cut_outs() && std::ranges::any_of(imported.materials, has_alpha))
+        source.load_alpha();
     Mesh mesh = flatten(source, scene_of(source, imported));
-    if (source.wants_color()) load_materials(source, imported, mesh.appearance);
+    if (source.wants_looks()) load_materials(source, imported, mesh.appearance);
     if (source.labels_by(LabelBy::material)) {
         mesh.parts.names = {""};
         for (const ImportedMaterial& material : imported.materials)
             mesh.parts.names.push_back(material.name);
     }
-    mesh.frame = frame_of(source, imported);
+    set_frame(source, imported, mesh);
     return mesh;
 }
 
@@ -205,13 +246,14 @@ bool is_dae(const Opening& opening) {
 }
 
 Mesh read_with_assimp(Source& source) {
-    return mesh_of_scene(source, run_importer(source, format_for(source)));
+    const ImportedScene imported = run_importer(source, format_for(source));
+    // A batch wants them, and would otherwise run the importer again.
+    if (source.listings != nullptr) source.references = side_files_of(source, imported);
+    return mesh_of_scene(source, imported);
 }
 
 void assimp_references(Source& source, Paths& found) {
-    for (const std::string& name : run_importer(source, format_for(source)).named_files) {
-        if (auto file = find_side_file(source, name)) found.push_back(std::move(*file));
-    }
+    found = side_files_of(source, run_importer(source, format_for(source)));
 }
 
 }  // namespace voxelize::reading

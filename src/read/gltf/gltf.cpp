@@ -229,6 +229,7 @@ Mesh read_document(Source& source, std::string_view json,
                    std::optional<std::string_view> binary_chunk) {
     const JsonDocument document(source, json.substr(0, json.find_last_not_of('\0') + 1));
     check_version_and_extensions(source, document.root());
+    if (source.asks_for_cut_outs() && has_alpha_modes(document.root())) source.load_alpha();
     Mesh mesh = GltfReader(source, document.root(), binary_chunk).read();
     mesh.frame.millimetres_per_unit = 1000;
     return mesh;

@@ -32,6 +32,14 @@ std::string gltf_name(const Json& item, std::string_view kind, std::size_t index
     return name.empty() ? fmt::format("{} {}", kind, index) : std::string(name);
 }
 
+bool has_alpha_modes(const Json& root) {
+    const Json materials = root["materials"];
+    for (std::size_t i = 0; i < materials.size(); ++i) {
+        if (materials.at(i)["alphaMode"].text("OPAQUE") != "OPAQUE") return true;
+    }
+    return false;
+}
+
 const GltfMaterials::Entry& GltfMaterials::entry(const Json& index) {
     const Json json = index ? index.item_of(data_.root()["materials"]) : index;
     const std::size_t key = index.whole(SIZE_MAX);

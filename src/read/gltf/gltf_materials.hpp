@@ -6,6 +6,9 @@
 
 namespace voxelize::reading {
 
+/// Whether any material is masked or blended.
+bool has_alpha_modes(const Json& root);
+
 class GltfMaterials {
 public:
     struct UvSet {

@@ -202,6 +202,7 @@ bool is_obj(const Opening& opening) { return is_obj_keyword(opening.first_word);
 
 Mesh read_obj(Source& source) {
     source.contents = without_padding(source.contents);
+    if (source.asks_for_cut_outs() && may_have_cut_outs(source)) source.load_alpha();
     return ObjReader(source).read();
 }
 

@@ -7,6 +7,7 @@
 
 #include "read/encoding.hpp"
 #include "read/formats.hpp"
+#include "read/masks.hpp"
 #include "read/scanner.hpp"
 #include "read/side_files.hpp"
 #include "read/textures.hpp"
@@ -83,6 +84,19 @@ void read_library(Source& source, const fs::path& file, std::map<std::string, De
     }
 }
 
+/// A source whose side files are those of a material library.
+Source library_at(const fs::path& file, const Source& mesh) {
+    Source library(file, mesh.options());
+    library.folder = file.parent_path();
+    library.listings = mesh.listings;
+    library.given = mesh.given;
+    return library;
+}
+
+bool color_map_has_alpha(const Source& source, const Definition& its) {
+    return file_may_have_alpha(library_at(its.library, source), its.color_map.file);
+}
+
 class MaterialMaker {
 public:
     MaterialMaker(Source& source, Appearance& appearance)
@@ -99,8 +113,9 @@ public:
         Material material{its.color, base.texture, base.wrap_u,   base.wrap_v,
                           its.alpha, its.metallic, its.roughness, its.emissive};
         const bool has_one_image = its.alpha_map.file == its.color_map.file;
+        const bool is_colour_too = has_one_image && !its.alpha_map.part;
         material.alpha_map =
-            map_of(wanted.alpha, its.alpha_map, has_one_image ? Gamma::heeded : Gamma::ignored);
+            map_of(wanted.alpha, its.alpha_map, is_colour_too ? Gamma::heeded : Gamma::ignored);
         material.metallic_map = map_of(wanted.metallic, its.metallic_map, Gamma::ignored);
         material.roughness_map = map_of(wanted.roughness, its.roughness_map, Gamma::ignored);
         material.emissive_map = map_of(wanted.emissive, its.emissive_map, Gamma::heeded);
@@ -116,6 +131,9 @@ public:
             material.alpha_cutoff = material.alpha / 2;
             if (!its.alpha_map.part)
                 masks_.emplace_back(appearance_.materials.size(), has_one_image);
+        } else if (wanted.alpha && its.alpha_map.file.empty() &&
+                   color_map_has_alpha(source_, its)) {
+            imply_mask(material, load(its.library, its.color_map, Gamma::heeded));
         }
         appearance_.materials.push_back(material);
         return sets_;
@@ -147,11 +165,8 @@ public:
 
 private:
     TextureMap load(const fs::path& file, const MtlMap& map, Gamma gamma) {
-        const ReadOptions options;
-        Source library(file, options);
-        library.folder = file.parent_path();
-        library.given = source_.given;
-        const std::int32_t texture = textures_.from_file(library, map.file, gamma);
+        const std::int32_t texture =
+            textures_.from_file(library_at(file, source_), map.file, gamma);
         if (texture < 0) return {};
         const auto set =
             static_cast<std::uint8_t>(std::ranges::find(sets_, map.uv_map) - sets_.begin());
@@ -205,10 +220,7 @@ std::vector<std::string> mtllib_statements(const Source& source) {
 }
 
 void add_textures_of(const Source& source, const fs::path& file, Paths& found) {
-    Source library(file, source.options());
-    library.folder = file.parent_path();
-    library.listings = source.listings;
-    library.given = source.given;
+    Source library = library_at(file, source);
     try {
         const Bytes bytes = load_side_file(source, file);
         library.contents = bytes.view();
@@ -220,7 +232,36 @@ void add_textures_of(const Source& source, const fs::path& file, Paths& found) {
     }
 }
 
+std::map<std::string, Definition> read_libraries(Source& source,
+                                                 std::span<const std::string> statements) {
+    std::map<std::string, Definition> definitions;
+    for (const fs::path& file : find_libraries(source, statements)) {
+        try {
+            read_library(source, file, definitions);
+        } catch (const InputError& error) {
+            source.warn("missing_material", error.what());
+        }
+    }
+    // Some exporters write `d` the wrong way round, and nobody makes a wholly invisible model.
+    const auto is_invisible = [](const auto& entry) { return entry.second.alpha == 0; };
+    if (std::ranges::all_of(definitions, is_invisible)) {
+        for (auto& [name, definition] : definitions) definition.alpha = 1;
+    }
+    return definitions;
+}
+
 }  // namespace
+
+bool may_have_cut_outs(const Source& source) {
+    // Looking for a library that is not named would list the folder of every plain file.
+    const std::vector<std::string> statements = mtllib_statements(source);
+    if (statements.empty()) return false;
+    Source quiet = source;
+    return std::ranges::any_of(read_libraries(quiet, statements), [&](const auto& entry) {
+        const Definition& its = entry.second;
+        return its.alpha == 0 || !its.alpha_map.file.empty() || color_map_has_alpha(source, its);
+    });
+}
 
 void obj_references(Source& source, Paths& found) {
     for (const fs::path& library : find_libraries(source, mtllib_statements(source))) {
@@ -234,15 +275,7 @@ std::vector<std::vector<UvMap>> load_obj_materials(Source& source,
                                                    std::span<const std::string> names,
                                                    Appearance& appearance) {
     if (names.empty()) return {};
-    std::map<std::string, Definition> definitions;
-    for (const fs::path& file : find_libraries(source, statements)) {
-        try {
-            read_library(source, file, definitions);
-        } catch (const InputError& error) {
-            source.warn("missing_material", error.what());
-        }
-    }
-
+    const std::map<std::string, Definition> definitions = read_libraries(source, statements);
     std::vector<std::vector<UvMap>> uv_maps;
     MaterialMaker maker(source, appearance);
     for (const std::string& name : names) {

@@ -14,4 +14,7 @@ std::vector<std::vector<UvMap>> load_obj_materials(Source& source,
                                                    std::span<const std::string> names,
                                                    Appearance& appearance);
 
+/// By its material libraries and the headers of their textures, so that most files need no UVs.
+bool may_have_cut_outs(const Source& source);
+
 }  // namespace voxelize::reading

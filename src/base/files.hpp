@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
-namespace voxelize::batch {
+namespace voxelize {
 
 /// The device and the inode, which every name of a file shares.
 using FileId = std::pair<std::uint64_t, std::uint64_t>;
@@ -33,4 +33,4 @@ private:
     std::unordered_map<std::string, std::string> folders_;
 };
 
-}  // namespace voxelize::batch
+}  // namespace voxelize

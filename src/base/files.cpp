@@ -1,8 +1,8 @@
-#include "batch/files.hpp"
+#include "base/files.hpp"
 
 #include <sys/stat.h>
 
-namespace voxelize::batch {
+namespace voxelize {
 
 namespace fs = std::filesystem;
 
@@ -29,4 +29,4 @@ std::string Speller::operator()(const fs::path& path) {
     return known->second + path.filename().native();
 }
 
-}  // namespace voxelize::batch
+}  // namespace voxelize

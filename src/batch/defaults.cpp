@@ -1,0 +1,59 @@
+#include "batch/defaults.hpp"
+
+#include <algorithm>
+
+#include "write/formats.hpp"
+
+namespace voxelize::batch {
+namespace {
+
+bool may_add_channels(const BatchOptions& options) {
+    return options.adds_channels && !options.voxels.channels.any();
+}
+
+Mode default_mode(Format format, const BatchOptions& options) {
+    if (writing::row_of(format, options.mesh).has(writing::trait::mesh))
+        return options.mesh == MeshStyle::smooth ? Mode::sdf : Mode::filled;
+    return is_segmentation(format, options) ? Mode::solid : Mode::surface;
+}
+
+}  // namespace
+
+Options options_for(const Job& job, const BatchOptions& options) {
+    Options voxels = options.voxels;
+    if (!voxels.mode.is_given) voxels.mode = default_mode(job.format, options);
+    if (options.up) voxels.up = options.up;
+    voxels.channels.label |= job.format == Format::seg_nrrd || labels_unasked(job.format, options);
+    // A placement takes over from these, but advice still names the one that gave it.
+    if (options.like.empty() && !voxels.placement && !voxels.voxel_size)
+        voxels.resolution = resolution_of(voxels);
+    if (job.placement) voxels.placement = job.placement;
+    return voxels;
+}
+
+bool is_segmentation(Format format, const BatchOptions& options) {
+    const bool is_image =
+        format == Format::nrrd || format == Format::nii || format == Format::nii_gz;
+    return format == Format::seg_nrrd ||
+           (is_image && (!options.like.empty() || options.voxels.placement));
+}
+
+bool labels_unasked(Format format, const BatchOptions& options) {
+    return options.merge && may_add_channels(options) && is_segmentation(format, options) &&
+           !has_values(options.voxels.mode);
+}
+
+bool colors_unasked(Format format, const BatchOptions& options) {
+    return may_add_channels(options) && (format == Format::vox || format == Format::glb);
+}
+
+bool has_colors(const Appearance& appearance) {
+    const auto is_colored = [&](std::int32_t index) {
+        return index >= 0 && (appearance.materials[index].texture >= 0 ||
+                              appearance.materials[index].color != Material{}.color);
+    };
+    return std::ranges::any_of(appearance.corner_colors, [](float light) { return light != 1; }) ||
+           std::ranges::any_of(appearance.triangle_materials, is_colored);
+}
+
+}  // namespace voxelize::batch

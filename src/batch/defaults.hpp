@@ -1,0 +1,22 @@
+// What an output calls for, where the options leave it open.
+#pragma once
+
+#include <voxelize/batch.hpp>
+
+namespace voxelize::batch {
+
+/// What the engine is to do for one job, but for colours that come unasked.
+Options options_for(const Job& job, const BatchOptions& options);
+
+/// Whether the format is an image that labels the anatomy of a scan.
+bool is_segmentation(Format format, const BatchOptions& options);
+
+/// Whether the parts of a merge get labels though no channel is asked for.
+bool labels_unasked(Format format, const BatchOptions& options);
+
+/// Whether the output is to have the model's colours, if that has any.
+bool colors_unasked(Format format, const BatchOptions& options);
+
+bool has_colors(const Appearance& appearance);
+
+}  // namespace voxelize::batch
