@@ -39,6 +39,7 @@ public:
 
     /// For a call that takes a callback of its own. It throws in place of returning false.
     [[nodiscard]] Progress as_progress() const {
+        if (!bar_) return {};
         return [meter = *this](double done) {
             meter.report(done);
             return true;

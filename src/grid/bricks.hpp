@@ -47,17 +47,20 @@ void for_each_bit(const BrickMask& mask, Visit visit) {
     }
 }
 
-/// Visits a grid's bricks and full boxes in the order of their origins, as `GridBuilder` takes
-/// them.
+/// Visits bricks and full boxes in the order of their origins, as `GridBuilder` takes them.
 template <class Visit>
-void for_each_in_order(const Grid& grid, Visit visit) {
-    const std::span<const FullBox> boxes = grid.full_boxes();
+void for_each_in_order(std::span<const Brick> bricks, std::span<const FullBox> boxes, Visit visit) {
     auto box = boxes.begin();
-    for (const Brick& brick : grid.bricks()) {
+    for (const Brick& brick : bricks) {
         for (; box != boxes.end() && box->box.begin < brick.origin; ++box) visit(*box);
         visit(brick);
     }
     for (; box != boxes.end(); ++box) visit(*box);
+}
+
+template <class Visit>
+void for_each_in_order(const Grid& grid, Visit visit) {
+    for_each_in_order(grid.bricks(), grid.full_boxes(), visit);
 }
 
 /// What `voxel_count` must be for a grid that no back end has counted.

@@ -147,42 +147,58 @@ void add_array(OutputFile& file, ZipDirectory& directory, const Grid& grid, cons
 }
 
 void add_whole(OutputFile& file, ZipDirectory& directory, std::string_view name, const Bytes& npy) {
-    directory.add(name, npy.size(), crc_of(npy), file.size());
-    file.append(ZipDirectory::local_header(name, npy.size(), crc_of(npy)));
+    const std::uint32_t crc = crc_of(npy);
+    directory.add(name, npy.size(), crc, file.size());
+    file.append(ZipDirectory::local_header(name, npy.size(), crc));
     file.append(npy);
 }
 
-/// Rows of x, y, and the first and the last z, of each stretch of negative voxels.
-Bytes inside_runs(const Grid& grid) {
-    using Run = std::array<std::uint16_t, 4>;
-    std::vector<Run> runs;
+/// x, y, and the first and the last z of a stretch of negative voxels.
+using InsideRun = std::array<std::uint16_t, 4>;
+
+/// Those of the layer of bricks that starts at `x`.
+std::vector<InsideRun> inside_runs(const Grid& grid, std::int32_t x) {
+    std::vector<InsideRun> runs;
     std::array<std::size_t, brick_columns> latest{};  // For each line of a brick, plus one.
-    const auto add = [&](const Index3& from, std::int32_t last) {
-        const Run run{static_cast<std::uint16_t>(from[0]), static_cast<std::uint16_t>(from[1]),
-                      static_cast<std::uint16_t>(from[2]), static_cast<std::uint16_t>(last)};
+    const auto add = [&](const Index3& from, std::int32_t length) {
+        const auto last = static_cast<std::uint16_t>(from[2] + length - 1);
         std::size_t& own = latest[bit_of(from) / 8];
-        Run* const below = own != 0 ? &runs[own - 1] : nullptr;
+        InsideRun* const below = own != 0 ? &runs[own - 1] : nullptr;
         if (below != nullptr && Index3{(*below)[0], (*below)[1], (*below)[3] + 1} == from) {
-            (*below)[3] = run[3];
+            (*below)[3] = last;
             return;
         }
-        runs.push_back(run);
+        runs.push_back({static_cast<std::uint16_t>(from[0]), static_cast<std::uint16_t>(from[1]),
+                        static_cast<std::uint16_t>(from[2]), last});
         own = runs.size();
     };
-    for_each_in_order(grid, [&]<class Item>(const Item& item) {
+    const auto add_item = [&]<class Item>(const Item& item) {
         if constexpr (std::is_same_v<Item, Brick>) {
-            for_each_bit(item.inside, [&](unsigned bit) {
-                const Index3 voxel = voxel_of(item.origin, bit);
-                add(voxel, voxel[2]);
-            });
+            for (unsigned line = 0; line < brick_columns; ++line) {
+                for (unsigned bits = item.inside[line / 8] >> line % 8 * 8 & 0xFF; bits != 0;) {
+                    const int z = std::countr_zero(bits);
+                    add(voxel_of(item.origin, 8 * line + z), std::countr_one(bits >> z));
+                    bits &= bits + (1U << z);
+                }
+            }
         } else {
             const auto& [begin, end] = item.box;
             for_each_point({to_point(begin), {end[0] - 1, end[1] - 1, begin[2]}},
-                           [&](Point voxel) { add(to_index3(voxel), end[2] - 1); });
+                           [&](Point voxel) { add(to_index3(voxel), item.box.end[2] - voxel.z); });
         }
-    });
-    return npy_header(scalar::uint16, fmt::format("{}, 4", runs.size()))
-        .append(as_text(std::span(runs)));
+    };
+    for_each_in_order(in_layer(grid.bricks(), x), in_layer(grid.full_boxes(), x), add_item);
+    return runs;
+}
+
+Bytes inside_array(const Grid& grid) {
+    Bytes npy(npy_header_bytes, 0);
+    make_in_order(
+        divide_up(grid.dims()[0], 8), PieceSize::small, {},
+        [&](std::size_t layer) { return inside_runs(grid, static_cast<std::int32_t>(8 * layer)); },
+        [&](const std::vector<InsideRun>& runs) { npy += as_text(std::span(runs)); });
+    const std::size_t rows = (npy.size() - npy_header_bytes) / sizeof(InsideRun);
+    return npy.replace(0, npy_header_bytes, npy_header(scalar::uint16, fmt::format("{}, 4", rows)));
 }
 
 }  // namespace
@@ -200,7 +216,7 @@ void write_npz(WriteTask& task) {
         ZipDirectory directory;
         for (std::size_t i = 0; i < arrays.size(); ++i)
             add_array(file, directory, grid, arrays[i], pieces, task.meter.part(i, arrays.size()));
-        if (is_level_set(grid.mode())) add_whole(file, directory, "inside.npy", inside_runs(grid));
+        if (is_level_set(grid.mode())) add_whole(file, directory, "inside.npy", inside_array(grid));
         if (is_distance(grid.mode())) {
             add_whole(file, directory, "background.npy",
                       npy_header(scalar::float32, "") + packed(grid.background()));

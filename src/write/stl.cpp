@@ -1,8 +1,10 @@
 // Binary STL of an extracted mesh.
 #include <fmt/format.h>
 #include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
 #include <tbb/parallel_reduce.h>
 
+#include <atomic>
 #include <cfloat>
 
 #include "write/mesh_files.hpp"
@@ -28,16 +30,23 @@ double largest_magnitude(std::span<const double> numbers) {
 /// touch along an edge do. This moves each a little towards its own neighbours.
 std::vector<double> positions_apart(const Mesh& mesh) {
     // The vertices of one cell follow one another.
-    std::vector<bool> is_shared(mesh.vertex_count());
-    for (std::size_t vertex = 1; vertex < mesh.vertex_count(); ++vertex) {
-        if (position_of(mesh, vertex) == position_of(mesh, vertex - 1))
-            is_shared[vertex] = is_shared[vertex - 1] = true;
-    }
-    if (std::ranges::find(is_shared, true) == is_shared.end()) return {};
+    std::vector<std::uint8_t> is_shared(mesh.vertex_count());
+    std::atomic<bool> has_any = false;
+    tbb::parallel_for(std::size_t{0}, is_shared.size(), [&](std::size_t vertex) {
+        const auto meets = [&](std::size_t other) {
+            return other < is_shared.size() &&
+                   position_of(mesh, other) == position_of(mesh, vertex);
+        };
+        if (meets(vertex - 1) || meets(vertex + 1)) {
+            is_shared[vertex] = 1;
+            has_any = true;
+        }
+    });
+    if (!has_any) return {};
     std::vector<double> positions = mesh.positions;
     for (std::size_t corner = 0; corner < mesh.indices.size(); ++corner) {
         const std::size_t vertex = mesh.indices[corner];
-        if (!is_shared[vertex]) continue;
+        if (is_shared[vertex] == 0) continue;
         const std::size_t next = mesh.indices[corner % 3 == 2 ? corner - 2 : corner + 1];
         const Vec3 edge = difference(position_of(mesh, next), position_of(mesh, vertex));
         for (std::size_t i = 0; i < 3; ++i) positions[3 * vertex + i] += edge[i] / 256;

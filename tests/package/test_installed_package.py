@@ -71,8 +71,10 @@ def test_openvdb_example_links(prefix, tmp_path):
     assert list(build_outside(sources, WITH_OPENVDB, prefix, tmp_path).glob("libexample*.so"))
 
 
-@pytest.mark.parametrize("step, found", [(0, True), (-1, False), (1, False)])
-def test_package_suits_only_its_own_minor_version(step, found, prefix, project_folder, tmp_path):
+@pytest.mark.parametrize("step, found", [(0, True), (-1, True), (1, False)])
+def test_package_serves_earlier_versions_but_no_later_one(
+    step, found, prefix, project_folder, tmp_path
+):
     project = (project_folder / "pyproject.toml").read_text()
     major, minor, patch = map(int, re.search(r'\nversion = "(.*)"', project)[1].split("."))
     (tmp_path / "CMakeLists.txt").write_text(
