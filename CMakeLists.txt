@@ -36,7 +36,7 @@ add_subdirectory(src/modes)
 add_subdirectory(src/write)
 add_subdirectory(src/preview)
 add_subdirectory(src/read)
-add_subdirectory(src/scan)
+add_subdirectory(src/load)
 add_subdirectory(src/batch)
 add_subdirectory(src/cli)
 

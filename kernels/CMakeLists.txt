@@ -1,7 +1,7 @@
 # Each stage's folder has its steps, the host code that runs them, and a .cu that lists them.
 file(GLOB host_sources CONFIGURE_DEPENDS */*.cpp runtime/cpu/*.cpp)
 if(NOT VOXELIZE_HAS_CUDA)
-  list(FILTER host_sources EXCLUDE REGEX "/convoy/[^/]*$")
+  list(FILTER host_sources EXCLUDE REGEX "/batched/[^/]*$")
   voxelize_add_component(kernels SOURCES ${host_sources} runtime/cuda/absent.cpp)
   return()
 endif()

@@ -7,11 +7,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = """
-    src/base kernels/geometry kernels/runtime kernels/convoy src/mesh src/grid
-    kernels/prepare kernels/bricks kernels/surface kernels/trees kernels/topology kernels/facing
-    kernels/enclosure kernels/inside kernels/boundary kernels/distance kernels/invert
-    kernels/shade kernels/dense kernels/meshing
-    src/modes src/read src/scan src/write src/preview src/batch src/cli src/python
+    src/base kernels/geometry kernels/runtime kernels/batched src/mesh src/grid
+    kernels/prepare kernels/bricks kernels/surface kernels/bvh kernels/topology
+    kernels/orientation kernels/enclosure kernels/inside kernels/boundary kernels/distance kernels/invert
+    kernels/shade kernels/dense kernels/contour
+    src/modes src/read src/write src/load src/preview src/batch src/cli src/python
 """.split()
 SOURCES = [
     file.relative_to(ROOT)

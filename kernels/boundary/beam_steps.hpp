@@ -1,8 +1,8 @@
-// The faces that lines through a suspect may cross. They are found in a tree, unless the suspects
+// The faces that lines through a suspect may cross. They are found in a BVH, unless the suspects
 // are so few that listing the faces in each one's beam is quicker than building it.
 #pragma once
 
-#include "geometry/tree_search.hpp"
+#include "bvh/traversal.hpp"
 #include "prepare/mesh_views.hpp"
 #include "runtime/step.hpp"
 
@@ -50,8 +50,8 @@ struct ListFacesInBeams {
 
 struct FaceFinder {
     SnappedMesh mesh;
-    DistanceTree tree;
-    Beams beams;  ///< Null if there is a tree.
+    BoxBvh bvh;
+    Beams beams;  ///< Null if there is a BVH.
 
     /// Calls `visit(number, triangle)` for the faces whose boxes meet `lines`, each in one of the
     /// sharers. False if it gave up among very many boxes, which keeps launches short.
@@ -61,8 +61,8 @@ struct FaceFinder {
         const auto is_met = [&](const Range& box, u32 = 0) { return !(box & lines).empty(); };
         if (beams.faces == nullptr) {
             constexpr u32 effort = 32'768;
-            return search_wanted(tree, effort, is_met, [&](u32 position) {
-                visit(tree.leaves[position].number, tree.leaves[position].triangle);
+            return search_wanted(bvh, effort, is_met, [&](u32 position) {
+                visit(bvh.leaves[position].number, bvh.leaves[position].triangle);
                 return true;
             });
         }

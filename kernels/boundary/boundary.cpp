@@ -4,7 +4,7 @@
 
 #include "boundary/piece_steps.hpp"
 #include "bricks/arrays.hpp"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
 namespace {
@@ -98,7 +98,7 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     const Numbering numbering =
         number_items(backend_, triangles, CountPatches{mesh_, range, doubted, nullptr},
                      [&] { cells.masks = classify_cells(backend_, survey, !rules.is_exact); });
-    const MeshPatches patches{mesh_, range, numbering.firsts.data()};
+    const MeshPatches patches{mesh_, range, numbering.offsets.data()};
     const u64 count = numbering.total;
     if (count >= no_suspect) throw OutOfMemory{count * sizeof(u64)};
 
@@ -123,15 +123,15 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
         const bool has_beams =
             found_in_cells.suspects <= Beams::most && found_in_cells.overflows == 0;
         const FaceFinder faces =
-            has_beams ? FaceFinder{mesh_, {}, beams} : FaceFinder{mesh_, own_tree(), {}};
+            has_beams ? FaceFinder{mesh_, {}, beams} : FaceFinder{mesh_, own_bvh(), {}};
         const SuspectColumns columns{
             patches, {cells, faces, rules}, suspects.data(), findings.data(), squares.data()};
         const auto mixed = outside_budget<SuspectColumn>(backend_, doubtful.size());
         const ListView<SuspectColumn> list{mixed.data(), mixed.size(), &counters->mixed_columns};
         const auto run = [&](u64 items, const auto& step) {
-            if (!has_beams) return run_in_turns(backend_, items, step, Walk::apart);
-            doubtful.size() <= few_columns ? run_in_one_turn(backend_, items, step)
-                                           : run_in_turns(backend_, items, step);
+            if (!has_beams) return run_persistent(backend_, items, step, Walk::apart);
+            doubtful.size() <= few_columns ? run_persistent_once(backend_, items, step)
+                                           : run_persistent(backend_, items, step);
         };
         run(doubtful.size(), FindBuriedSquares{columns, doubtful.data(), list});
         run(0, LookCloser{columns, list});
@@ -139,38 +139,38 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     Buffer<std::int8_t> kept(backend_, triangles);
     const KeepWholeTriangles keep{findings.data(), kept.data(), nullptr};
     const ExposedSquares exposed{findings.data(), places.data(), squares.data()};
-    Buffer<u64> firsts;
+    Buffer<u64> offsets;
     const KeepWholeTriangles::Tally found = run_for_total(
-        backend_, triangles, keep, [&] { firsts = count_items(backend_, count, exposed); });
+        backend_, triangles, keep, [&] { offsets = count_items(backend_, count, exposed); });
     if (found.proven == 0) return {};
     kept_ = std::move(kept);
     dropped_ = triangles - found.kept;
 
-    const Buffer<Rectangle> rectangles = list_items(backend_, firsts, exposed);
+    const Buffer<Rectangle> rectangles = list_items(backend_, offsets, exposed);
     return list_items(backend_, rectangles.size(), Pieces{patches, rectangles.data()});
 }
 
-DistanceTree Boundary::own_tree() {
-    if (!own_tree_) own_tree_ = build_distance_tree(backend_, mesh_);
-    return own_tree_->view();
+BoxBvh Boundary::own_bvh() {
+    if (!own_bvh_) own_bvh_ = build_box_bvh(backend_, mesh_);
+    return own_bvh_->view();
 }
 
-DistanceTree Boundary::tree() {
+BoxBvh Boundary::bvh() {
     const u64 count = mesh_.count() - dropped_;
     // A crop deep inside may have no boundary, and then measures to the faces it has.
-    if (count == 0 || (dropped_ == 0 && added_.size() == 0)) return own_tree();
-    if (tree_) return tree_->view();
-    own_tree_.reset();
+    if (count == 0 || (dropped_ == 0 && added_.size() == 0)) return own_bvh();
+    if (bvh_) return bvh_->view();
+    own_bvh_.reset();
     const Buffer<std::int8_t> weights(backend_, dropped_ != 0 ? mesh_.count() : 0);
     run_step(backend_, weights.size(),
              WeighTriangles{kept_.data(), mesh_.own_count(), weights.data()});
-    tree_ = {build_tree<BoxNode>(backend_, {mesh_, weights.data()}, count)};
-    return tree_->view();
+    bvh_ = {build_bvh<BoxNode>(backend_, {mesh_, weights.data()}, count)};
+    return bvh_->view();
 }
 
-void Boundary::release_trees() {
-    tree_.reset();
-    own_tree_.reset();
+void Boundary::release_bvhs() {
+    bvh_.reset();
+    own_bvh_.reset();
 }
 
 }  // namespace voxelize

@@ -3,7 +3,7 @@
 
 #include "boundary/burial.hpp"
 #include "boundary/survey.hpp"
-#include "trees/trees.hpp"
+#include "bvh/build.hpp"
 
 namespace voxelize {
 
@@ -24,10 +24,10 @@ public:
 
     /// Over the triangles that count, and over the mesh's own. Each is built when first asked
     /// for, and the first may end the life of the second.
-    [[nodiscard]] DistanceTree tree();
-    [[nodiscard]] DistanceTree own_tree();
+    [[nodiscard]] BoxBvh bvh();
+    [[nodiscard]] BoxBvh own_bvh();
 
-    void release_trees();
+    void release_bvhs();
 
 private:
     [[nodiscard]] Buffer<Triangle> cut_buried_faces(const SolidSurvey& survey,
@@ -38,7 +38,7 @@ private:
     Buffer<std::int8_t> kept_;
     u32 dropped_ = 0;
     Buffer<Triangle> added_;
-    std::optional<OwnedDistanceTree> tree_, own_tree_;
+    std::optional<OwnedBoxBvh> bvh_, own_bvh_;
 };
 
 }  // namespace voxelize

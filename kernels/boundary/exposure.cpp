@@ -11,17 +11,17 @@ Buffer<u32> find_doubts(const BinnedTile& tile, const Buffer<u64>& solid,
     const u64 bricks = tile.bricks.count;
     const auto faced = Buffer<u64>::zeroed(backend, solid.size());
     const Buffer<u32> counts(backend, bricks + 1);
-    const Buffer<u32> firsts(backend, bricks + 1);
+    const Buffer<u32> offsets(backend, bricks + 1);
     Buffer<u32> doubts(backend, bricks);
     run_step(backend, tile.spread_work.count,
              FindFacedVoxels{tile.spread_work, solid.data(), faced.data()});
     run_step(backend, bricks + 1,
              CountFacedVoxels{faced.data(), overlaps.data(), bricks, counts.data(), doubts.data()});
-    backend.scan(counts.data(), firsts.data(), static_cast<u32>(counts.size()));
-    const auto nearest = Buffer<NearestFaces>::zeroed(backend, firsts.read(bricks));
+    backend.scan(counts.data(), offsets.data(), static_cast<u32>(counts.size()));
+    const auto nearest = Buffer<NearestFaces>::zeroed(backend, offsets.read(bricks));
     if (nearest.size() == 0) return doubts;
     run_step(backend, tile.spread_work.count,
-             FindNearestFaces{tile.spread_work, {faced.data(), firsts.data()}, nearest.data()});
+             FindNearestFaces{tile.spread_work, {faced.data(), offsets.data()}, nearest.data()});
     run_step(backend, 6 * nearest.size(),
              DoubtBuriedFronts{tile.work.mesh, nearest.data(), doubts.data()});
     return doubts;

@@ -92,7 +92,7 @@ struct FindNearestFaces {
     VX_HOST_DEVICE void operator()(u64 index) const {
         work.for_each(
             index, WithLines{}, [&](u32 number, const Triangle& triangle, Point brick, u32 slot) {
-                if (faced.firsts[slot] == faced.firsts[slot + 1]) return;
+                if (faced.offsets[slot] == faced.offsets[slot + 1]) return;
                 const Range box = triangle.bounds();
                 const Range near{((box.low - half_voxel) >> 8) - 1,
                                  ((box.high - half_voxel) >> 8) + 1};

@@ -3,14 +3,14 @@
 #include "boundary/piece_steps.hpp"
 #include "bricks/arrays.hpp"
 #include "runtime/cuda/launch.cuh"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
 
 template <>
-inline constexpr int cuda::blocks_at_once<InTurns<FindBuriedSquares>> = 1;
+inline constexpr int cuda::blocks_at_once<PersistentThreads<FindBuriedSquares>> = 1;
 template <>
-inline constexpr int cuda::blocks_at_once<InTurns<LookCloser>> = 1;
+inline constexpr int cuda::blocks_at_once<PersistentThreads<LookCloser>> = 1;
 
 VX_KERNEL(FindFacedVoxels);
 VX_KERNEL(CountFacedVoxels);
@@ -27,8 +27,8 @@ VX_KERNEL(CountPatches);
 VX_KERNEL(FindSuspects);
 VX_KERNEL(ListDoubtfulColumns);
 VX_PUBLISHING_KERNEL(ListFacesInBeams);
-VX_PUBLISHING_KERNEL(InTurns<FindBuriedSquares>);
-VX_PUBLISHING_KERNEL(InTurns<LookCloser>);
+VX_PUBLISHING_KERNEL(PersistentThreads<FindBuriedSquares>);
+VX_PUBLISHING_KERNEL(PersistentThreads<LookCloser>);
 VX_LIST_KERNELS(ExposedSquares);
 VX_LIST_KERNELS(Pieces);
 VX_PUBLISHING_KERNEL(KeepWholeTriangles);

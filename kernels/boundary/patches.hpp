@@ -122,15 +122,15 @@ struct CountPatches {
 struct MeshPatches {
     SnappedMesh mesh;
     Range cells;
-    const u64* firsts;  ///< Of each triangle.
+    const u64* offsets;  ///< Of each triangle.
 
     [[nodiscard]] VX_HOST_DEVICE u32 owner(u64 number) const {
-        return static_cast<u32>(count_up_to(firsts, mesh.own_count(), number) - 1);
+        return static_cast<u32>(upper_bound(offsets, mesh.own_count(), number) - 1);
     }
 
     [[nodiscard]] VX_HOST_DEVICE Patch patch(u64 number, u32 owner) const {
         return PatchCutter(mesh.triangle(owner), cells)
-            .patch(static_cast<u32>(number - firsts[owner]));
+            .patch(static_cast<u32>(number - offsets[owner]));
     }
 };
 

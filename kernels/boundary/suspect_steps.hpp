@@ -14,7 +14,7 @@ struct Findings {
     static constexpr u32 proven = 4;
 
     VX_HOST_DEVICE static void add(u32* findings, u32 found) {
-        if ((glance(findings) & found) != found) atomic_or(findings, found);
+        if ((relaxed_load(findings) & found) != found) atomic_or(findings, found);
     }
     VX_HOST_DEVICE static bool is_cut(u32 found) { return found == (exposed | buried | proven); }
     VX_HOST_DEVICE static bool is_whole(u32 found) {

@@ -7,28 +7,28 @@ namespace voxelize {
 
 /// Where each index's items start in a list of them all. The last start is the total.
 struct Numbering {
-    Buffer<u64> firsts;
+    Buffer<u64> offsets;
     u64 total = 0;
 };
 
 /// Runs a step whose last member, `counts`, is left for this, over `count` indices and one more.
 template <class Step>
-Buffer<u64> firsts_from(Backend& backend, u64 count, Step step) {
+Buffer<u64> offsets_from(Backend& backend, u64 count, Step step) {
     if (count >= UINT32_MAX) throw OutOfMemory{count * (sizeof(u32) + sizeof(u64))};
     const Buffer<u32> counts(backend, count + 1);
     step.counts = counts.data();
     run_step(backend, counts.size(), step);
-    Buffer<u64> firsts(backend, counts.size());
-    backend.scan(counts.data(), firsts.data(), static_cast<u32>(counts.size()));
-    return firsts;
+    Buffer<u64> offsets(backend, counts.size());
+    backend.scan(counts.data(), offsets.data(), static_cast<u32>(counts.size()));
+    return offsets;
 }
 
 /// The same, and waits for the total. `meanwhile` is as `run_step`'s.
 template <class Step>
 Numbering number_items(Backend& backend, u64 count, const Step& step,
                        const std::function<void()>& meanwhile = {}) {
-    Numbering numbering{firsts_from(backend, count, step)};
-    run_step(backend, 0, cuda::Idle{}, read_back(numbering.total, numbering.firsts.data() + count),
+    Numbering numbering{offsets_from(backend, count, step)};
+    run_step(backend, 0, cuda::Idle{}, read_back(numbering.total, numbering.offsets.data() + count),
              meanwhile);
     return numbering;
 }
@@ -61,29 +61,29 @@ struct CountItems {
 template <class Source>
 struct ListItems {
     Source source;
-    const u64* firsts;
+    const u64* offsets;
     typename Source::Item* items;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        u64 next = firsts[index];
-        if (next == firsts[index + 1]) return;
+        u64 next = offsets[index];
+        if (next == offsets[index + 1]) return;
         source.for_each(index, [&](const typename Source::Item& item) { items[next++] = item; });
     }
 };
 
 template <class Source>
 Buffer<u64> count_items(Backend& backend, u64 count, const Source& source) {
-    return firsts_from(backend, count, CountItems<Source>{source, count, nullptr});
+    return offsets_from(backend, count, CountItems<Source>{source, count, nullptr});
 }
 
-/// The items of all the indices in order, outside the budget. `firsts` is from `count_items`. The
+/// The items of all the indices in order, outside the budget. `offsets` is from `count_items`. The
 /// .cu file has `VX_LIST_KERNELS(Source)`.
 template <class Source>
-auto list_items(Backend& backend, const Buffer<u64>& firsts, const Source& source) {
-    const u64 count = firsts.size() - 1;
-    auto items = outside_budget<typename Source::Item>(backend, firsts.read(count));
+auto list_items(Backend& backend, const Buffer<u64>& offsets, const Source& source) {
+    const u64 count = offsets.size() - 1;
+    auto items = outside_budget<typename Source::Item>(backend, offsets.read(count));
     run_step(backend, items.size() != 0 ? count : 0,
-             ListItems<Source>{source, firsts.data(), items.data()});
+             ListItems<Source>{source, offsets.data(), items.data()});
     return items;
 }
 

@@ -35,7 +35,7 @@ struct BrickMap {
 
     /// Most marks repeat a neighbour's, and looking first is cheaper than an atomic.
     VX_HOST_DEVICE void mark_bits(u32 word, u32 bits) const {
-        const u32 seen = glance(&marks[word]);
+        const u32 seen = relaxed_load(&marks[word]);
         if ((~seen & bits) == 0) return;
         atomic_or(&marks[word], bits);
         if (seen == 0 && line_counts != nullptr) atomic_or(&line_counts[word / line_words], 1U);

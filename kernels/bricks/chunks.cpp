@@ -17,13 +17,13 @@ Chunk unite(const BinnedTile& tile, Chunk solid, Chunk surface) {
 }
 
 void number_voxels(const BinnedTile& tile, Chunk& chunk) {
-    if (chunk.firsts.size() != 0) return;
+    if (chunk.offsets.size() != 0) return;
     const u64 bricks = tile.bricks.count;
     const Buffer<u32> counts(tile.backend, bricks + 1);
-    chunk.firsts = Buffer<u32>(tile.backend, bricks + 1);
+    chunk.offsets = Buffer<u32>(tile.backend, bricks + 1);
     run_step(tile.backend, bricks + 1, CountBrickVoxels{chunk.set.data(), bricks, counts.data()});
-    tile.backend.scan(counts.data(), chunk.firsts.data(), static_cast<u32>(bricks + 1));
-    chunk.packed_voxels = chunk.firsts.read(bricks);
+    tile.backend.scan(counts.data(), chunk.offsets.data(), static_cast<u32>(bricks + 1));
+    chunk.packed_voxels = chunk.offsets.read(bricks);
 }
 
 void pack_values(const BinnedTile& tile, const Buffer<float>& scratch, double scale, float limit,

@@ -12,7 +12,7 @@ Chunk blank_chunk(const BinnedTile& tile);
 /// The voxels that are set in either.
 Chunk unite(const BinnedTile& tile, Chunk solid, Chunk surface);
 
-/// Makes `firsts`, if it has none, so that the chunk can take fields.
+/// Makes `offsets`, if it has none, so that the chunk can take fields.
 void number_voxels(const BinnedTile& tile, Chunk& chunk);
 
 /// Gives the chunk its values, from one for each voxel of its bricks at `scratch_index`. They are

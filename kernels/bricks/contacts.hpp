@@ -117,7 +117,7 @@ struct LargeList {
 
     /// The place of the triangle that has this stack, once all have been added.
     [[nodiscard]] VX_HOST_DEVICE u64 owner_of(u64 stack) const {
-        return count_up_to(first_stacks, place_in(counters->large), 2 * stack + 1) - 1;
+        return upper_bound(first_stacks, place_in(counters->large), 2 * stack + 1) - 1;
     }
 
     [[nodiscard]] VX_HOST_DEVICE u64 first_stack(u64 place) const {

@@ -42,7 +42,7 @@ struct SolidMap {
     [[nodiscard]] VX_HOST_DEVICE BrickHandle find(Point wanted, i32* last = nullptr) const {
         if (!Range{voxels.low >> 3, voxels.high >> 3}.contains(wanted)) return empty_brick;
         const BrickKey key = key_of(wanted - (voxels.low >> 3));
-        const u64 after = count_up_to(keys, static_cast<u32>(count), key);
+        const u64 after = upper_bound(keys, static_cast<u32>(count), key);
         if (after == 0 || !same_column(keys[after - 1], key)) return empty_brick;
         const auto height = static_cast<i32>(key - keys[after - 1]);
         if (height == 0) return static_cast<BrickHandle>(after - 1);

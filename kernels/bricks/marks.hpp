@@ -26,7 +26,7 @@ struct MarkedPlaces {
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return ranks[words - 1]; }
 
     [[nodiscard]] VX_HOST_DEVICE u64 operator[](u64 index) const {
-        const u64 word = count_up_to(ranks, words, index) - 1;
+        const u64 word = upper_bound(ranks, words, index) - 1;
         const u64 bits = marks[word];
         return 32 * word + bit_of_rank(&bits, static_cast<u32>(index - ranks[word]));
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bricks/refine_steps.hpp"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
 
@@ -20,7 +20,7 @@ void mark_by_refining(Backend& backend, const BrickMap& map, const Matters& matt
     for (u64 count = top.size(); level-- > 0 && count > 0;) {
         Buffer<Point> cells(backend, level > 0 ? 8 * count : 0);
         const auto length = Buffer<u64>::zeroed(backend, 1);
-        run_in_turns(
+        run_persistent(
             backend, 8 * count,
             RefineCells<Matters>{
                 matters, map, level, parents.data(), {cells.data(), cells.size(), length.data()}});

@@ -7,7 +7,7 @@
 #include "dense/on_stream.hpp"
 #include "dense/steps.hpp"
 #include "grid/chunked_grid.hpp"
-#include "runtime/lanes.hpp"
+#include "runtime/job_queues.hpp"
 
 namespace voxelize {
 
@@ -25,7 +25,7 @@ inline Backend& backend_of(std::span<const DeviceGrid> grids) {
 template <class QueueSteps>
 void launch_for_each(Backend& backend, std::size_t count, QueueSteps queue_steps) {
     if (count == 1) return queue_steps(0, backend.queue());
-    cuda::Lanes lanes(count);
+    cuda::JobQueues lanes(count);
     for (std::size_t index = 0; index < count; ++index)
         queue_steps(index, lanes.queue_of(index, backend.queue()));
     lanes.launch(backend);

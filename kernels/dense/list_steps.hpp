@@ -35,7 +35,7 @@ struct CountRows {
         if (set != run_above(brick - Point{0, 0, 1}, 1, bricks.dims).volume()) return;
         for (const PlainField& field : fields) {
             if (field.stored == nullptr) continue;
-            const u8* own = field.stored + u64{packing.firsts[slot]} * field.bytes;
+            const u8* own = field.stored + u64{packing.offsets[slot]} * field.bytes;
             for (u32 i = 0; i < set * field.bytes; ++i) {
                 if (own[i] != field.element[i % field.bytes]) return;
             }

@@ -50,20 +50,20 @@ CountRows count_rows(const GridData& header, const Chunk& chunk, u32* in_bricks,
 /// over each grid's bricks, and then over them again for its boxes.
 template <class RowsOf>
 void list_on_device(Backend& backend, std::span<const DeviceGrid> grids, RowsOf rows_of) {
-    std::vector<u64> firsts{0};
+    std::vector<u64> offsets{0};
     for (const DeviceGrid& grid : grids)
-        firsts.push_back(firsts.back() + 2 * bricks_in(ChunkedGrid::of(grid)));
-    const u64 length = firsts.back() + 1;
+        offsets.push_back(offsets.back() + 2 * bricks_in(ChunkedGrid::of(grid)));
+    const u64 length = offsets.back() + 1;
     const auto counts = scratch<u32>(backend, length);
     const auto starts = scratch<u64>(backend, length);
     const auto boxes = scratch<BoxRows>(backend, length);
     const auto for_each_chunk = [&](auto visit) {
         launch_for_each(backend, grids.size(), [&](std::size_t index, const cuda::Queue& queue) {
             const ChunkedGrid& result = ChunkedGrid::of(grids[index]);
-            u64 first = firsts[index];
+            u64 first = offsets[index];
             for (const Chunk& chunk : result.chunks()) {
                 visit(queue, index, result.header, chunk, first,
-                      first + (firsts[index + 1] - firsts[index]) / 2);
+                      first + (offsets[index + 1] - offsets[index]) / 2);
                 first += chunk.keys.size();
             }
         });

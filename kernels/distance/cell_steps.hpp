@@ -1,4 +1,4 @@
-// Each cell of 4x4x4 voxels searches a tree once, for the few triangles that can be the nearest to
+// Each cell of 4x4x4 voxels searches a BVH once, for the few triangles that can be the nearest to
 // any of them.
 #pragma once
 
@@ -110,7 +110,7 @@ private:
         const auto is_reached = [&](const Range& box, u32 link) {
             return corners.reaches(box, link);
         };
-        return search_wanted(band.search.tree, 4 * search_effort, is_reached, consider)
+        return search_wanted(band.search.bvh, 4 * search_effort, is_reached, consider)
                    ? count
                    : Candidates::too_many;
     }

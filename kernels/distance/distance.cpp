@@ -3,17 +3,17 @@
 #include <limits>
 
 #include "bricks/refine.hpp"
+#include "distance/bvh_steps.hpp"
 #include "distance/offset_steps.hpp"
 #include "distance/sign_steps.hpp"
 #include "distance/tiny_steps.hpp"
-#include "distance/tree_steps.hpp"
 #include "runtime/free_warps.hpp"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
 namespace {
 
-/// Past this, a brick's list of triangles costs more than searching a tree.
+/// Past this, a brick's list of triangles costs more than searching a BVH.
 constexpr double widest_listed_band = 6;
 
 /// From these on, enough triangles are tiny to be worth measuring apart. Fewer leave a GPU idle.
@@ -45,26 +45,26 @@ double crowding_of(u64 triangles, Point dims) {
     return static_cast<double>(triangles) / std::pow(largest(dims), 2);
 }
 
-/// `mesh` has the tree's triangles.
+/// `mesh` has the BVH's triangles.
 void measure_octets(Backend& backend, const LevelBand& band, const Octets& octets,
                     const SnappedMesh& mesh) {
     const Buffer<Candidates> cells(backend, octets.bricks.count * cells_per_brick);
     const bool lists_them =
         crowding_of(mesh.own_count(), band.dims) <= most_crowding_for_candidates;
-    run_in_turns(backend, cells.size(),
-                 GatherCandidates{band, octets.bricks, lists_them, cells.data()});
+    run_persistent(backend, cells.size(),
+                   GatherCandidates{band, octets.bricks, lists_them, cells.data()});
     const Buffer<u32> listed(backend, octets.bricks.count * octets_per_brick);
     if (listed.size() > UINT32_MAX) throw OutOfMemory{listed.bytes()};
     const auto length = Buffer<u64>::zeroed(backend, 1);
-    run_in_turns(
+    run_persistent(
         backend, listed.size(),
         MeasureOctets{octets, cells.data(), {listed.data(), listed.size(), length.data()}});
     const u64 count = length.read();
     if (count == 0) return;
     const auto ranks = Buffer<u64>::zeroed(backend, 8 * count);
     const HardOctets hard{listed.data(), count, ranks.data()};
-    const u64 shares = (octets.search.tree.count + leaves_per_share - 1) / leaves_per_share;
-    run_in_turns(backend, count * shares, SearchShares{octets, hard});
+    const u64 shares = (octets.search.bvh.count + leaves_per_share - 1) / leaves_per_share;
+    run_persistent(backend, count * shares, SearchShares{octets, hard});
     run_step(backend, ranks.size(), FinishHardOctets{octets, hard, mesh});
 }
 
@@ -77,9 +77,9 @@ bool BandShape::is_narrow(u64 triangles) const {
            scale == Real3{1, 1, 1};
 }
 
-double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape& shape) {
+double share_in_band(Backend& backend, const BoxBvh& bvh, const BandShape& shape) {
     const double middle = magnitude(shape.level.offset);
-    const OwnedSearch search(backend, tree, shape.scale, middle + shape.width);
+    const OwnedSearch search(backend, bvh, shape.scale, middle + shape.width);
     const SampleBand step{search.view(), shape.dims, static_cast<float>(middle - shape.width),
                           nullptr};
     return static_cast<double>(run_for_total(backend, SampleBand::samples, step)) /
@@ -103,7 +103,7 @@ Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const Ba
       has_floor_(has_floor),
       background_(shape.width != full_band ? rounded_up(shape.width * shape.unit) : 0) {
     if (shape.is_narrow(mesh_.own_count())) return;
-    search_.emplace(backend, boundary.tree(), shape.scale, shape.reach() + 0.02);
+    search_.emplace(backend, boundary.bvh(), shape.scale, shape.reach() + 0.02);
 }
 
 bool Band::is_crowded() const {
@@ -155,7 +155,7 @@ void Band::measure_from_tiny(const BinnedTile& tile, float* squared) const {
         if (stride != 1 &&
             static_cast<double>(stride) > 4 * crowding_of(mesh_.own_count(), shape_.dims))
             continue;
-        run_in_turns(
+        run_persistent(
             backend_, (mesh_.count() + stride - 1) / stride,
             LowerFromTiny{
                 {tile.work, kept_, tiny_extent}, stride, band, reinterpret_cast<u32*>(squared)});
@@ -202,7 +202,7 @@ void Band::measure_from_lists(const BinnedTile& tile, const u8* inside, float* d
              MoveToLevel{tile.work.mesh, lists, shape_.level, active, inside, distances});
 }
 
-void Band::measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const {
+void Band::measure_from_bvh(const BinnedTile& tile, const u64* inside, float* values) const {
     const NearestSearch& search = search_->view();  // NOLINT(bugprone-unchecked-optional-access)
     const LevelBand band{search, solid_, shape_.level, static_cast<float>(shape_.width + 0.01),
                          shape_.dims};
@@ -214,7 +214,7 @@ Chunk Band::distances(const BinnedTile& tile, bool is_signed) {
     if (is_signed) chunk.inside = solid_in(tile);
     const Buffer<float> scratch(backend_, tile.bricks.count * brick_voxels);
     if (search_) {
-        measure_from_tree(tile, chunk.inside.data(), scratch.data());
+        measure_from_bvh(tile, chunk.inside.data(), scratch.data());
     } else {
         measure_from_lists(tile, columns_of(chunk.inside), scratch.data(), columns_of(chunk.set));
     }
@@ -242,7 +242,7 @@ Chunk Band::occupancy(const BinnedTile& tile, const Chunk* surface) const {
                 .set = {backend_, tile.bricks.count * brick_words},
                 .inside = solid_in(tile)};
     const Buffer<float> scratch(backend_, tile.bricks.count * brick_voxels);
-    measure_from_tree(tile, chunk.inside.data(), scratch.data());
+    measure_from_bvh(tile, chunk.inside.data(), scratch.data());
     run_step(backend_, tile.bricks.count * brick_columns,
              SplitValues{tile.bricks, 0, scratch.data(), nullptr, columns_of(chunk.set)});
     chunk.runs = runs_above(tile, chunk.set);

@@ -26,7 +26,7 @@ struct BandShape {
 };
 
 /// About what share of the grid's voxels are in the band.
-double share_in_band(Backend& backend, const DistanceTree& tree, const BandShape& shape);
+double share_in_band(Backend& backend, const BoxBvh& bvh, const BandShape& shape);
 
 /// Gives each voxel of `packing` the claim of its nearest triangle, if one is within the limit.
 /// `mesh` has the search's triangles.
@@ -63,7 +63,7 @@ private:
     void measure_from_tiny(const BinnedTile& tile, float* squared) const;
     void measure_from_lists(const BinnedTile& tile, const u8* inside, float* distances,
                             u8* active) const;
-    void measure_from_tree(const BinnedTile& tile, const u64* inside, float* values) const;
+    void measure_from_bvh(const BinnedTile& tile, const u64* inside, float* values) const;
 
     Backend& backend_;
     SnappedMesh mesh_;

@@ -1,15 +1,15 @@
-// The nearest triangle of a tree. Distances in float leave only a few to be measured exactly.
+// The nearest triangle of a BVH. Distances in float leave only a few to be measured exactly.
 #pragma once
 
 #include "bricks/lookup.hpp"
+#include "bvh/traversal.hpp"
 #include "distance/slab.hpp"
-#include "geometry/tree_search.hpp"
 
 namespace voxelize {
 
 /// Distances are in the longest side of a voxel.
 struct NearestSearch {
-    DistanceTree tree{};
+    BoxBvh bvh{};
     const TriangleShape* shapes = nullptr;  ///< Of the leaves.
     const NodeSlab* slabs = nullptr;
     Real3 scale{1, 1, 1};  ///< A voxel's sides, in its longest one.
@@ -31,7 +31,7 @@ struct NearestSearch {
     };
 
     [[nodiscard]] VX_HOST_DEVICE Seen seen_from(Point point, const Range& box, u32 link) const {
-        const NodeSlab slab = slabs[link < leaf_link ? link : link - leaf_link + (tree.count - 1)];
+        const NodeSlab slab = slabs[link < leaf_link ? link : link - leaf_link + (bvh.count - 1)];
         const Float3 low = between(point, box.low) * per_unit;
         const Float3 foot = slab.foot(low);
         return {foot, low - foot, between(point, box.high) * per_unit - foot};
@@ -103,7 +103,7 @@ struct ExactNearest {
     }
 
     VX_HOST_DEVICE void add(const NearestSearch& search, u32 position, Point point) {
-        const TreeLeaf& entry = search.tree.leaves[position];
+        const BvhLeaf& entry = search.bvh.leaves[position];
         add(TriangleProbe(entry.triangle, search.scale), entry.number, position, point);
     }
 
@@ -159,7 +159,7 @@ public:
             return most;
         };
         return search_nearest_first(
-            probes.search.tree, effort,
+            probes.search.bvh, effort,
             [&](const Range& box, u32 link) { return probes.gap_within_reach(box, link); },
             furthest, [&](u32 position) { offer(position); });
     }
@@ -219,7 +219,7 @@ VX_HOST_DEVICE RoughNearest find_roughly(const NearestSearch& search, Point poin
         return found.high > greatest(enough, tolerance) ? found.high - tolerance : 0;
     };
     const bool is_complete = search_nearest_first(
-        search.tree, search_effort,
+        search.bvh, search_effort,
         [&](const Range& box, u32 link) {
             return greatest(0x1p-100F, search.squared_gap(box, link, point));
         },

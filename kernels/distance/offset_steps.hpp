@@ -42,7 +42,7 @@ private:
         return (inside[column] >> z & 1) != 0 ? -1 : 1;
     }
 
-    /// Measures as a search of the tree does, so that the sign is that of `solid`.
+    /// Measures as a search of the BVH does, so that the sign is that of `solid`.
     VX_HOST_DEVICE_RARE void settle(u64 column, u32 z) const {
         const u64 slot = column / brick_columns;
         float& value = values[scratch_index(slot, column % brick_columns, z)];

@@ -1,4 +1,4 @@
-// A tree, made ready for searches on one grid.
+// A BVH, made ready for searches on one grid.
 #pragma once
 
 #include "distance/nearest_search.hpp"
@@ -8,8 +8,8 @@ namespace voxelize {
 
 class OwnedSearch {
 public:
-    /// The tree must outlive it. `scale` and `limit` are as in `NearestSearch`.
-    OwnedSearch(Backend& backend, const DistanceTree& tree, Real3 scale, double limit);
+    /// The BVH must outlive it. `scale` and `limit` are as in `NearestSearch`.
+    OwnedSearch(Backend& backend, const BoxBvh& bvh, Real3 scale, double limit);
 
     [[nodiscard]] const NearestSearch& view() const { return view_; }
 

@@ -1,8 +1,8 @@
 // Distances to a triangle in float alone, with a bound on their error.
 #pragma once
 
+#include "bvh/bvh.hpp"
 #include "geometry/distance_frame.hpp"
-#include "geometry/tree.hpp"
 
 namespace voxelize {
 

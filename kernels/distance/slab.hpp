@@ -22,26 +22,26 @@ struct alignas(16) NodeSlab {
     }
 };
 
-/// Over the nodes of a tree, and then its leaves.
+/// Over the nodes of a BVH, and then its leaves.
 struct FitSlabs {
     /// A node with more is seldom flat, and would take one thread long.
     static constexpr u32 most_leaves = 256;
 
-    DistanceTree tree;
+    BoxBvh bvh;
     Float3 per_unit;
     TriangleShape* shapes;
     NodeSlab* slabs;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const u32 nodes = tree.count - 1;
+        const u32 nodes = bvh.count - 1;
         u32 link = static_cast<u32>(index < nodes ? index : (index - nodes) | leaf_link);
-        const BoxNode node = tree.at(link);
+        const BoxNode node = bvh.at(link);
         if (link >= leaf_link)
             shapes[link - leaf_link] =
-                TriangleShape::of(tree.leaves[link - leaf_link].triangle, per_unit);
-        while (link < leaf_link) link = tree.nodes[link].down;
+                TriangleShape::of(bvh.leaves[link - leaf_link].triangle, per_unit);
+        while (link < leaf_link) link = bvh.nodes[link].down;
         const u32 begin = link - leaf_link;
-        const u32 end = node.next == no_link ? tree.count : node.next & ~leaf_link;
+        const u32 end = node.next == no_link ? bvh.count : node.next & ~leaf_link;
         slabs[index] = end - begin <= most_leaves ? fit(node.box, begin, end) : NodeSlab{};
     }
 
@@ -53,7 +53,7 @@ private:
     [[nodiscard]] VX_HOST_DEVICE NodeSlab fit(const Range& box, u32 begin, u32 end) const {
         Float3 total{0, 0, 0};
         for (u32 i = begin; i < end; ++i) {
-            const auto [a, b, c] = tree.leaves[i].triangle;
+            const auto [a, b, c] = bvh.leaves[i].triangle;
             const Float3 normal = cross(way(a, b), way(a, c));
             total = dot(normal, total) < 0 ? total - normal : total + normal;
         }
@@ -61,7 +61,7 @@ private:
         if (size < 1e-12F) return {};
         NodeSlab slab{(total * (32'767 / size)).as<std::int16_t>(), HUGE_VALF, -HUGE_VALF};
         for (u32 i = begin; i < end; ++i) {
-            const auto [a, b, c] = tree.leaves[i].triangle;
+            const auto [a, b, c] = bvh.leaves[i].triangle;
             const auto at = [&](Point corner) { return dot(slab.normal(), way(box.low, corner)); };
             slab.low = least(slab.low, least(at(a), least(at(b), at(c))));
             slab.high = greatest(slab.high, greatest(at(a), greatest(at(b), at(c))));

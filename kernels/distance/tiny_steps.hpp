@@ -94,7 +94,7 @@ private:
             const float4 last = __ldca(reinterpret_cast<const float4*>(words) + 1);
             row = {{first.x, first.y, first.z, first.w, last.x, last.y, last.z, last.w}};
 #else
-            for (i32 i = 0; i < 8; ++i) row.values[i] = bits_as<float>(glance(words + i));
+            for (i32 i = 0; i < 8; ++i) row.values[i] = bits_as<float>(relaxed_load(words + i));
 #endif
             return row;
         }
@@ -102,9 +102,9 @@ private:
 
     VX_HOST_DEVICE static void lower_to(u32* word, u32 bits) {
 #ifdef __CUDA_ARCH__
-        if (bits < glance(word)) atomicMin(word, bits);
+        if (bits < relaxed_load(word)) atomicMin(word, bits);
 #else
-        for (u32 seen = glance(word); bits < seen;) seen = atomic_replace(word, seen, bits);
+        for (u32 seen = relaxed_load(word); bits < seen;) seen = atomic_replace(word, seen, bits);
 #endif
     }
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "enclosure/steps.hpp"
+#include "enclosure/flood_fill.hpp"
 #include "prepare/loaded_mesh.hpp"
 #include "runtime/run_step.hpp"
 #include "surface/one_pass.hpp"
@@ -71,17 +71,17 @@ Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, 
     const BrickList bricks = result.bricks(dims);
     constexpr u64 max_nodes = UINT32_MAX;
     const auto counts = Buffer<u32>::zeroed(where, bricks.count + 1);
-    const Buffer<u64> first_rooms(where, counts.size());
+    const Buffer<u64> component_offsets(where, counts.size());
     if (counts.size() > max_nodes / 2)
         throw LimitError("the surface has too many bricks for `mode=enclosed`; use `mode=filled`");
-    run_step(where, bricks.count, CountRooms{result.set.data(), counts.data()});
-    where.scan(counts.data(), first_rooms.data(), static_cast<u32>(counts.size()));
-    const u64 nodes = 1 + bricks.count + first_rooms.read(bricks.count);
+    run_step(where, bricks.count, CountComponents{result.set.data(), counts.data()});
+    where.scan(counts.data(), component_offsets.data(), static_cast<u32>(counts.size()));
+    const u64 nodes = 1 + bricks.count + component_offsets.read(bricks.count);
     if (nodes > max_nodes)
         throw LimitError("the surface is too intricate for `mode=enclosed`; use `mode=filled`");
 
     const auto parents = Buffer<u32>::zeroed(where, nodes);
-    const Spaces spaces{bricks, result.set.data(), first_rooms.data(), {parents.data()}};
+    const Spaces spaces{bricks, result.set.data(), component_offsets.data(), {parents.data()}};
     result.runs = Buffer<u16>(where, bricks.count);
     run_step(where, 6 * bricks.count, JoinSpaces{spaces});
     run_step(where, bricks.count, FillSpaces{spaces, result.runs.data()});

@@ -1,17 +1,17 @@
 // The kernels that fill what a surface encloses.
+#include "enclosure/flood_fill.hpp"
 #include "enclosure/seal_steps.hpp"
-#include "enclosure/steps.hpp"
 #include "runtime/cuda/launch.cuh"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
 
-VX_KERNEL(CountRooms);
+VX_KERNEL(CountComponents);
 VX_KERNEL(JoinSpaces);
 VX_KERNEL(FillSpaces);
 VX_KERNEL(CopyFilled);
 VX_KERNEL(FindNeighbours);
 VX_KERNEL(AddSealed);
-VX_PUBLISHING_KERNEL(InTurns<LookAtSealed>);
+VX_PUBLISHING_KERNEL(PersistentThreads<LookAtSealed>);
 
 }  // namespace voxelize

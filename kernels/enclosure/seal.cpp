@@ -3,7 +3,7 @@
 #include "enclosure/enclosure.hpp"
 #include "enclosure/seal_steps.hpp"
 #include "prepare/loaded_mesh.hpp"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
 namespace {
@@ -19,7 +19,7 @@ Seal::Seal(Backend& backend, const SnappedMesh& mesh, Point dims) {
     shift_ = wider.shift;
     dims_ = wider.dims;
     flooded_ = flood(backend, backend, wider.chunks, dims_, true);
-    tree_ = build_distance_tree(backend, mesh);
+    bvh_ = build_box_bvh(backend, mesh);
 }
 
 void Seal::add_to(const BinnedTile& tile, Chunk& solid, u64* added) const {
@@ -33,9 +33,9 @@ void Seal::add_to(const BinnedTile& tile, Chunk& solid, u64* added) const {
     run_step(tile.backend, tile.bricks.count * brick_columns,
              AddSealed{tile.bricks, sealed, columns_of(solid.set), solid.runs.data(),
                        reinterpret_cast<u8*>(added), reinterpret_cast<u8*>(left.data())});
-    run_in_turns(
+    run_persistent(
         tile.backend, 0,
-        LookAtSealed{tile.bricks, sealed, tree_.view(), left.in_order(), solid.set.data(), added});
+        LookAtSealed{tile.bricks, sealed, bvh_.view(), left.in_order(), solid.set.data(), added});
 }
 
 }  // namespace voxelize

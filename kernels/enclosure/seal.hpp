@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bricks/chunks.hpp"
-#include "trees/trees.hpp"
+#include "bvh/build.hpp"
 
 namespace voxelize {
 
@@ -18,7 +18,7 @@ public:
 private:
     Point shift_{}, dims_{};
     Chunk flooded_;
-    OwnedDistanceTree tree_;
+    OwnedBoxBvh bvh_;
 };
 
 }  // namespace voxelize

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bricks/marks.hpp"
-#include "geometry/ray.hpp"
+#include "bvh/occlusion_ray.hpp"
 #include "grid/chunk_views.hpp"
 
 namespace voxelize {
@@ -120,7 +120,7 @@ struct LookAtSealed {
 
     BrickList bricks;
     SealedNearby sealed;
-    BoxTree tree;
+    BoxBvh bvh;
     MarkedPlaces left;
     u64* inside;
     u64* added;  ///< May be null.
@@ -137,7 +137,7 @@ struct LookAtSealed {
             const auto look = static_cast<u32>(lowest_bit(found));
             const Ray ray(voxel_centre(voxel), FindNeighbours::step_to(look / 2).as<float>(),
                           static_cast<float>((1 + look % 2) * voxel_units));
-            if (ray.is_blocked(tree, effort)) continue;
+            if (ray.is_blocked(bvh, effort)) continue;
             mark_place(inside, place);
             if (added != nullptr) mark_place(added, place);
             return;

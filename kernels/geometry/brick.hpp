@@ -109,7 +109,7 @@ VX_HOST_DEVICE Range run_above(Point brick, i32 run, Point dims) {
 
 /// How many of the sorted values are at most `value`. A `u32` count spares a GPU 64-bit sums.
 template <class T, class Count>
-VX_HOST_DEVICE u64 count_up_to(const T* sorted, Count count, u64 value) {
+VX_HOST_DEVICE u64 upper_bound(const T* sorted, Count count, u64 value) {
     if (count == 0) return 0;
     Count last = 0;
     // The turns do not depend on the value, so a warp's threads take them together.

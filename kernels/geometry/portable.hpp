@@ -149,7 +149,7 @@ VX_HOST_DEVICE T atomic_load(const T* word) {
 
 /// A load of a word that others are changing, for which an older value will do. On a GPU it may
 /// come from the nearest cache.
-VX_HOST_DEVICE u32 glance(const u32* word) {
+VX_HOST_DEVICE u32 relaxed_load(const u32* word) {
     return VX_ATOMIC(__ldca(word), __atomic_load_n(word, __ATOMIC_RELAXED));
 }
 

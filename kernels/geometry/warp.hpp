@@ -5,7 +5,7 @@
 
 namespace voxelize {
 
-/// How the threads of a warp go through a tree. Unless they share a walk, they give it up if it
+/// How the threads of a warp go through a BVH. Unless they share a walk, they give it up if it
 /// takes long.
 enum class Walk : u8 {
     apart,

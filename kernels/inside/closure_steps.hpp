@@ -4,7 +4,7 @@
 #pragma once
 
 #include "bricks/brick_map.hpp"
-#include "geometry/winding_tree.hpp"
+#include "bvh/fast_winding_number.hpp"
 #include "runtime/step.hpp"
 
 namespace voxelize {
@@ -73,7 +73,7 @@ struct SampleCells {
 /// Over the clear cells. A full run starts from a brick, so an inside at the very bottom needs one.
 struct PickCells {
     CellLevel cells;
-    Tree<RimNode> rim;  ///< Empty unless the field is strict.
+    Bvh<BoundaryEdgeNode> boundary_edges;  ///< Empty unless the field is strict.
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *cells.clear.length; }
 
@@ -90,7 +90,7 @@ struct PickCells {
         }
         const WindingField& field = cells.field;
         const float middle = (low + high) / 2;
-        const float bend = cells.level == 0 ? bend_within(rim, cell) : 0;
+        const float bend = cells.level == 0 ? bend_within(boundary_edges, cell) : 0;
         const bool is_floor =
             (field.is_partial ? magnitude(middle) >= 0.5F : field.depth(middle) >= 0) &&
             cell.z == cells.map.tile.low.z >> cells.level;

@@ -3,8 +3,8 @@
 namespace voxelize {
 namespace {
 
-/// In voxels. The sums that a field needs go by the length of its rim.
-constexpr u64 longest_fine_rim = 4096;
+/// In voxels. The sums that a field needs go by the length of its boundary edges.
+constexpr u64 longest_fine_boundary = 4096;
 
 }  // namespace
 
@@ -20,11 +20,11 @@ void Layers::take(Closure closure) {
 
 void Layers::add_open(Backend& backend, const Facing& facing, double area) {
     const EdgeTerms terms{mesh, rule.weights(facing), rule.is_parity()};
-    const Buffer<Triangle> rim = find_rim(backend, terms);
-    open_edges = rim.size();
+    const Buffer<Triangle> boundary_edges = find_boundary_edges(backend, terms);
+    open_edges = boundary_edges.size();
     if (rule.is_parity() || rule.kind == Inside::below) {
-        take(rule.is_parity() ? close_for_parity(backend, rim, dims)
-                              : close_from_below(backend, rim, terms, rule.up));
+        take(rule.is_parity() ? close_for_parity(backend, boundary_edges, dims)
+                              : close_from_below(backend, boundary_edges, terms, rule.up));
         add_closed(facing);
         all.back().weights.added = closure_.weights.data();
         return;
@@ -34,26 +34,30 @@ void Layers::add_open(Backend& backend, const Facing& facing, double area) {
     Layer layer{
         .field = {.is_signed = rule.is_signed(), .is_strict = rule.kind == Inside::winding}};
     // Caps are worth having only if they are less to sum than the mesh.
-    if (auto caps = rim.size() < facing.counted ? span_rim(backend, rim, 2 * area) : std::nullopt) {
+    if (auto caps = boundary_edges.size() < facing.counted
+                        ? fill_holes(backend, boundary_edges, 2 * area)
+                        : std::nullopt) {
         take(std::move(caps->closure));
         cap_weights_ = std::move(caps->weights);
         const SnappedMesh alone{{}, nullptr, mesh.added, mesh.added_count};
-        winding_tree_ =
-            build_tree<WindingNode>(backend, {alone, cap_weights_.data()}, caps->counted);
+        winding_bvh_ = build_bvh<WindingNode>(backend, {alone, cap_weights_.data()}, caps->counted);
         layer.weights = {terms.weights.own, closure_.weights.data(), 1};
         layer.field.is_partial = true;
         layer.field_weights = {nullptr, cap_weights_.data(), 0};
     } else {
-        winding_tree_ =
-            build_tree<WindingNode>(backend, {mesh, facing.weights.data()}, facing.counted);
+        winding_bvh_ =
+            build_bvh<WindingNode>(backend, {mesh, facing.weights.data()}, facing.counted);
         layer.field_weights = terms.weights;
     }
-    layer.is_fine = layer.field.is_strict || rim_length(backend, rim) <= longest_fine_rim;
-    layer.field.tree = winding_tree_.view();
+    layer.is_fine =
+        layer.field.is_strict || boundary_length(backend, boundary_edges) <= longest_fine_boundary;
+    layer.field.bvh = winding_bvh_.view();
     if (layer.field.is_strict && !layer.is_closed()) {
-        const SnappedMesh edges{{}, nullptr, rim.data(), static_cast<u32>(rim.size())};
-        rim_tree_ = build_tree<RimNode>(backend, {edges, nullptr}, rim.size());
-        layer.rim = rim_tree_.view();
+        const SnappedMesh edges{
+            {}, nullptr, boundary_edges.data(), static_cast<u32>(boundary_edges.size())};
+        boundary_edge_bvh_ =
+            build_bvh<BoundaryEdgeNode>(backend, {edges, nullptr}, boundary_edges.size());
+        layer.boundary_edges = boundary_edge_bvh_.view();
     }
     all.push_back(layer);
 }

@@ -1,10 +1,10 @@
 // How a mesh's triangles are counted on one lattice.
 #pragma once
 
-#include "facing/facing.hpp"
-#include "geometry/winding_tree.hpp"
-#include "topology/rim.hpp"
-#include "trees/trees.hpp"
+#include "bvh/build.hpp"
+#include "bvh/fast_winding_number.hpp"
+#include "orientation/orientation.hpp"
+#include "topology/boundary_edges.hpp"
 
 namespace voxelize {
 
@@ -28,12 +28,12 @@ struct InsideRule {
 /// from the field of some that do not.
 struct Layer {
     Weights weights{};     ///< Of those that close.
-    WindingField field{};  ///< Its tree is empty if all do.
+    WindingField field{};  ///< Its BVH is empty if all do.
     Weights field_weights{};
-    Tree<RimNode> rim{};   ///< Empty unless the field is strict.
+    Bvh<BoundaryEdgeNode> boundary_edges{};  ///< Empty unless the field is strict.
     bool is_fine = false;  ///< Whether the field is found at every centre, and not at one in eight.
 
-    [[nodiscard]] bool is_closed() const { return field.tree.count == 0; }
+    [[nodiscard]] bool is_closed() const { return field.bvh.count == 0; }
 };
 
 struct Layers {
@@ -56,8 +56,8 @@ private:
 
     Closure closure_;
     Buffer<std::int8_t> cap_weights_;
-    OwnedTree<WindingNode> winding_tree_;
-    OwnedTree<RimNode> rim_tree_;
+    OwnedBvh<WindingNode> winding_bvh_;
+    OwnedBvh<BoundaryEdgeNode> boundary_edge_bvh_;
 };
 
 }  // namespace voxelize

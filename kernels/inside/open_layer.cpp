@@ -2,7 +2,7 @@
 
 #include "inside/closure_steps.hpp"
 #include "inside/open_steps.hpp"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
 namespace {
@@ -24,9 +24,9 @@ void settle(const BinnedTile& tile, const WindingField& field, Marks doubtful,
                                             : std::span<const float>(usual_tolerances);
     for (const float tolerance : tolerances) {
         Marks next = tolerance != tolerances.back() ? Marks(tile.backend, samples.size()) : Marks();
-        run_in_turns(tile.backend, 0,
-                     SumDoubtful<Side>{tile.bricks, field, Tolerance::of(tolerance),
-                                       doubtful.in_order(), samples.data(), next.data()});
+        run_persistent(tile.backend, 0,
+                       SumDoubtful<Side>{tile.bricks, field, Tolerance::of(tolerance),
+                                         doubtful.in_order(), samples.data(), next.data()});
         doubtful = std::move(next);
     }
 }
@@ -52,8 +52,8 @@ void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Po
                               {clear.data(), count, lengths.data() + 1},
                               samples.data()};
         run_step(backend, count, SortCells{cells, parents.data()});
-        run_in_turns(backend, 0, SampleCells{cells});
-        run_step(backend, 0, PickCells{cells, layer.rim});
+        run_persistent(backend, 0, SampleCells{cells});
+        run_step(backend, 0, PickCells{cells, layer.boundary_edges});
         count = level > 0 ? 8 * lengths.read() : 0;
         parents = std::move(kept);
     }
@@ -69,9 +69,9 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
     const Buffer<float> bends(backend, field.is_strict ? bricks.count : 0);
     run_step(backend, 3 * tile.work.count,
              AddLineJumps{tile.work, layer.field_weights, lines.data()});
-    run_step(backend, bends.size(), BoundBends{bricks, layer.rim, bends.data()});
+    run_step(backend, bends.size(), BoundBends{bricks, layer.boundary_edges, bends.data()});
     Marks corners(backend, samples.size());
-    run_in_turns(
+    run_persistent(
         backend, 9 * bricks.count,
         SumCorners<Side>{bricks, field, wholes, samples.data(), solid.runs.data(), corners.data()});
     settle<Side>(tile, field, std::move(corners), samples);
@@ -91,8 +91,8 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
              MaskWindings<Side>{bricks, field, lines.data(), samples.data(), wholes,
                                 columns_of(solid.set), reinterpret_cast<u8*>(cracked.data())});
     if (Side == 8) return;
-    run_in_turns(backend, 0,
-                 SumCracked{bricks, field, wholes, solid.set.data(), cracked.in_order()});
+    run_persistent(backend, 0,
+                   SumCracked{bricks, field, wholes, solid.set.data(), cracked.in_order()});
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "bricks/marks.hpp"
-#include "geometry/winding_tree.hpp"
+#include "bvh/fast_winding_number.hpp"
 #include "inside/brick_samples.hpp"
 #include "inside/steps.hpp"
 
@@ -90,11 +90,11 @@ struct SumCorners {
 /// Over bricks.
 struct BoundBends {
     BrickList bricks;
-    Tree<RimNode> rim;
+    Bvh<BoundaryEdgeNode> boundary_edges;
     float* bends;
 
     VX_HOST_DEVICE void operator()(u64 slot) const {
-        bends[slot] = bend_within(rim, bricks.brick(slot));
+        bends[slot] = bend_within(boundary_edges, bricks.brick(slot));
     }
 };
 

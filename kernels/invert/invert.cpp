@@ -26,7 +26,7 @@ Chunk inverted(const BinnedTile& tile, Chunk chunk, Mode mode) {
                  InvertShares{bricks, chunk.packing(), chunk.field<float>(FieldId::values),
                               shares.data(), columns_of(set)});
         chunk.set = std::move(set);
-        chunk.firsts = {};
+        chunk.offsets = {};
         pack_values(tile, shares, 1, 1, nullptr, chunk);
         return chunk;
     }

@@ -43,7 +43,7 @@ struct Upload {
     u64 bytes;
 };
 
-struct ConvoyKit;
+struct LaunchBatchKit;
 class HostPool;
 
 class Backend {
@@ -125,8 +125,8 @@ public:
     /// Set during a run: a long step on the CPU tells it how much of itself is done.
     Meter meter;
 
-    /// What a convoy on this back end keeps for the next.
-    std::shared_ptr<ConvoyKit> convoy_kit;
+    /// What a launch batch on this back end keeps for the next.
+    std::shared_ptr<LaunchBatchKit> launch_batch_kit;
 
 protected:
     cuda::Queue queue_;

@@ -31,7 +31,7 @@ template <class Step>
 void run_by_free_warps(Backend& backend, u64 count, const Step& step) {
     if (!backend.is_gpu()) return cpu::for_each(count, step, backend.meter);
     const cuda::Queue& queue = backend.queue();
-    const u64 rounds = queue.lane == nullptr ? 1 : cuda::shared_launch_rounds;
+    const u64 rounds = queue.job_queue == nullptr ? 1 : cuda::shared_launch_rounds;
     const u64 threads = least(count, rounds * queue.resident_blocks * cuda::block_threads);
     run_step(backend, threads,
              ByFreeWarps<Step>{step, count, threads, static_cast<u32*>(backend.totals())});

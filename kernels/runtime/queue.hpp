@@ -27,14 +27,15 @@ struct Publication {
     u32* finished_blocks = nullptr;  ///< Zero between kernels.
 };
 
-class Lane;
+class JobQueue;
 
 struct Queue {
     Stream stream = nullptr;
-    u32 resident_blocks = 0;    ///< How many blocks fill the GPU. 0 stands for the CPU.
-    bool starts_early = false;  ///< Whether a kernel is set up while the one before it runs.
-    Lane* lane = nullptr;       ///< If there is one, steps wait in it for others of their kind.
-    u32* is_overdue = nullptr;  ///< With a lane: set once the launches of a flush have taken long.
+    u32 resident_blocks = 0;        ///< How many blocks fill the GPU. 0 stands for the CPU.
+    bool starts_early = false;      ///< Whether a kernel is set up while the one before it runs.
+    JobQueue* job_queue = nullptr;  ///< If there is one, steps wait in it for others of their kind.
+    u32* is_overdue =
+        nullptr;  ///< With a job queue: set once the launches of a flush have taken long.
 };
 
 /// Whether the current GPU runs code of ours that waits for the kernel before it.

@@ -13,7 +13,7 @@
 //
 // A step that is quicker over a run of indices gives the CPU `void batch(begin, end) const`.
 //
-// A step that lets `run_in_turns` choose how a warp walks a tree returns false, having changed
+// A step that lets `run_persistent` choose how a warp walks a BVH returns false, having changed
 // nothing, if the walk gave up. It must do no harm to run an index several times, even at once.
 //
 //   bool operator()(u64 index, Walk walk = Walk::apart) const;

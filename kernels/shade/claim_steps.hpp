@@ -4,7 +4,7 @@
 #include "bricks/contacts.hpp"
 #include "geometry/nearest_point.hpp"
 #include "shade/hit_steps.hpp"
-#include "shade/looks_view.hpp"
+#include "shade/materials_view.hpp"
 
 namespace voxelize {
 

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "grid/chunk_views.hpp"
-#include "shade/exposure_steps.hpp"
 #include "shade/hit_steps.hpp"
-#include "shade/looks_view.hpp"
+#include "shade/materials_view.hpp"
+#include "shade/occlusion.hpp"
 
 namespace voxelize {
 
@@ -34,7 +34,7 @@ struct Layering {
 };
 
 /// With `shares_voxel`, both pass through the voxel, so one in far better view wins too.
-VX_HOST_DEVICE bool is_beaten(Exposure holder, Exposure rival, const Layering& lie,
+VX_HOST_DEVICE bool is_beaten(FaceVisibility holder, FaceVisibility rival, const Layering& lie,
                               bool shares_voxel) {
     if (rival.most() == 0)
         return holder.most() == 0 && lie.is_stacked() && lie.alignment > 0 && lie.height > 0;
@@ -55,7 +55,7 @@ struct Contest {
     Scenery scenery;
     Packing packing;
     const u64* claims;
-    Exposures exposures;
+    FaceVisibilities visibilities;
     u64* takeovers;  ///< Null in the first pass. They are coded as claims are.
 
     /// Most triangles that share a voxel are neighbours on a smooth surface.
@@ -75,15 +75,16 @@ struct Contest {
     /// False if the second pass can leave them out.
     VX_HOST_DEVICE bool meet(u32 rival, u32 holder, Point centre, u32 index,
                              bool shares_voxel) const {
-        const bool are_both_wanted = exposures.is_wanted(rival) && exposures.is_wanted(holder);
+        const bool are_both_wanted =
+            visibilities.is_wanted(rival) && visibilities.is_wanted(holder);
         if (are_both_wanted == (takeovers == nullptr)) return true;
         if (are_neighbours(scenery.mesh.triangle(rival), scenery.mesh.triangle(holder)))
             return false;
         Layering lie{};
         if (!measure(rival, holder, centre, lie) || !lie.is_another_layer()) return false;
         if (takeovers == nullptr) {
-            exposures.ask_for(rival);
-            exposures.ask_for(holder);
+            visibilities.ask_for(rival);
+            visibilities.ask_for(holder);
         } else {
             settle(rival, holder, centre, lie, shares_voxel, takeovers[index]);
         }
@@ -93,8 +94,9 @@ struct Contest {
 private:
     VX_HOST_DEVICE void settle(u32 rival, u32 holder, Point centre, const Layering& lie,
                                bool shares_voxel, u64& takeover) const {
-        const Exposure own = Exposure::of(exposures.words[rival]);
-        if (!is_beaten(Exposure::of(exposures.words[holder]), own, lie, shares_voxel)) return;
+        const FaceVisibility own = FaceVisibility::of(visibilities.words[rival]);
+        if (!is_beaten(FaceVisibility::of(visibilities.words[holder]), own, lie, shares_voxel))
+            return;
         // Of several, the outermost wins, then one that faces out, then the nearest.
         const auto rise = static_cast<u32>(
             lie.is_stacked() ? least(magnitude(lie.height) * 1024, 2046.0F) + 1 : 0);
@@ -154,17 +156,17 @@ struct ContestSetVoxels {
 struct ContestNearVoxels {
     Contest contest;
     BrickList bricks;
-    BoxTree tree;
+    BoxBvh bvh;
 
     VX_HOST_DEVICE void operator()(u64 column) const {
         const Packing& packing = contest.packing;
         const u64 slot = column / brick_columns;
-        const u32 first = packing.firsts[slot];
-        for (u32 rank = column % brick_columns; first + rank < packing.firsts[slot + 1];
+        const u32 first = packing.offsets[slot];
+        for (u32 rank = column % brick_columns; first + rank < packing.offsets[slot + 1];
              rank += brick_columns) {
             if (contest.claims[first + rank] == 0) continue;
             const u32 holder = claimant(contest.claims[first + rank]);
-            if (contest.takeovers != nullptr && contest.exposures.words[holder] == 0) continue;
+            if (contest.takeovers != nullptr && contest.visibilities.words[holder] == 0) continue;
             const u32 bit = bit_of_rank(packing.set + slot * brick_words, rank);
             visit(holder, voxel_centre(voxel_in_brick(bricks.brick(slot), bit)), first + rank);
         }
@@ -182,16 +184,16 @@ private:
                           held.c.as<double>() * weights.z)
                              .as<i32>();
         constexpr float reach = half_voxel * half_voxel;
-        tree.walk([&](const BoxNode& node) { return squared_gap(node.box, at) <= reach; },
-                  [&](const TreeLeaf& leaf) {
-                      if (leaf.number != holder &&
-                          squared_gap(leaf.triangle.bounds(), at) <= reach &&
-                          !Contest::are_neighbours(leaf.triangle, held) &&
-                          TriangleProbe(leaf.triangle).nearest_to(at).squared_distance <= reach) {
-                          meet(leaf.number, holder, centre, index);
-                      }
-                      return false;
-                  });
+        bvh.walk([&](const BoxNode& node) { return squared_gap(node.box, at) <= reach; },
+                 [&](const BvhLeaf& leaf) {
+                     if (leaf.number != holder &&
+                         squared_gap(leaf.triangle.bounds(), at) <= reach &&
+                         !Contest::are_neighbours(leaf.triangle, held) &&
+                         TriangleProbe(leaf.triangle).nearest_to(at).squared_distance <= reach) {
+                         meet(leaf.number, holder, centre, index);
+                     }
+                     return false;
+                 });
     }
 };
 

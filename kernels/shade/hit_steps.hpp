@@ -43,11 +43,11 @@ template <class Rule>
 struct ListVoxelHits {
     Contacts work;
     Rule rule;
-    const u64* firsts;
+    const u64* offsets;
     VoxelHit* hits;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        VoxelHit* next = hits + firsts[index];
+        VoxelHit* next = hits + offsets[index];
         rule.apply(work, index, [&](u32 number, Point, u32 slot, u32 x, u64 word) {
             VX_NO_UNROLL
             for (; word != 0; word &= word - 1)

@@ -11,12 +11,12 @@ constexpr u64 most_hits_of_tile = u64{1} << 27;
 
 template <class Rule>
 Buffer<VoxelHit> hits_by(const Rule& rule, Backend& backend, const Contacts& work) {
-    const auto [firsts, count] =
+    const auto [offsets, count] =
         number_items(backend, work.count, CountVoxelHits<Rule>{work, rule, nullptr});
     if (count > most_hits_of_tile && can_split(work.rules.tile))
         throw OutOfMemory{count * sizeof(VoxelHit)};
     Buffer<VoxelHit> hits(backend, count);
-    run_step(backend, work.count, ListVoxelHits<Rule>{work, rule, firsts.data(), hits.data()});
+    run_step(backend, work.count, ListVoxelHits<Rule>{work, rule, offsets.data(), hits.data()});
     return hits;
 }
 

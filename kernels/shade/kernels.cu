@@ -1,6 +1,6 @@
 // The kernels that fill the channels.
 #include "runtime/cuda/launch.cuh"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 #include "shade/claim_steps.hpp"
 #include "shade/steps.hpp"
 
@@ -8,7 +8,7 @@ namespace voxelize {
 
 VX_KERNEL(JudgeAlpha);
 VX_KERNEL(ClaimSetVoxels);
-VX_PUBLISHING_KERNEL(InTurns<ClaimNearVoxels>);
+VX_PUBLISHING_KERNEL(PersistentThreads<ClaimNearVoxels>);
 VX_KERNEL(ShadeVoxels);
 
 }  // namespace voxelize

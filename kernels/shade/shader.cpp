@@ -6,10 +6,10 @@
 #include "grid/mode_table.hpp"
 #include "grid/placement.hpp"
 #include "mesh/checks.hpp"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 #include "shade/claim_steps.hpp"
 #include "shade/hits.hpp"
-#include "shade/looks.hpp"
+#include "shade/materials.hpp"
 #include "shade/steps.hpp"
 #include "shade/visible_side.hpp"
 #include "surface/surface.hpp"
@@ -36,7 +36,7 @@ Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
         if (mesh.parts()->names.size() > 1)
             triangle_parts_ = Buffer<u32>::view_of(backend, mesh.parts()->triangle_parts);
     }
-    looks_ = std::make_unique<Looks>(backend, mesh, options);
+    shading_ = std::make_unique<Materials>(backend, mesh, options);
     if (options.channels.normal || appearance_for(options.channels).any())
         visible_side_ =
             std::make_unique<VisibleSide>(backend, options.mode, mesh.source().triangle_count);
@@ -44,17 +44,17 @@ Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
 
 Shader::~Shader() = default;
 
-bool Shader::cuts() const { return cuts_by_alpha(options_) && looks_->may_vanish(); }
+bool Shader::cuts() const { return cuts_by_alpha(options_) && shading_->may_vanish(); }
 
 Scenery Shader::scenery_of(const BinnedTile& tile) const {
-    return {tile.work.mesh, scale_, per_voxel_, looks_->view()};
+    return {tile.work.mesh, scale_, per_voxel_, shading_->view()};
 }
 
 Chunk Shader::visible_surface(const BinnedTile& tile) const {
     if (!cuts()) return surface(tile);
     Chunk chunk = blank_chunk(tile);
     const Buffer<VoxelHit> hits = list_hits(tile, Mode::surface);
-    looks_->finish_textures();
+    shading_->finish_textures();
     run_step(backend_, hits.size(),
              JudgeAlpha{scenery_of(tile), tile.bricks, hits.data(), chunk.set.data()});
     return chunk;
@@ -66,8 +66,8 @@ void Shader::claim_near(const BinnedTile& tile, const NearestSearch* search, con
     if (search != nullptr) {
         claim_nearest(backend_, tile.bricks, work.mesh, *search, packing, claims);
     } else {
-        run_in_turns(backend_, work.count,
-                     ClaimNearVoxels{work, packing, scale_, work.rules.reach.radius, claims});
+        run_persistent(backend_, work.count,
+                       ClaimNearVoxels{work, packing, scale_, work.rules.reach.radius, claims});
     }
 }
 
@@ -86,10 +86,10 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
     const Scenery scenery = scenery_of(tile);
     const auto hits =
         is_surface(options_.mode) ? list_hits(tile, options_.mode) : Buffer<VoxelHit>();
-    const bool judges_alpha = is_surface(options_.mode) && looks_->may_vanish();
+    const bool judges_alpha = is_surface(options_.mode) && shading_->may_vanish();
     if (cuts_here) chunk.set.clear();
     if (judges_alpha) {
-        looks_->finish_textures();
+        shading_->finish_textures();
         run_step(
             backend_, hits.size(),
             JudgeAlpha{scenery, tile.bricks, hits.data(), cuts() ? chunk.set.data() : nullptr});
@@ -121,7 +121,7 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
         visible_side_ ? visible_side_->takeovers(tile, chunk, scenery, claims.data(), hits)
                       : Buffer<u64>();
 
-    looks_->finish_textures();
+    shading_->finish_textures();
     run_step(
         backend_, chunk.packed_voxels,
         ShadeVoxels{tile.bricks, chunk.packing(), (has_own_labels ? nearest : claims).data(),

@@ -9,7 +9,7 @@
 
 namespace voxelize {
 
-class Looks;
+class Materials;
 class VisibleSide;
 struct Scenery;
 
@@ -39,7 +39,7 @@ private:
     const Options& options_;
     Real3 scale_{}, per_voxel_;
     Buffer<u32> triangle_parts_;
-    std::unique_ptr<Looks> looks_;
+    std::unique_ptr<Materials> shading_;
     std::unique_ptr<VisibleSide> visible_side_;  ///< Null if no channel depends on it.
 };
 

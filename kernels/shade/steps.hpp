@@ -3,7 +3,7 @@
 
 #include "grid/chunk_views.hpp"
 #include "grid/fields.hpp"
-#include "shade/looks_view.hpp"
+#include "shade/materials_view.hpp"
 
 namespace voxelize {
 
@@ -22,14 +22,14 @@ struct ShadeVoxels {
 
     void batch(u64 begin, u64 end) const {
         for (u64 index = begin, slot = slot_of(begin); index < end; ++index) {
-            while (packing.firsts[slot + 1] <= index) ++slot;
+            while (packing.offsets[slot + 1] <= index) ++slot;
             shade(slot, index);
         }
     }
 
 private:
     [[nodiscard]] VX_HOST_DEVICE u64 slot_of(u64 index) const {
-        return count_up_to(packing.firsts, static_cast<u32>(bricks.count), index) - 1;
+        return upper_bound(packing.offsets, static_cast<u32>(bricks.count), index) - 1;
     }
 
     template <class T>
@@ -39,7 +39,7 @@ private:
 
     VX_HOST_DEVICE void shade(u64 slot, u64 index) const {
         const u32 bit = bit_of_rank(packing.set + slot * brick_words,
-                                    static_cast<u32>(index - packing.firsts[slot]));
+                                    static_cast<u32>(index - packing.offsets[slot]));
         const bool has_triangle = claims[index] != 0;
         if (auto* const labels = output<u16>(FieldId::label)) {
             // The parts that hold a voxel's centre paint over this later, and the nearest over a 0.
@@ -58,15 +58,15 @@ private:
             normals[index] =
                 has_triangle && size > 0 ? (normal / size + 0.0).as<float>() : Float3{0, 0, 0};
         }
-        LooksView looks = scenery.looks;
-        if (looks.materials == nullptr) return;
-        if (!has_triangle) looks = {.materials = looks.materials, .srgb = looks.srgb};
+        MaterialsView shading = scenery.shading;
+        if (shading.materials == nullptr) return;
+        if (!has_triangle) shading = {.materials = shading.materials, .srgb = shading.srgb};
         const Point centre = voxel_centre(voxel_in_brick(bricks.brick(slot), bit));
-        paint(looks, has_triangle ? scenery.spot(triangle, centre) : Spot{}, index);
+        paint(shading, has_triangle ? scenery.spot(triangle, centre) : Spot{}, index);
     }
 
-    VX_HOST_DEVICE void paint(const LooksView& looks, const Spot& spot, u64 index) const {
-        const MaterialView& material = looks.material_of(spot.triangle);
+    VX_HOST_DEVICE void paint(const MaterialsView& shading, const Spot& spot, u64 index) const {
+        const MaterialView& material = shading.material_of(spot.triangle);
         // Maps in a row often share a texture, or at least its size and UVs.
         const MapView* last = nullptr;
         TexelPatch patch{};
@@ -79,28 +79,29 @@ private:
             const MapView* const map = map_for(id, material);
             if (map == nullptr || outputs[id] == nullptr) continue;
             if (map->texture.width == 0) {
-                store(id, looks, material, spot, {{1, 1, 1}, 1}, index);
+                store(id, shading, material, spot, {{1, 1, 1}, 1}, index);
                 continue;
             }
             if (last == nullptr || !map->has_patch_of(*last))
-                has_patch = looks.find_patch(*map, spot, patch);
+                has_patch = shading.find_patch(*map, spot, patch);
             if (last == nullptr || !map->has_texels_of(*last))
                 texel = has_patch ? patch.mean_in(map->texture) : Texel{{1, 1, 1}, 1};
             last = map;
-            store(id, looks, material, spot, texel, index);
+            store(id, shading, material, spot, texel, index);
         }
     }
 
-    VX_HOST_DEVICE void store(FieldId id, const LooksView& looks, const MaterialView& material,
-                              const Spot& spot, const Texel& texel, u64 index) const {
+    VX_HOST_DEVICE void store(FieldId id, const MaterialsView& shading,
+                              const MaterialView& material, const Spot& spot, const Texel& texel,
+                              u64 index) const {
         u8* const out = output<u8>(id);
         if (id == FieldId::color || id == FieldId::emissive) {
             const Float3 light = id == FieldId::color
-                                     ? looks.corner_light(material, spot) * material.color
+                                     ? shading.corner_light(material, spot) * material.color
                                      : material.emissive;
-            looks.srgb->encode(light * texel.rgb, out + 3 * index);
+            shading.srgb->encode(light * texel.rgb, out + 3 * index);
         } else if (id == FieldId::alpha) {
-            const float alpha = looks.alpha(material, spot, texel);
+            const float alpha = shading.alpha(material, spot, texel);
             out[index] = !material.is_masked ? byte_of(alpha) : alpha >= material.cutoff ? 255 : 0;
         } else if (id == FieldId::metallic) {
             out[index] = byte_of(material.metallic * material.metallic_map.number_in(texel));

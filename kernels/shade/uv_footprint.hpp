@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/texture.hpp"
-#include "shade/island_steps.hpp"
+#include "shade/uv_islands.hpp"
 
 namespace voxelize {
 
@@ -141,9 +141,9 @@ private:
         const Range box{shore_point(u.low - more_u, v.low - more_v, island_),
                         shore_point(u.high + more_u, v.high + more_v, island_)};
         u64 wet = 0;
-        set_.tree.walk(
+        set_.bvh.walk(
             [&](const BoxNode& node) { return !(node.box & box).empty(); },
-            [&](const TreeLeaf& leaf) {
+            [&](const BvhLeaf& leaf) {
                 if ((leaf.triangle.bounds() & box).empty()) return false;
                 const Shore shore = set_.shores[leaf.number];
                 if (shore.island == island_ && (!is_finest || passes_through(shore, u, v)))

@@ -1,44 +1,44 @@
 #include "shade/visible_side.hpp"
 
 #include "grid/mode_table.hpp"
-#include "runtime/turns.hpp"
+#include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
 
 VisibleSide::VisibleSide(Backend& backend, Mode mode, u64 triangles)
     : backend_(backend),
       mode_(mode),
-      exposures_(Buffer<u32>::zeroed(backend, triangles)),
+      visibilities_(Buffer<u32>::zeroed(backend, triangles)),
       wanted_(backend, triangles),
       wanted_count_(Buffer<u64>::zeroed(backend, 1)) {}
 
-BoxTree VisibleSide::tree_of(SnappedMesh mesh) {
-    if (tree_.leaves.size() == 0) tree_ = build_distance_tree(backend_, mesh);
-    return tree_.view();
+BoxBvh VisibleSide::bvh_of(SnappedMesh mesh) {
+    if (bvh_.leaves.size() == 0) bvh_ = build_box_bvh(backend_, mesh);
+    return bvh_.view();
 }
 
 void VisibleSide::hold(const BinnedTile& tile, const Contest& contest,
                        const Buffer<VoxelHit>& hits) {
     if (is_surface(mode_))
         return run_step(backend_, hits.size(), ContestSetVoxels{contest, tile.bricks, hits.data()});
-    run_in_turns(backend_, tile.bricks.count * brick_columns,
-                 ContestNearVoxels{contest, tile.bricks, tree_of(contest.scenery.mesh)});
+    run_persistent(backend_, tile.bricks.count * brick_columns,
+                   ContestNearVoxels{contest, tile.bricks, bvh_of(contest.scenery.mesh)});
 }
 
 void VisibleSide::cast_rays(SnappedMesh mesh, u64 wanted) {
     const u64 count = wanted - known_count_;
     if (count == 0) return;
-    const auto cast = [&, tree = tree_of(mesh)](u32 first, u32 end) {
-        const CastRays step{
-            mesh, tree, wanted_.data() + known_count_, count, first, end, exposures_.data()};
-        run_in_turns(backend_, step.size(), step);
+    const auto cast = [&, bvh = bvh_of(mesh)](u32 first, u32 end) {
+        const CastRays step{mesh,  bvh, wanted_.data() + known_count_, count,
+                            first, end, visibilities_.data()};
+        run_persistent(backend_, step.size(), step);
     };
     // A few rays take a GPU as long as the longest of them, so a second round would double that.
     if (backend_.is_gpu() && count <= 4096) {
-        cast(0, Exposure::rays);
+        cast(0, FaceVisibility::rays);
     } else {
-        cast(0, Exposure::first_rays);
-        cast(Exposure::first_rays, Exposure::rays);
+        cast(0, FaceVisibility::first_rays);
+        cast(FaceVisibility::first_rays, FaceVisibility::rays);
     }
     known_count_ = wanted;
 }
@@ -46,9 +46,9 @@ void VisibleSide::cast_rays(SnappedMesh mesh, u64 wanted) {
 Buffer<u64> VisibleSide::takeovers(const BinnedTile& tile, const Chunk& chunk,
                                    const Scenery& scenery, const u64* claims,
                                    const Buffer<VoxelHit>& hits) {
-    const Exposures exposures{exposures_.data(),
-                              {wanted_.data(), wanted_.size(), wanted_count_.data()}};
-    Contest contest{scenery, chunk.packing(), claims, exposures, nullptr};
+    const FaceVisibilities visibilities{visibilities_.data(),
+                                        {wanted_.data(), wanted_.size(), wanted_count_.data()}};
+    Contest contest{scenery, chunk.packing(), claims, visibilities, nullptr};
     hold(tile, contest, hits);
     const u64 wanted = wanted_count_.read();
     if (wanted == 0) return {};

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bricks/chunks.hpp"
+#include "bvh/build.hpp"
 #include "shade/contest_steps.hpp"
-#include "trees/trees.hpp"
 
 namespace voxelize {
 
@@ -21,14 +21,14 @@ public:
 private:
     void hold(const BinnedTile& tile, const Contest& contest, const Buffer<VoxelHit>& hits);
     void cast_rays(SnappedMesh mesh, u64 wanted);
-    [[nodiscard]] BoxTree tree_of(SnappedMesh mesh);
+    [[nodiscard]] BoxBvh bvh_of(SnappedMesh mesh);
 
     Backend& backend_;
     Mode mode_;
-    Buffer<u32> exposures_, wanted_;
+    Buffer<u32> visibilities_, wanted_;
     Buffer<u64> wanted_count_;
     u64 known_count_ = 0;
-    OwnedTree<BoxNode> tree_;
+    OwnedBvh<BoxNode> bvh_;
 };
 
 }  // namespace voxelize

@@ -33,7 +33,7 @@ private:
     [[nodiscard]] VX_HOST_DEVICE_RARE u32 search(u32 entry, u32 place) const {
         for (u32 probes = 2; probes < max_probes; ++probes) {
             entry = (entry + probes) & ((1U << entry_bits) - 1);
-            if (takes(entry, place) || glance(is_full) != 0) return entry;
+            if (takes(entry, place) || relaxed_load(is_full) != 0) return entry;
         }
         atomic_or(is_full, 1U);
         return entry;
@@ -41,7 +41,7 @@ private:
 
     /// Whether the entry is this brick's, as it becomes if it was free.
     [[nodiscard]] VX_HOST_DEVICE bool takes(u32 entry, u32 place) const {
-        const u32 seen = glance(&owners[entry]);
+        const u32 seen = relaxed_load(&owners[entry]);
         if (seen != 0) return seen == place + 1;
         const u32 owner = atomic_replace(&owners[entry], 0U, place + 1);
         if (owner == 0) atomic_or(&map.marks[place / 32], 1U << place % 32);

@@ -3,8 +3,8 @@
 
 #include "bricks/contacts.hpp"
 #include "geometry/crossing.hpp"
-#include "geometry/overlap.hpp"
-#include "geometry/tiny_overlap.hpp"
+#include "geometry/separating_axis.hpp"
+#include "geometry/tiny_separating_axis.hpp"
 
 namespace voxelize {
 

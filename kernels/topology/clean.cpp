@@ -11,7 +11,7 @@ std::optional<CleanMesh> as_clean_mesh(Backend& backend, const SnappedMesh& mesh
     const u64 slots = 4 * triangles + 8;
     // One array, since clearing two would take two launches.
     const auto words = Buffer<u32>::zeroed(backend, vertices + slots);
-    const Forest parts{words.data()};
+    const UnionFind parts{words.data()};
     auto* const total = static_cast<CleanTally*>(backend.totals());
     run_step(backend, triangles,
              CheckEdges{mesh, parts, parts.drops + vertices, slots,

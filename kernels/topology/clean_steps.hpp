@@ -3,8 +3,8 @@
 
 #include "geometry/hash.hpp"
 #include "prepare/mesh_views.hpp"
-#include "runtime/forest.hpp"
 #include "runtime/sum_by_key.hpp"
+#include "runtime/union_find.hpp"
 
 namespace voxelize {
 
@@ -50,7 +50,7 @@ struct CheckEdges {
     using Tally = CleanTally;
 
     SnappedMesh mesh;
-    Forest parts;
+    UnionFind parts;
     u32* table;      ///< Of short fingerprints, so it may see a flaw in vain.
     u64 table_size;  ///< More than twice the triangles.
     u64 spacing;     ///< Of the vertices' places in it, in 2^-24 slots.
@@ -105,7 +105,7 @@ private:
 
 /// Over vertices. After it, an edge whose ends are joined costs two loads.
 struct FlattenParts {
-    Forest parts;
+    UnionFind parts;
 
     VX_HOST_DEVICE void operator()(u64 vertex) const { parts.flatten(static_cast<u32>(vertex)); }
 };
@@ -113,7 +113,7 @@ struct FlattenParts {
 /// Over every `stride`th triangle.
 struct JoinCorners {
     SnappedMesh mesh;
-    Forest parts;
+    UnionFind parts;
     u64 stride;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
@@ -133,7 +133,7 @@ struct PartTerms {
     using Sums = PartSums;
 
     SnappedMesh mesh;
-    Forest parts;
+    UnionFind parts;
 
     VX_HOST_DEVICE Keyed<Sums> operator()(u64 index) const {
         return {parts.root_of(mesh.source.vertex_of(index, 0)), PartSums::of(mesh.triangle(index))};
@@ -144,7 +144,7 @@ struct PartTerms {
 struct CountRoots {
     using Tally = CleanTally;
 
-    Forest parts;
+    UnionFind parts;
     Tally* total;
 
     VX_HOST_DEVICE void operator()(u64 vertex, Tally& tally) const {

@@ -82,7 +82,7 @@ struct SumFileEdges {
         terms.for_each(index, terms.mesh.triangle(index), [&](const Edge&, u64 term, u64) {
             own = terms.by_parity ? own ^ term : own + term;
         });
-        u64* const sum = &sums[count_up_to(file_starts, files, index) - 1];
+        u64* const sum = &sums[upper_bound(file_starts, files, index) - 1];
         terms.by_parity ? atomic_xor(sum, own) : atomic_add(sum, own);
     }
 };

@@ -1,9 +1,9 @@
 // The kernels that find how a mesh's faces join.
 #include "runtime/cuda/launch.cuh"
-#include "topology/cap_steps.hpp"
+#include "topology/boundary_edge_steps.hpp"
 #include "topology/clean_steps.hpp"
+#include "topology/hole_filling.hpp"
 #include "topology/patch_steps.hpp"
-#include "topology/rim_steps.hpp"
 
 namespace voxelize {
 
@@ -16,12 +16,12 @@ VX_KERNEL(ListOpenEdges);
 VX_KERNEL(KeyEdges);
 VX_KERNEL(BalanceEdges);
 VX_KERNEL(ListRim);
-VX_PUBLISHING_KERNEL(MeasureRim);
+VX_PUBLISHING_KERNEL(MeasureBoundaryEdges);
 VX_KERNEL(SweepRim);
 VX_KERNEL(FlattenTriangles);
-VX_KERNEL(KeyRimEnds);
-VX_KERNEL(LinkRim);
-VX_PUBLISHING_KERNEL(SpanRim);
+VX_KERNEL(KeyEdgeEnds);
+VX_KERNEL(LinkBoundaryEdges);
+VX_PUBLISHING_KERNEL(FillHoles);
 
 VX_KERNEL(CheckEdges);
 VX_KERNEL(FlattenParts);

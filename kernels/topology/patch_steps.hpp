@@ -1,10 +1,10 @@
 // How faces join: into regions that may be copies of one another, then into patches and bodies.
 #pragma once
 
-#include "runtime/forest.hpp"
 #include "runtime/pairs.hpp"
 #include "runtime/step.hpp"
 #include "runtime/sum_by_key.hpp"
+#include "runtime/union_find.hpp"
 #include "topology/faces.hpp"
 
 namespace voxelize {
@@ -30,7 +30,7 @@ struct ListUses {
 struct JoinRegions {
     SnappedMesh mesh;
     SortedPairs uses;
-    Forest regions;
+    UnionFind regions;
     u32* links;
     u32* folds;  ///< For each face, its edges where the only other face turns back over it.
 
@@ -65,7 +65,7 @@ struct RegionTerms {
     using Sums = RegionSums;
 
     SnappedMesh mesh;
-    Forest regions;
+    UnionFind regions;
     const u32* links;
     const u32* folds;
 
@@ -129,9 +129,9 @@ struct FindCopies {
 /// one's.
 struct JoinPatches {
     SortedPairs uses;
-    Forest regions;
+    UnionFind regions;
     const Copy* copies;
-    Forest sides, bodies;
+    UnionFind sides, bodies;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         u32 kept = 0;
@@ -163,9 +163,9 @@ struct DescribeFaces {
     };
 
     SnappedMesh mesh;
-    Forest regions;
+    UnionFind regions;
     const Copy* copies;
-    Forest sides, bodies;
+    UnionFind sides, bodies;
     Face* faces;
     std::int8_t* is_kept;
     Tally* total;

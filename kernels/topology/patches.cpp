@@ -8,7 +8,7 @@ namespace {
 
 /// What the first face of each region is.
 Buffer<Copy> find_copies(Backend& backend, const SnappedMesh& mesh, const SortedPairs& uses,
-                         Forest regions) {
+                         UnionFind regions) {
     const u64 count = mesh.own_count();
     const auto links = Buffer<u32>::zeroed(backend, 2 * count);
     u32* const folds = links.data() + count;
@@ -32,10 +32,10 @@ FacePatches find_patches(Backend& backend, const SnappedMesh& mesh, i32 up) {
     run_step(backend, count, ListUses{mesh, uses.arrays()});
     uses.sort(backend);
 
-    const auto forests = Buffer<u32>::zeroed(backend, 4 * count);
-    const Forest regions{forests.data()};
-    const Forest bodies{forests.data() + count};
-    const Forest sides{forests.data() + 2 * count};
+    const auto union_finds = Buffer<u32>::zeroed(backend, 4 * count);
+    const UnionFind regions{union_finds.data()};
+    const UnionFind bodies{union_finds.data() + count};
+    const UnionFind sides{union_finds.data() + 2 * count};
     const Buffer<Copy> copies = find_copies(backend, mesh, uses.view(), regions);
     run_step(backend, 3 * count, JoinPatches{uses.view(), regions, copies.data(), sides, bodies});
     uses = {};

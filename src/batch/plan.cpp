@@ -12,7 +12,7 @@
 #include "batch/search.hpp"
 #include "batch/shard.hpp"
 #include "batch/shared_grid.hpp"
-#include "scan/headers.hpp"
+#include "load/headers.hpp"
 
 namespace voxelize {
 namespace {
@@ -73,7 +73,7 @@ void check_replaced_files(std::span<const Job> jobs, std::span<const Input> foun
 /// The options with the grid of `like` in them, and the files that it comes from.
 std::pair<BatchOptions, std::vector<std::string>> with_like(BatchOptions options) {
     if (options.like.empty()) return {options, {}};
-    const scan::Header header = scan::read_header(options.like);
+    const loading::Header header = loading::read_header(options.like);
     std::vector<std::string> files{std::exchange(options.like, {})};
     if (facts_of(header.data_file)) files.push_back(header.data_file);
     options.voxels.placement = header.grid;

@@ -11,14 +11,14 @@ namespace voxelize {
 struct Chunk {
     Range range{};          ///< In bricks.
     u64 voxels = 0;         ///< That are set, in bricks and runs.
-    u32 packed_voxels = 0;  ///< Those in bricks, once `firsts` is made.
+    u32 packed_voxels = 0;  ///< Those in bricks, once `offsets` is made.
 
     // One element for each brick, or eight words.
     Buffer<BrickKey> keys{};
     Buffer<u64> set{};
     Buffer<u64> inside{};
-    Buffer<u16> runs{};    ///< How many full bricks lie on top of it.
-    Buffer<u32> firsts{};  ///< Where its set voxels start in the fields.
+    Buffer<u16> runs{};     ///< How many full bricks lie on top of it.
+    Buffer<u32> offsets{};  ///< Where its set voxels start in the fields.
 
     /// One element for each set voxel of the bricks.
     PerField<Buffer<std::byte>> fields{};
@@ -26,7 +26,7 @@ struct Chunk {
     [[nodiscard]] BrickList bricks(Point dims) const {
         return {keys.data(), keys.size(), range, dims};
     }
-    [[nodiscard]] Packing packing() const { return {set.data(), firsts.data()}; }
+    [[nodiscard]] Packing packing() const { return {set.data(), offsets.data()}; }
 
     template <class T>
     [[nodiscard]] T* field(FieldId id) const {
@@ -45,7 +45,7 @@ struct Chunk {
         visit(chunks.set...);
         visit(chunks.inside...);
         visit(chunks.runs...);
-        visit(chunks.firsts...);
+        visit(chunks.offsets...);
         for (std::size_t i = 0; i < field_count; ++i) visit(chunks.fields.items[i]...);
     }
 

@@ -26,7 +26,7 @@ struct BrickList {
 
     /// The slot of the brick, or of the nearest one below it in its column, or else `count`.
     [[nodiscard]] VX_HOST_DEVICE u64 at_or_below(Point wanted) const {
-        const u64 after = count_up_to(keys, static_cast<u32>(count), key_of(wanted));
+        const u64 after = upper_bound(keys, static_cast<u32>(count), key_of(wanted));
         return after > 0 && same_column(keys[after - 1], key_of(wanted)) ? after - 1 : count;
     }
 };
@@ -34,13 +34,13 @@ struct BrickList {
 /// Where each set voxel's values are, in arrays that hold those of set voxels alone.
 struct Packing {
     const u64* set;
-    const u32* firsts;
+    const u32* offsets;
 
     [[nodiscard]] VX_HOST_DEVICE bool has(u64 slot, u32 bit) const {
         return is_set(set + slot * brick_words, bit);
     }
     [[nodiscard]] VX_HOST_DEVICE u32 index(u64 slot, u32 bit) const {
-        return firsts[slot] + rank_in_brick(set + slot * brick_words, bit);
+        return offsets[slot] + rank_in_brick(set + slot * brick_words, bit);
     }
 };
 

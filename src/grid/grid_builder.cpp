@@ -27,11 +27,11 @@ Index3 origin_at(const Chunk& chunk, u64 slot) {
 
 BrickFields fields_at(const Chunk& chunk, u64 slot) {
     BrickFields own{};
-    if (chunk.firsts.size() == 0) return own;
+    if (chunk.offsets.size() == 0) return own;
     for (const Field& field : fields) {
         if (chunk.fields[field.id].size() != 0)
             own[field.id] =
-                chunk.fields[field.id].data() + chunk.firsts.data()[slot] * field.bytes();
+                chunk.fields[field.id].data() + chunk.offsets.data()[slot] * field.bytes();
     }
     return own;
 }

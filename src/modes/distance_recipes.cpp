@@ -45,7 +45,7 @@ void refuse_if_too_large(const Run& run, Boundary& boundary, const BandShape& sh
         static_cast<double>(Box{{}, dims}.volume()) / brick_voxels * static_cast<double>(per_brick);
     if (shape.width != full_band) {
         if (shape.width <= 8 || bytes < 0x1p28) return;
-        bytes *= share_in_band(run.backend, boundary.own_tree(), shape);
+        bytes *= share_in_band(run.backend, boundary.own_bvh(), shape);
     }
     // A sampled share is a little off, and buried faces make it too large.
     const double sure = shape.width == full_band ? 1 : 0.95;
@@ -151,9 +151,9 @@ void cover_band(Run& run, Boundary& boundary, const Band& band, const BandShape&
     const bool searches = run.options.channels.any() &&
                           (!band.uses_lists() || band.is_crowded() || !shape.level.is_plain());
     if (band.uses_lists()) run.snapped = boundary.mesh();
-    if (band.uses_lists() && !searches) boundary.release_trees();
+    if (band.uses_lists() && !searches) boundary.release_bvhs();
     if (searches) {
-        search.emplace(run.backend, boundary.own_tree(), shape.scale,
+        search.emplace(run.backend, boundary.own_bvh(), shape.scale,
                        is_distance(run.options.mode) ? HUGE_VAL : shape.width);
     }
     run.cover(needs, stage, search ? &search->view() : nullptr);

@@ -5,7 +5,7 @@
 #include "base/host_memory.hpp"
 #include "modes/part_solids.hpp"
 #include "modes/recipes.hpp"
-#include "shade/looks.hpp"
+#include "shade/materials.hpp"
 
 namespace voxelize {
 namespace {
@@ -51,7 +51,7 @@ Options without_idle_cutoff(Options options, const Appearance* appearance) {
 
 [[noreturn]] void throw_in_its_file(const FarTriangle& fault, const MergedFiles& files) {
     if (files.names.empty()) throw LimitError(fault.what());
-    const auto file = count_up_to(files.starts.data(), files.starts.size(), fault.triangle) - 1;
+    const auto file = upper_bound(files.starts.data(), files.starts.size(), fault.triangle) - 1;
     throw LimitError(fmt::format("{}: {}", files.names[file],
                                  FarTriangle(fault.triangle - files.starts[file]).what()));
 }

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "base/ticker.hpp"
-#include "convoy/convoy.hpp"
+#include "batched/launch_batch.hpp"
 #include "grid/mode_table.hpp"
 
 namespace voxelize {
@@ -63,8 +63,8 @@ Results run_on_threads(Backend& backend, std::size_t count, const Meter& meter, 
 #ifdef VOXELIZE_HAS_CUDA
 u64 padded(u64 bytes) { return (bytes + 15) / 16 * 16; }
 
-/// Moves the results out of the convoy's scratch, into one allocation.
-void keep_on_device(const std::shared_ptr<Backend>& backend, Convoy& convoy, Results& results) {
+/// Moves the results out of the launch batch's scratch, into one allocation.
+void keep_on_device(const std::shared_ptr<Backend>& backend, LaunchBatch& batch, Results& results) {
     u64 bytes = 1;
     for (const auto& result : results) {
         if (!result) continue;
@@ -72,7 +72,7 @@ void keep_on_device(const std::shared_ptr<Backend>& backend, Convoy& convoy, Res
             Chunk::for_each_array([&](const auto& own) { bytes += padded(own.bytes()); }, chunk);
     }
     auto* next = static_cast<std::byte*>(backend->allocate(bytes));
-    if (next == nullptr) throw Convoy::TooLarge{};
+    if (next == nullptr) throw LaunchBatch::TooLarge{};
     const std::shared_ptr<void> storage(next, [backend](void* memory) {
         try {
             backend->enter([&] { backend->free(memory); });
@@ -82,32 +82,32 @@ void keep_on_device(const std::shared_ptr<Backend>& backend, Convoy& convoy, Res
     for (std::size_t index = 0; index < results.size(); ++index) {
         if (!results[index]) continue;
         results[index]->move_into(backend, storage, [&](const void* array, u64 size) {
-            convoy.move(index, next, array, size);
+            batch.move(index, next, array, size);
             return std::exchange(next, next + padded(size));
         });
     }
-    convoy.flush();
+    batch.flush();
 }
 
-Results run_in_convoy(const std::shared_ptr<Backend>& backend,
-                      std::span<const std::optional<u64>> bytes, bool on_device, const Meter& meter,
-                      const RunOne& run) {
+Results run_batched(const std::shared_ptr<Backend>& backend,
+                    std::span<const std::optional<u64>> bytes, bool on_device, const Meter& meter,
+                    const RunOne& run) {
     std::vector<u64> allowances;
     for (const std::optional<u64>& own : bytes) allowances.push_back(leeway * own.value_or(0));
     backend->budget.peak = backend->budget.used;
     try {
-        Convoy convoy(*backend, bytes.size());
+        LaunchBatch batch(*backend, bytes.size());
         Results results(bytes.size());
-        convoy.run(
+        batch.run(
             [&](std::size_t index, const std::shared_ptr<Backend>& member) {
                 auto result = std::make_shared<ChunkedGrid>(member, on_device);
                 run(index, {}, *result);
                 results[index] = std::move(result);
             },
             allowances, meter);
-        if (on_device) keep_on_device(backend, convoy, results);
+        if (on_device) keep_on_device(backend, batch, results);
         return results;
-    } catch (const Convoy::TooLarge&) {
+    } catch (const LaunchBatch::TooLarge&) {
         return Results(bytes.size());
     } catch (const std::bad_alloc&) {
         return Results(bytes.size());
@@ -136,7 +136,7 @@ std::optional<u64> bytes_if_small(u64 triangles, const Options& options) {
 std::size_t group_size(const Backend& backend, std::span<const std::optional<u64>> bytes) {
     const u64 room = least(largest_group, backend.budget.limit / 2);
     std::size_t count = 0;
-    for (u64 sum = 0; count < least(bytes.size(), Convoy::most_members); ++count) {
+    for (u64 sum = 0; count < least(bytes.size(), LaunchBatch::most_members); ++count) {
         sum += bytes[count].value_or(room + 1);
         if (sum > room) break;
     }
@@ -148,7 +148,7 @@ Results run_together(const std::shared_ptr<Backend>& backend,
                      const Meter& meter, const RunOne& run) {
     if (bytes.size() == 1) return Results(1);
 #ifdef VOXELIZE_HAS_CUDA
-    if (backend->is_gpu()) return run_in_convoy(backend, bytes, on_device, meter, run);
+    if (backend->is_gpu()) return run_batched(backend, bytes, on_device, meter, run);
 #endif
     return run_on_threads(*backend, bytes.size(), meter, run);
 }

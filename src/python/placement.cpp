@@ -1,13 +1,13 @@
 // Placements as tuples, and those of images.
+#include "load/headers.hpp"
 #include "python/bindings.hpp"
-#include "scan/headers.hpp"
 
 namespace voxelize::python {
 namespace {
 
 /// The grid, and the file that holds the voxels if that is another.
 nb::tuple read_header(const nb::bytes& file) {
-    const scan::Header header = scan::read_header(from_bytes(file));
+    const loading::Header header = loading::read_header(from_bytes(file));
     return nb::make_tuple(to_tuple(header.grid), to_bytes(header.data_file.native()));
 }
 

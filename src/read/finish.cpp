@@ -138,7 +138,7 @@ void finish_appearance(Source& source, Appearance& appearance) {
 void finish_mesh(Source& source, Mesh& mesh) {
     check_geometry(source, mesh);
     if (source.options().label_by) finish_parts(source, mesh.parts, mesh.triangle_count());
-    if (source.wants_looks()) finish_appearance(source, mesh.appearance);
+    if (source.wants_appearance()) finish_appearance(source, mesh.appearance);
     mesh.warnings = source.take_warnings();
     source.report(1);
 }

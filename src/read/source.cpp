@@ -25,9 +25,9 @@ std::string without_controls(std::string text) {
 }  // namespace
 
 Source::Source(std::filesystem::path file, const ReadOptions& options)
-    : file_(std::move(file)), options_(options), looks_(options.channels) {
-    looks_.color |= options.color;
-    looks_ = appearance_for(looks_);
+    : file_(std::move(file)), options_(options), appearance_channels_(options.channels) {
+    appearance_channels_.color |= options.color;
+    appearance_channels_ = appearance_for(appearance_channels_);
 }
 
 std::string Source::message(std::string_view cause) const {
@@ -89,7 +89,8 @@ void Source::require_mesh(std::uint64_t vertices, std::uint64_t triangles,
         refuse(fmt::format("the mesh has more than the limit of 2,147,483,647 {}; split the model",
                            triangles > max_mesh_elements ? "triangles" : "vertices"));
     }
-    const std::uint64_t per_triangle = 12 + (wants_looks() ? 64 : 0) + (options_.label_by ? 4 : 0);
+    const std::uint64_t per_triangle =
+        12 + (wants_appearance() ? 64 : 0) + (options_.label_by ? 4 : 0);
     require_memory(24 * vertices + per_triangle * triangles + more_bytes,
                    fmt::format("a mesh of {} triangles", triangles));
 }

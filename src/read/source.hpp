@@ -48,12 +48,14 @@ public:
     [[nodiscard]] const std::filesystem::path& file() const { return file_; }
     [[nodiscard]] const ReadOptions& options() const { return options_; }
     /// The channels that `Mesh::appearance` is wanted for.
-    [[nodiscard]] Channels looks() const { return looks_; }
-    [[nodiscard]] bool wants_looks() const { return looks_.any(); }
-    [[nodiscard]] bool wants_color() const { return looks_.color; }
+    [[nodiscard]] Channels appearance_channels() const { return appearance_channels_; }
+    [[nodiscard]] bool wants_appearance() const { return appearance_channels_.any(); }
+    [[nodiscard]] bool wants_color() const { return appearance_channels_.color; }
     /// Whether a reader that finds cut-outs is to call `load_alpha`, before it reads the rest.
-    [[nodiscard]] bool asks_for_cut_outs() const { return options_.cut_outs && !looks_.alpha; }
-    void load_alpha() { looks_.alpha = true; }
+    [[nodiscard]] bool asks_for_cut_outs() const {
+        return options_.cut_outs && !appearance_channels_.alpha;
+    }
+    void load_alpha() { appearance_channels_.alpha = true; }
     [[nodiscard]] bool labels_by(LabelBy what) const { return options_.label_by == what; }
     [[nodiscard]] bool wants_materials() const {
         return wants_color() || labels_by(LabelBy::material);
@@ -100,7 +102,7 @@ private:
 
     std::filesystem::path file_;
     const ReadOptions& options_;
-    Channels looks_;
+    Channels appearance_channels_;
     std::vector<Warning> warnings_;
     std::thread::id caller_ = std::this_thread::get_id();
     std::uint64_t unchecked_bytes_ = 0;

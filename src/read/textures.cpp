@@ -76,7 +76,7 @@ void decode_textures(Source& source, Appearance& appearance) {
             Texture& texture = appearance.textures[pending[i].index];
             texture = in_planes(*image, pending[i].backdrop);
             // A colour texture that was opened only for its alpha need not stay in memory.
-            const bool is_idle = source.looks() == Channels{.alpha = true} &&
+            const bool is_idle = source.appearance_channels() == Channels{.alpha = true} &&
                                  pending[i].heeds_gamma && texture.alpha.empty();
             if (is_idle) texture = {1, 1, {255, 255, 255}};
         }

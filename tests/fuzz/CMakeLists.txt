@@ -25,7 +25,7 @@ add_subdirectory(${root}/src/read read)
 voxelize_configure_target(voxelize_read)
 file(GLOB cutting ${root}/src/mesh/cut/*.cpp)
 target_sources(voxelize_read PRIVATE ${cutting}
-  ${root}/src/grid/placement.cpp ${root}/src/scan/nifti.cpp ${root}/src/scan/nrrd.cpp
+  ${root}/src/grid/placement.cpp ${root}/src/load/nifti.cpp ${root}/src/load/nrrd.cpp
   ${root}/src/mesh/checks.cpp ${root}/src/mesh/copy.cpp ${root}/src/mesh/mesh.cpp
   ${root}/src/mesh/move.cpp ${root}/src/mesh/subset.cpp ${root}/src/grid/options.cpp)
 target_compile_options(voxelize_read PRIVATE ${sanitizers} -O1 -gline-tables-only -ffunction-sections)

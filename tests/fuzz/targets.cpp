@@ -10,13 +10,13 @@
 
 #include "base/host_memory.hpp"
 #include "files.hpp"
+#include "load/headers.hpp"
 #include "mesh/cut/cut.hpp"
 #include "read/assimp/assimp.hpp"
 #include "read/ear_clipper.hpp"
 #include "read/finish.hpp"
 #include "read/formats.hpp"
 #include "read/obj/mtl.hpp"
-#include "scan/headers.hpp"
 #include "seeds.hpp"
 
 namespace voxelize {
@@ -110,8 +110,8 @@ void receive_scene(reading::Source& source) {
 
 void read_header(std::string_view bytes) {
     try {
-        static_cast<void>(scan::is_nifti(bytes) ? scan::nifti_grid(bytes)
-                                                : scan::nrrd_header(bytes).grid);
+        static_cast<void>(loading::is_nifti(bytes) ? loading::nifti_grid(bytes)
+                                                   : loading::nrrd_header(bytes).grid);
     } catch (const Error& error) {
         require(std::string_view(error.what()).find('\n') == std::string_view::npos,
                 "one-line errors");

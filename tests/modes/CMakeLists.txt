@@ -2,7 +2,7 @@ voxelize_add_test(modes GPU SOURCES
   boundary_test.cpp cells_test.cpp channels_test.cpp defaults_test.cpp
   dirty_test.cpp extract_test.cpp inside_test.cpp
   many_test.cpp offset_test.cpp placed_test.cpp reference.cpp snap_test.cpp surface_test.cpp
-  values_test.cpp looks_test.cpp voxelizer_test.cpp)
+  values_test.cpp materials_test.cpp voxelizer_test.cpp)
 
 if(VOXELIZE_HAS_CUDA)
   target_sources(modes_tests PRIVATE device_test.cpp)

@@ -14,7 +14,7 @@ using namespace voxelize::test;
 
 namespace {
 
-constexpr std::array by_sight{Inside::automatic, Inside::hidden};
+constexpr std::array by_visibility{Inside::automatic, Inside::hidden};
 
 Options on_grid(int side, Inside inside, Mode mode = Mode::solid) {
     Options options = unit_grid({side, side, side}, mode);
@@ -96,7 +96,7 @@ Mesh scene() {
 BACKEND_TEST("copies count once, and what is in view faces the viewer") {
     const Mesh cube = box(2, 14);
     const Mesh inner = box(5, 11);
-    for (const Inside inside : by_sight) {
+    for (const Inside inside : by_visibility) {
         INFO(to_string(inside));
         const auto voxels = [&](const Mesh& mesh) { return count(voxelizer, mesh, inside); };
         CHECK(voxels(joined(cube, turned_inward(first_of(cube, 6)))) == 1728);
@@ -141,7 +141,7 @@ BACKEND_TEST("sheets with both sides in view") {
     const Mesh bowl = both_sides(without(round, 0, round.triangle_count() / 2));
     const Mesh between =
         joined(box(5, 11), joined(sheet(4, -40, 56), turned_inward(sheet(12, -40, 56))));
-    for (const Inside inside : by_sight) {
+    for (const Inside inside : by_visibility) {
         const Grid empty = voxelizer.run(bowl, on_grid(16, inside));
         CHECK(empty.voxel_count() == 0);
         CHECK(has_warning(empty, "sheets_ignored"));
@@ -207,7 +207,7 @@ BACKEND_TEST("below fills what lies under the ground and the roofs") {
 
 BACKEND_TEST("fraction is that of the union where parts overlap") {
     const Mesh cube = moved(box(2, 14), {0.6, 0, 0});
-    for (const Inside inside : by_sight) {
+    for (const Inside inside : by_visibility) {
         const Options options = on_grid(16, inside, Mode::fraction);
         CHECK(std::abs(voxelizer.run(joined(cube, cube), options).at({2, 8, 8}).value - 0.4) <
               0.07);

@@ -5,7 +5,7 @@
 
 #include "runtime/cuda/check.cuh"
 #include "runtime/cuda/launch_shape.hpp"
-#include "runtime/lanes.hpp"
+#include "runtime/job_queues.hpp"
 #include "runtime/step.hpp"
 
 namespace voxelize::cuda {
@@ -135,7 +135,7 @@ inline constexpr StepKind kind_of{sizeof(Step), SizesItself<Step>, launch_shared
 
 template <class Step, class... AtEnd>
 void launch(const Queue& queue, u64 count, const Step& step, const AtEnd&... at_end) {
-    if (queue.lane != nullptr) return queue.lane->add(kind_of<Step>, count, &step);
+    if (queue.job_queue != nullptr) return queue.job_queue->add(kind_of<Step>, count, &step);
     // Blocks that stay and loop commit fewer tallies, and need not know the count.
     const u64 resident = u64{queue.resident_blocks} * block_threads;
     const bool stays =

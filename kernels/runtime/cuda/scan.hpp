@@ -31,7 +31,7 @@ void scan_few_bits(const Queue& queue, const u32* words, u32* sums, u32 length,
 /// As `Backend::sort`.
 bool sort(ScanSpace& space, PairArrays pairs, PairArrays spare, u64 count);
 
-/// The same for at most `few_pairs`, in a quarter of the launches, which a convoy can share.
+/// The same for at most `few_pairs`, in a quarter of the launches, which a launch batch can share.
 inline constexpr u32 few_pairs = 1 << 18;
 bool sort_few(const Queue& queue, PairArrays pairs, PairArrays spare, u32 count);
 

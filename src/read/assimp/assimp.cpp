@@ -58,7 +58,7 @@ Mesh triangles_of(Source& source, const ImportedMesh& imported) {
         if (count >= 3) append_face(mesh, fans, corners.first(count));
         corners = corners.subspan(count);
     }
-    if (source.wants_looks()) add_colors(source, imported, mesh);
+    if (source.wants_appearance()) add_colors(source, imported, mesh);
     triangulate(source, mesh, fans);
     return mesh;
 }
@@ -84,7 +84,7 @@ Mesh load_shape(Source& source, const ImportedScene& imported,
         append(shape.appearance.corner_colors, mesh.appearance.corner_colors, 9, 1);
 
         const bool is_known = material < imported.materials.size();
-        if (source.wants_looks()) {
+        if (source.wants_appearance()) {
             shape.appearance.triangle_materials.resize(
                 shape.triangle_count(), is_known ? static_cast<std::int32_t>(material) : -1);
         }
@@ -151,7 +151,7 @@ void load_materials(Source& source, const ImportedScene& imported, Appearance& l
         for (float& part : material.color) part = linear_from_srgb(part);
         if (!has_texture) continue;
         const bool has_alpha =
-            source.looks().alpha && texture_may_have_alpha(source, imported, its);
+            source.appearance_channels().alpha && texture_may_have_alpha(source, imported, its);
         if (!has_alpha && !source.wants_color()) continue;
         if (const std::string_view image = embedded_image(imported, its); image.empty()) {
             material.texture = textures.from_file(source, its.texture);
@@ -211,7 +211,7 @@ Mesh mesh_of_scene(Source& source, const ImportedScene& imported) {
     if (source.asks_for_cut_outs() && std::ranges::any_of(imported.materials, has_alpha))
         source.load_alpha();
     Mesh mesh = flatten(source, scene_of(source, imported));
-    if (source.wants_looks()) load_materials(source, imported, mesh.appearance);
+    if (source.wants_appearance()) load_materials(source, imported, mesh.appearance);
     if (source.labels_by(LabelBy::material)) {
         mesh.parts.names = {""};
         for (const ImportedMaterial& material : imported.materials)

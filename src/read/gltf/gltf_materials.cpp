@@ -46,12 +46,14 @@ const GltfMaterials::Entry& GltfMaterials::entry(const Json& index) {
     auto found = entries_.find(key);
     if (found != entries_.end()) return found->second;
     // The default material differs from ours only in being metal.
-    return entries_.emplace(key, index || data_.source().looks().metallic ? load(json) : Entry{-1})
+    return entries_
+        .emplace(key,
+                 index || data_.source().appearance_channels().metallic ? load(json) : Entry{-1})
         .first->second;
 }
 
 GltfMaterials::Entry GltfMaterials::load(const Json& json) {
-    const Channels wanted = data_.source().looks();
+    const Channels wanted = data_.source().appearance_channels();
     const Json glossy = json.extension("KHR_materials_pbrSpecularGlossiness");
     const Json pbr = json["pbrMetallicRoughness"];
     const Json factor = glossy ? glossy["diffuseFactor"] : pbr["baseColorFactor"];

@@ -254,7 +254,7 @@ Mesh load_gltf_mesh(GltfData& data, GltfMaterials& materials, const Json& mesh,
         if (!has_faces(primitive)) continue;
         PrimitiveLoader loader(data, primitive, shape);
         loader.load_geometry(pose);
-        if (data.source().wants_looks()) loader.load_appearance(materials);
+        if (data.source().wants_appearance()) loader.load_appearance(materials);
         if (data.source().labels_by(LabelBy::material)) {
             const Json material = primitive["material"];
             shape.parts.triangle_parts.resize(

@@ -39,7 +39,7 @@ public:
         allocate(source_, mesh_.positions, 3 * total_.vertices);
         allocate(source_, mesh_.indices, 3 * total_.triangles);
         fans_.resize(total_.polygons);
-        if (source_.wants_looks()) load_materials();
+        if (source_.wants_appearance()) load_materials();
         if (source_.labels_by(LabelBy::material)) mesh_.parts = parts(&ObjChunk::materials);
         if (source_.labels_by(LabelBy::object)) mesh_.parts = parts(&ObjChunk::objects);
         if (source_.labels_by(LabelBy::object) && mesh_.parts.names.empty()) {

@@ -44,7 +44,7 @@ public:
             if (is_keyword(keyword, "v")) {
                 vertex();
             } else if (is_keyword(keyword, "vt")) {
-                if (source_.wants_looks()) uv();
+                if (source_.wants_appearance()) uv();
             } else if (!is_keyword(keyword, "vn")) {
                 other(keyword);
             }
@@ -122,7 +122,7 @@ private:
         scanner_.move_to(at);
 
         put(' ', vertex);
-        if (source_.wants_looks() && !uv.empty() && fits_an_int(uv)) put('/', uv);
+        if (source_.wants_appearance() && !uv.empty() && fits_an_int(uv)) put('/', uv);
         return 1 + (uv.empty() ? 0 : 1) + (normal.empty() ? 0 : 1);
     }
 
@@ -155,9 +155,9 @@ private:
         if (is_any_keyword(keyword, "o g")) {
             if (source_.labels_by(LabelBy::object)) put_naming(lower(keyword));
         } else if (is_keyword(keyword, "usemtl")) {
-            if (source_.wants_looks() || source_.wants_materials()) put_naming("usemtl");
+            if (source_.wants_appearance() || source_.wants_materials()) put_naming("usemtl");
         } else if (is_keyword(keyword, "mtllib")) {
-            if (source_.wants_looks()) chunk_.libraries.push_back(scanner_.name());
+            if (source_.wants_appearance()) chunk_.libraries.push_back(scanner_.name());
         } else if (is_any_keyword(keyword, "l p")) {
             chunk_.has_points_or_lines = true;
         } else if (is_any_keyword(keyword, free_form_shapes)) {
@@ -242,7 +242,7 @@ ObjChunk parse_obj_chunk(const Source& source, std::string_view text) {
 
     chunk.face_sizes.reserve(chunk.triangles);
     chunk.corner_vertices.reserve(3 * chunk.triangles);
-    Receiver receiver{chunk, source.wants_looks()};
+    Receiver receiver{chunk, source.wants_appearance()};
     tinyobj::callback_t callbacks;
     callbacks.index_cb = Receiver::face;
     callbacks.object_cb = Receiver::object;

@@ -105,7 +105,7 @@ public:
     /// Adds a material, and returns the UV sets that its textures use.
     std::vector<UvMap> add(const Definition& its) {
         sets_.clear();
-        const Channels wanted = source_.looks();
+        const Channels wanted = source_.appearance_channels();
         const auto map_of = [&](bool is_wanted, const MtlMap& map, Gamma gamma) {
             return is_wanted && !map.file.empty() ? load(its.library, map, gamma) : TextureMap{};
         };

@@ -1,0 +1,60 @@
+// Whether any triangle lies in a ray's way. A near miss counts, so that none slips between two.
+#pragma once
+
+#include "bvh/bvh.hpp"
+
+namespace voxelize {
+
+class Ray {
+public:
+    static constexpr u32 most_effort = 32'768;
+
+    /// It ends at `reach` times `direction`.
+    VX_HOST_DEVICE Ray(Point origin, Float3 direction, float reach = 1e30F)
+        : origin_(origin),
+          direction_(direction),
+          inverse_{inverse_of(direction.x), inverse_of(direction.y), inverse_of(direction.z)},
+          reach_(reach) {}
+
+    /// Among very many slivers it gives up, and takes itself for blocked. That keeps launches
+    /// short.
+    [[nodiscard]] VX_HOST_DEVICE bool is_blocked(const BoxBvh& bvh,
+                                                 u32 effort = most_effort) const {
+        return bvh.walk([&](const BoxNode& node) { return meets(node.box); },
+                        [&](const BvhLeaf& leaf) { return meets(leaf.triangle); }, effort);
+    }
+
+private:
+    VX_HOST_DEVICE static float inverse_of(float value) { return value != 0 ? 1 / value : 1e20F; }
+
+    [[nodiscard]] VX_HOST_DEVICE bool meets(const Range& box) const {
+        const Float3 at_low = between(origin_, box.low - 1) * inverse_;
+        const Float3 at_high = between(origin_, box.high + 1) * inverse_;
+        const Float3 leaves = upper(at_low, at_high);
+        return greatest(largest(lower(at_low, at_high)), 0.0F) <=
+               least(least(leaves.x, leaves.y), least(leaves.z, reach_)) * 1.00001F;
+    }
+
+    /// Moeller and Trumbore 1997, with no division.
+    [[nodiscard]] VX_HOST_DEVICE bool meets(const Triangle& triangle) const {
+        const Float3 ab = between(triangle.a, triangle.b);
+        const Float3 ac = between(triangle.a, triangle.c);
+        const Float3 across = cross(direction_, ac);
+        const float facing = dot(ab, across);
+        const Float3 start = between(triangle.a, origin_) * (facing < 0 ? -1.0F : 1.0F);
+        const Float3 turned = cross(start, ab);
+        const float whole = magnitude(facing);
+        const float slack = whole * 0x1p-11F;
+        const float u = dot(start, across);
+        const float v = dot(direction_, turned);
+        const float along = dot(ac, turned);
+        return whole > 0 && u >= -slack && v >= -slack && u + v <= whole + slack && along >= 0 &&
+               along <= reach_ * whole;
+    }
+
+    Point origin_;
+    Float3 direction_, inverse_;
+    float reach_;
+};
+
+}  // namespace voxelize

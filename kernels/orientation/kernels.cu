@@ -1,0 +1,16 @@
+// The kernels that decide which way faces count.
+#include "orientation/weight_steps.hpp"
+#include "runtime/cuda/launch.cuh"
+#include "runtime/persistent_threads.hpp"
+
+namespace voxelize {
+
+VX_KERNEL(SumByKey<FileTerms>);
+VX_KERNEL(CountRays);
+VX_PUBLISHING_KERNEL(PersistentThreads<SumByKey<VisibilityTerms>>);
+VX_KERNEL(SumByKey<BodyTerms>);
+VX_PUBLISHING_KERNEL(WeighFaces);
+VX_PUBLISHING_KERNEL(PersistentThreads<FindInnerPoints>);
+VX_PUBLISHING_KERNEL(PersistentThreads<ProbeInside>);
+
+}  // namespace voxelize

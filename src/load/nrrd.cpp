@@ -1,0 +1,156 @@
+// NRRD's text header, with the data attached or in another file.
+#include <fmt/format.h>
+
+#include <map>
+
+#include "load/headers.hpp"
+#include "mesh/units.hpp"
+#include "read/encoding.hpp"
+#include "read/scanner.hpp"
+
+namespace voxelize::loading {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+class Fields {
+public:
+    explicit Fields(std::string_view text) {
+        for (bool is_first = true; !text.empty(); is_first = false) {
+            const std::size_t end = text.find('\n');
+            const std::string_view line = reading::trimmed(text.substr(0, end));
+            if (line.empty()) return;
+            text.remove_prefix(end == text.npos ? text.size() : end + 1);
+            const std::size_t colon = line.find(':');
+            if (is_first || line.starts_with('#') || colon == line.npos) continue;
+            if (line.substr(colon).starts_with(":=")) {
+                keys_[line.substr(0, colon)] = line.substr(colon + 2);
+                continue;
+            }
+            // The format lets "space origin" be written "spaceorigin".
+            std::string name = reading::lower(line.substr(0, colon));
+            std::erase(name, ' ');
+            values_[name] = reading::trimmed(line.substr(colon + 1));
+        }
+        // A header may end with its file only if the data is elsewhere.
+        if ((*this)["datafile"].empty()) fail_damaged("it is cut short");
+    }
+
+    /// Empty if it is missing.
+    std::string_view operator[](const std::string& name) const {
+        const auto found = values_.find(name);
+        return found == values_.end() ? std::string_view() : found->second;
+    }
+
+    /// The same for a key of a program's own.
+    [[nodiscard]] std::string_view key(std::string_view name) const {
+        const auto found = keys_.find(name);
+        return found == keys_.end() ? std::string_view() : found->second;
+    }
+
+private:
+    std::map<std::string, std::string_view> values_;
+    std::map<std::string_view, std::string_view> keys_;
+};
+
+/// A vector in brackets is one word, even with spaces in it.
+Words words_of(std::string_view text, std::string_view separators = " \t") {
+    Words words;
+    while (!(text = reading::trimmed(text)).empty()) {
+        const bool is_vector = text.starts_with('(');
+        const std::size_t end = is_vector ? text.find(')') : text.find_first_of(separators);
+        words.push_back(text.substr(0, end).substr(is_vector ? 1 : 0));
+        text.remove_prefix(end == text.npos ? text.size() : end + 1);
+    }
+    return words;
+}
+
+double number_in(std::string_view word) {
+    const auto number = reading::parse_number(reading::trimmed(word));
+    if (!number || !(std::abs(number->value) < 1e15)) {
+        fail_damaged(fmt::format("{} is not a finite number", reading::quote(word)));
+    }
+    return number->value;
+}
+
+Vec3 vector_in(std::string_view word) {
+    const Words parts = words_of(word, ",");
+    if (parts.size() == 2) fail_not_3d(2);
+    if (parts.size() != 3) fail_damaged(fmt::format("{} is no vector", reading::quote(word)));
+    return {number_in(parts[0]), number_in(parts[1]), number_in(parts[2])};
+}
+
+/// A field with one word for each axis, each "none" where it is missing or NaN.
+Words per_axis(const Fields& fields, const std::string& name, std::size_t axes) {
+    Words words = words_of(fields[name]);
+    if (words.empty()) words.assign(axes, "none");
+    if (words.size() != axes) fail_damaged(fmt::format("'{}' is not one for each axis", name));
+    for (std::string_view& word : words) {
+        if (reading::is_any_keyword(word, "nan ???")) word = "none";
+    }
+    return words;
+}
+
+Transform to_lps(std::string_view space) {
+    std::string name = reading::lower(space);
+    std::erase_if(name, [](char letter) { return letter == '-' || letter == ' '; });
+    if (reading::is_any_keyword(name, "ras rightanteriorsuperior")) return other_patient_space;
+    if (reading::is_any_keyword(name, "las leftanteriorsuperior")) return scaling({1, -1, 1});
+    return {};
+}
+
+/// A scan that names none is in millimetres. A grid of ours names its unit if it knows it.
+std::optional<double> unit_of(const Fields& fields) {
+    const Words units = words_of(fields["spaceunits"]);
+    if (units.empty()) return fields.key("mode").empty() ? std::optional(1.0) : std::nullopt;
+    std::string name = reading::lower(units.front());
+    std::erase(name, '"');
+    return millimetres_in(name);
+}
+
+}  // namespace
+
+Header nrrd_header(std::string_view start) {
+    const Fields fields(start);
+    const Words sizes = words_of(fields["sizes"]);
+    if (sizes.empty() || number_in(fields["dimension"]) != static_cast<double>(sizes.size())) {
+        fail_damaged("its 'sizes' are missing, or not as many as its 'dimension'");
+    }
+    const auto field = [&](const char* name) { return per_axis(fields, name, sizes.size()); };
+    const Words directions = field("spacedirections");
+    const Words kinds = field("kinds");
+    const Words spacings = field("spacings");
+    const Words lows = field("axismins");
+    const Words centerings = field(fields["centers"].empty() ? "centerings" : "centers");
+    const bool has_directions = !fields["spacedirections"].empty();
+
+    Transform centres;
+    std::array<std::int64_t, 3> dims{};
+    std::size_t found = 0;
+    for (std::size_t axis = 0; axis < sizes.size() && found < 3; ++axis) {
+        const bool is_spatial = has_directions
+                                    ? directions[axis] != "none"
+                                    : reading::is_any_keyword(kinds[axis], "none domain space");
+        if (!is_spatial) continue;
+        dims[found] = static_cast<std::int64_t>(number_in(sizes[axis]));
+        if (has_directions) {
+            centres.axes[found] = vector_in(directions[axis]);
+        } else {
+            const double spacing = spacings[axis] == "none" ? 1 : number_in(spacings[axis]);
+            const double to_centre = centerings[axis] == "node" ? 0 : spacing / 2;
+            centres.axes[found][found] = spacing;
+            if (lows[axis] != "none") centres.offset[found] = number_in(lows[axis]) + to_centre;
+        }
+        ++found;
+    }
+    if (found < 3) fail_not_3d(static_cast<std::int64_t>(found));
+    if (const Words origin = words_of(fields["spaceorigin"]); !origin.empty()) {
+        centres.offset = vector_in(origin.front());
+    }
+    Placement grid =
+        placement_of_centres(to_lps(fields["space"]) * centres, dims, PatientSpace::lps);
+    grid.millimetres_per_unit = unit_of(fields);
+    return {grid, fields["datafile"]};
+}
+
+}  // namespace voxelize::loading

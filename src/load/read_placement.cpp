@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <memory>
+#include <voxelize/read.hpp>
+
+#include "load/headers.hpp"
+
+namespace voxelize {
+namespace loading {
+namespace {
+
+constexpr std::size_t longest_header = 32 << 20;
+
+/// zlib inflates a gzip file, and passes any other through.
+class Start {
+public:
+    explicit Start(const std::filesystem::path& file)
+        : file_(gzopen(file.c_str(), "rbe"), gzclose) {
+        if (!file_) fail_to_read();
+    }
+
+    std::string_view up_to(std::size_t length) {
+        const std::size_t had = bytes_.size();
+        bytes_.resize(length);
+        const int got = gzread(file_.get(), &bytes_[had], static_cast<unsigned>(length - had));
+        if (got < 0) {
+            int cause = 0;
+            gzerror(file_.get(), &cause);
+            if (cause == Z_ERRNO) fail_to_read();
+            fail_damaged("it cannot be inflated");
+        }
+        bytes_.resize(had + static_cast<std::size_t>(got));
+        return bytes_;
+    }
+
+private:
+    [[noreturn]] static void fail_to_read() {
+        throw InputError(fmt::format("cannot read it ({}); check the path",
+                                     std::generic_category().message(errno)));
+    }
+
+    std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+    std::string bytes_;
+};
+
+Header header_of(const std::filesystem::path& file) {
+    Start start(file);
+    const std::string_view opening = start.up_to(1024);
+    if (is_nifti(opening)) return {nifti_grid(opening)};
+    if (opening.starts_with("NRRD")) return nrrd_header(start.up_to(longest_header));
+    if (opening.starts_with(" BDV")) return {vdb_grid(start.up_to(longest_header))};
+    const std::size_t first = opening.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+    if (first != opening.npos && opening[first] == '{') {
+        return {sidecar_grid(start.up_to(longest_header))};
+    }
+    throw InputError(
+        "this is not a NIfTI or NRRD image, a VDB file or a sidecar (.json), or it is damaged; "
+        "convert DICOM and other images to one of those");
+}
+
+}  // namespace
+
+Header read_header(const std::filesystem::path& file) {
+    try {
+        Header header = header_of(file);
+        check_options(Options{.placement = header.grid});
+        if (!header.data_file.empty()) header.data_file = file.parent_path() / header.data_file;
+        return header;
+    } catch (const Error& error) {
+        throw InputError(fmt::format("{}: {}", file.native(), error.what()));
+    }
+}
+
+}  // namespace loading
+
+Placement read_placement(const std::filesystem::path& file) {
+    return loading::read_header(file).grid;
+}
+
+}  // namespace voxelize
