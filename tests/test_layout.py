@@ -9,8 +9,8 @@ ROOT = Path(__file__).parents[1]
 LAYERS = """
     src/base kernels/geometry kernels/runtime kernels/batched src/mesh src/grid
     kernels/prepare kernels/bricks kernels/surface kernels/bvh kernels/topology
-    kernels/orientation kernels/enclosure kernels/inside kernels/boundary kernels/distance kernels/invert
-    kernels/shade kernels/dense kernels/contour
+    kernels/orientation kernels/enclosure kernels/inside kernels/boundary kernels/distance
+    kernels/invert kernels/shade kernels/dense kernels/contour
     src/modes src/read src/write src/load src/preview src/batch src/cli src/python
 """.split()
 SOURCES = [

@@ -26,7 +26,6 @@ struct BatchOptions {
     std::optional<Format> format{};     ///< By default from the name of an output file, else `vdb`.
     std::optional<LabelBy> label_by{};  ///< By default `file` with `merge`, else `object`.
     VdbType vdb_type = VdbType::float32;
-    std::optional<UpAxis> up{};  ///< By default from each input's format.
     bool preview = false;
     bool merge = false;
     bool shared_grid = false;
@@ -114,19 +113,12 @@ void check_options(const BatchOptions& options);
 /// every input), the shard and what to skip. It writes nothing, but removes the temporary files
 /// that killed runs left beside skipped outputs. Throws `OptionError` for wrong options, and for an
 /// output that would replace an input, another output or a file that voxelize did not write.
+/// `unreadable_files` counts the 3D files of other kinds, such as STEP, that the search passed
+/// over.
 [[nodiscard]] std::vector<Job> plan_jobs(std::span<const std::string> inputs,
                                          const BatchOptions& options,
-                                         const BatchWatcher& watcher = {});
-
-/// What a search of folders left out.
-struct PassedOver {
-    std::vector<Warning> notices{};      ///< One for each file that gave way to another.
-    std::uint64_t unreadable_files = 0;  ///< 3D files of kinds that cannot be read, such as STEP.
-};
-
-[[nodiscard]] std::vector<Job> plan_jobs(std::span<const std::string> inputs,
-                                         const BatchOptions& options, const BatchWatcher& watcher,
-                                         PassedOver& passed_over);
+                                         const BatchWatcher& watcher = {},
+                                         std::uint64_t* unreadable_files = nullptr);
 
 /// Runs any part of a plan, with the options that it was made from. Files are read and written on
 /// several threads, in bounded memory. A job that fails does so alone, and is only reported.

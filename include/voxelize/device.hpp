@@ -38,10 +38,9 @@ public:
     [[nodiscard]] const std::vector<Warning>& warnings() const;
     [[nodiscard]] int gpu() const;  ///< The N of "cuda:N".
 
-    /// Each queues work on `stream` that fills the caller's device array as `Grid`'s namesake
+    /// Queues work on `stream` that fills the caller's device array as `Grid`'s namesake
     /// does, for the whole grid, and does not wait for it.
     void copy_occupancy(std::uint8_t* out, Order order, Stream stream = nullptr) const;
-    void copy_values(float* out, Order order, Stream stream = nullptr) const;
 
     /// The same for the indices of the set voxels, `voxel_count()` rows of three, brick by brick.
     void copy_coordinates(std::int32_t* out, Stream stream = nullptr) const;

@@ -20,7 +20,7 @@ struct Brick {
     Index3 origin{};     ///< Its lowest voxel, a multiple of 8.
     BrickMask set{};     ///< The voxels that are set, or active. None lies past the grid's dims.
     BrickMask inside{};  ///< In `sdf`, the voxels that are negative, active or not.
-    /// Where its set voxels start in `Grid::values()` and the channels. They follow in bit order.
+    /// Where its set voxels start in `Grid::field_bytes`. They follow in bit order.
     std::uint64_t first = 0;
 };
 
@@ -97,23 +97,12 @@ public:
     [[nodiscard]] std::span<const Brick> bricks() const;
     [[nodiscard]] std::span<const FullBox> full_boxes() const;
 
-    /// One element for each set voxel of `bricks()`; empty where the grid has no such data.
-    [[nodiscard]] std::span<const float> values() const;
-    [[nodiscard]] std::span<const std::uint32_t> counts() const;
-    [[nodiscard]] std::span<const Normal> normals() const;
-    [[nodiscard]] std::span<const Color> colors() const;
-    [[nodiscard]] std::span<const std::uint16_t> labels() const;
-
-    /// The same for "values" or any channel by its name, as bytes.
+    /// "values" or a channel: one element for each set voxel of `bricks()`, or none if the grid has
+    /// no such data.
     [[nodiscard]] std::span<const std::byte> field_bytes(std::string_view name) const;
 
-    /// Each fills `out`, of `box.volume()` elements, with what `at` gives for the voxels of `box`.
+    /// Fills `out`, of `box.volume()` elements, with what `at` gives for the voxels of `box`.
     void copy_occupancy(const Box& box, std::span<std::uint8_t> out, Order order) const;
-    void copy_values(const Box& box, std::span<float> out, Order order) const;
-    void copy_counts(const Box& box, std::span<std::uint32_t> out, Order order) const;
-    void copy_normals(const Box& box, std::span<Normal> out, Order order) const;
-    void copy_colors(const Box& box, std::span<Color> out, Order order) const;
-    void copy_labels(const Box& box, std::span<std::uint16_t> out, Order order) const;
 
     /// The same for "occupancy", "values" or any channel by its name, as bytes.
     void copy_field_bytes(std::string_view name, const Box& box, std::span<std::byte> out,

@@ -11,7 +11,7 @@ namespace VOXELIZE_EXPORT voxelize {
 enum class LabelBy : std::uint8_t { file, object, material };
 
 struct ReadOptions {
-    bool color = false;                 ///< Fills `Mesh::appearance`.
+    Channels channels{};                ///< Fills in `Mesh::appearance` what these need.
     std::optional<LabelBy> label_by{};  ///< Fills `Mesh::parts`.
     int threads = 0;                    ///< 0 is all that the process may use.
     Progress progress{};
@@ -19,7 +19,6 @@ struct ReadOptions {
     /// Gives the bytes of a buffer, material library or texture by the name that the mesh has for
     /// it, or nothing if there is none. It is used in place of the file system, on any one thread.
     std::function<std::optional<std::vector<std::byte>>(const std::string& name)> side_files{};
-    Channels channels{};  ///< Fills in `Mesh::appearance` what these need.
     /// Loads the alpha of a file that has cut-outs, for `Options::alpha_cutoff`. To cut by the
     /// alpha of glass and the like too, ask for that channel.
     bool cut_outs = true;

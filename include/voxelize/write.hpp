@@ -64,8 +64,7 @@ Written write_grid(const Grid& grid, const std::filesystem::path& output,
                    const WriteOptions& options = {});
 
 /// Throws `OptionError` if the format cannot hold the mode, channels, voxel shape or directions.
-void check_format(Format format, const Options& options);
-void check_format(Format format, const Options& options, std::optional<MeshStyle> mesh);
+void check_format(Format format, const Options& options, std::optional<MeshStyle> mesh = {});
 
 /// Throws `LimitError` if a grid placed so is known not to fit the format or the output's disk.
 void check_output_fits(const std::filesystem::path& output, Format format,
@@ -87,9 +86,6 @@ void remove_leftovers(const std::filesystem::path& output);
 /// A shaded picture of the voxels as the bytes of a PNG file, with a slice for the volume modes.
 [[nodiscard]] std::vector<std::uint8_t> render_preview(const Grid& grid, UpAxis up = UpAxis::y,
                                                        const Progress& progress = {});
-
-/// `z` for STL, 3MF and 3DS, else `y`.
-[[nodiscard]] UpAxis default_up_axis(const std::filesystem::path& mesh_file);
 
 /// The format that the extension names, in any letter case.
 [[nodiscard]] std::optional<Format> format_of(const std::filesystem::path& output);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "grid/bricks.hpp"
+#include "grid/grid_data.hpp"
 #include "grid/segmentation.hpp"
 
 namespace voxelize {
@@ -55,7 +56,7 @@ GridSlabs::GridSlabs(const Grid& grid) : grid_(grid) {
 void GridSlabs::add_labelled(Stack stack, const Grid& labelled) {
     Labels labels{};
     const Box box{to_index3(stack.bottom * 8), to_index3(stack.bottom * 8 + 8)};
-    labelled.copy_labels(box, labels, Order::z_fastest);
+    copy_elements(labelled, FieldId::label, box, labels, Order::z_fastest);
     u16 last = 0;
     bool is_mixed = false;
     for_each_bit(inside_of(stack, 0), [&](unsigned bit) {

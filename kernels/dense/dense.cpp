@@ -67,8 +67,4 @@ void DeviceGrid::copy_occupancy(std::uint8_t* out, Order order, Stream stream) c
     copy_field_bytes("occupancy", reinterpret_cast<std::byte*>(out), order, stream);
 }
 
-void DeviceGrid::copy_values(float* out, Order order, Stream stream) const {
-    copy_field_bytes("values", reinterpret_cast<std::byte*>(out), order, stream);
-}
-
 }  // namespace voxelize

@@ -22,7 +22,6 @@ Mode default_mode(Format format, const BatchOptions& options) {
 Options options_for(const Job& job, const BatchOptions& options) {
     Options voxels = options.voxels;
     if (!voxels.mode.is_given) voxels.mode = default_mode(job.format, options);
-    if (options.up) voxels.up = options.up;
     voxels.channels.label |= job.format == Format::seg_nrrd || labels_unasked(job.format, options);
     // A placement takes over from these, but advice still names the one that gave it.
     if (options.like.empty() && !voxels.placement && !voxels.voxel_size)

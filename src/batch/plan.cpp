@@ -109,21 +109,15 @@ void check_options(const BatchOptions& options) {
     }
 }
 
-std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptions& options,
-                           const BatchWatcher& watcher) {
-    PassedOver unused;
-    return plan_jobs(inputs, options, watcher, unused);
-}
-
 std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptions& given,
-                           const BatchWatcher& watcher, PassedOver& passed_over) {
+                           const BatchWatcher& watcher, std::uint64_t* unreadable_files) {
     check_options(given);
     if (inputs.empty()) throw OptionError("no input; name a mesh file or a folder");
     const auto [options, like_files] = with_like(given);
     Namer namer(inputs, options);
     const std::vector<Input> found = find_inputs(
         inputs, options.output, [&](const Input& input) { return namer.is_own_output(input); },
-        watcher, passed_over);
+        watcher, unreadable_files);
     std::vector<Job> jobs = namer.jobs_for(found);
     {
         const writing::DoomedFiles doomed = doomed_by(jobs, options);

@@ -177,11 +177,11 @@ private:
 
     Inputs read(const Job& job, const Options& voxels, Crew::Worker& worker, int threads,
                 Report& report) {
-        ReadOptions reading{.color = colors_unasked(job.format, options_),
+        ReadOptions reading{.channels = appearance_to_read(voxels),
                             .threads = threads,
                             .progress = worker.enter(Stage::reading),
-                            .channels = appearance_to_read(voxels),
                             .cut_outs = cuts_by_alpha(voxels)};
+        reading.channels.color |= colors_unasked(job.format, options_);
         if (voxels.channels.label) {
             reading.label_by =
                 options_.label_by.value_or(options_.merge ? LabelBy::file : LabelBy::object);

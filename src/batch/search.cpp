@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <deque>
-#include <map>
 #include <set>
 #include <unordered_set>
 #include <voxelize/error.hpp>
@@ -28,12 +27,8 @@ std::string missing(const std::string& path) {
 
 class Search {
 public:
-    Search(const std::string& output, const IsOwnOutput& is_own_output, const BatchWatcher& watcher,
-           PassedOver& passed_over)
-        : output_(facts_of(output)),
-          is_own_output_(is_own_output),
-          watcher_(watcher),
-          passed_over_(passed_over) {}
+    Search(const std::string& output, const IsOwnOutput& is_own_output, const BatchWatcher& watcher)
+        : output_(facts_of(output)), is_own_output_(is_own_output), watcher_(watcher) {}
 
     void add(const std::string& path) {
         const auto facts = facts_of(path);
@@ -42,6 +37,7 @@ public:
         found_.push_back({path, fs::path(path).filename(), std::move(error), path.ends_with('/')});
     }
 
+    [[nodiscard]] std::uint64_t unreadable_files() const { return unreadable_files_; }
     std::vector<Input> take() { return std::move(found_); }
 
 private:
@@ -56,41 +52,12 @@ private:
             const auto facts = facts_of(folder.path);
             if (!facts || visited_.insert(facts->id).second) list(folder);
         }
-        prefer_older_formats(before);
         if (found_.size() == before) {
             add_failed_folder({root, ""},
                               "it holds no mesh file; name a file itself if its extension is "
                               "unusual");
         }
         std::ranges::sort(std::span(found_).subspan(before), {}, &Input::below);
-    }
-
-    /// A model is often kept as both OBJ and FBX. Such a folder gives the outputs that it always
-    /// has.
-    void prefer_older_formats(std::size_t first) {
-        const auto stem_of = [](const Input& input) {
-            return fs::path(input.path).replace_extension().native();
-        };
-        const auto is_newer = [](const Input& input) {
-            return !input.is_folder && reading::is_read_by_assimp(input.path);
-        };
-        const std::span inputs = std::span(found_).subspan(first);
-        if (std::ranges::none_of(inputs, is_newer)) return;
-        std::ranges::sort(inputs, {}, &Input::below);
-        std::map<std::string, std::string> older;
-        for (const Input& input : inputs) {
-            if (!input.is_folder && !is_newer(input)) older.emplace(stem_of(input), input.path);
-        }
-        const auto gone = std::ranges::remove_if(inputs, [&](const Input& input) {
-            const auto other = is_newer(input) ? older.find(stem_of(input)) : older.end();
-            if (other == older.end()) return false;
-            passed_over_.notices.push_back(
-                {"same_stem",
-                 fmt::format("{}: skipped, since {} has the same stem; name it itself to read it",
-                             input.path, other->second)});
-            return true;
-        });
-        found_.resize(found_.size() - gone.size());
     }
 
     /// A link to the root or above it is a loop too, and would bring in the root's neighbours.
@@ -129,7 +96,7 @@ private:
         // macOS keeps a file's attributes under such a name on other systems' disks.
         if (below.filename().native().starts_with("._")) return;
         if (!has_mesh_extension(below)) {
-            passed_over_.unreadable_files += reading::is_unreadable_model(below) ? 1 : 0;
+            unreadable_files_ += reading::is_unreadable_model(below) ? 1 : 0;
             return;
         }
         if (is_own_output_(input)) return;
@@ -155,7 +122,7 @@ private:
     std::optional<FileFacts> output_;
     const IsOwnOutput& is_own_output_;
     const BatchWatcher& watcher_;
-    PassedOver& passed_over_;
+    std::uint64_t unreadable_files_ = 0;
     Ticker ticker_;
     std::vector<Input> found_;
     std::set<FileId> visited_;
@@ -167,9 +134,10 @@ private:
 
 std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
                                const IsOwnOutput& is_own_output, const BatchWatcher& watcher,
-                               PassedOver& passed_over) {
-    Search search(output, is_own_output, watcher, passed_over);
+                               std::uint64_t* unreadable_files) {
+    Search search(output, is_own_output, watcher);
     for (const std::string& path : asked) search.add(path);
+    if (unreadable_files != nullptr) *unreadable_files = search.unreadable_files();
     std::vector<Input> found = search.take();
     if (asked.size() > 1) {
         Speller spelling;

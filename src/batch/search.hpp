@@ -18,6 +18,6 @@ using IsOwnOutput = std::function<bool(const Input&)>;
 /// In the order asked for, and by name within a folder. A file that is named twice comes once.
 std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
                                const IsOwnOutput& is_own_output, const BatchWatcher& watcher,
-                               PassedOver& passed_over);
+                               std::uint64_t* unreadable_files);
 
 }  // namespace voxelize::batch

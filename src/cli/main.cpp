@@ -62,10 +62,8 @@ private:
                                [this] { voxelizer_.emplace(settings_.device); });
 
         const BatchWatcher watcher = [this](const BatchProgress& now) { return watch(now); };
-        PassedOver passed_over;
-        std::vector<Job> jobs = plan_jobs(settings_.inputs, settings_.batch, watcher, passed_over);
-        console_.err(notice_lines(passed_over));
-        tally_.unreadable = passed_over.unreadable_files;
+        std::vector<Job> jobs =
+            plan_jobs(settings_.inputs, settings_.batch, watcher, &tally_.unreadable);
         if (stop_signal() != 0) return something_failed;
         is_batch_ = jobs.size() != 1;
 

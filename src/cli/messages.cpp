@@ -129,14 +129,6 @@ std::string batch_line(const Report& report) {
                        counted(*report.voxels, "voxel"), dims[0], dims[1], dims[2], report.device);
 }
 
-std::string notice_lines(const PassedOver& passed_over) {
-    std::string lines;
-    for (const Warning& notice : passed_over.notices) {
-        lines += fmt::format("voxelize: notice: {}\n", printable(notice.message));
-    }
-    return lines;
-}
-
 std::string closing_line(const Tally& tally, double seconds) {
     const std::string unreadable =
         tally.unreadable == 0

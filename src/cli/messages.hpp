@@ -27,7 +27,6 @@ std::string summary_lines(const Report& report, double seconds);
 /// For standard output: one job of many. Empty unless it was done.
 std::string batch_line(const Report& report);
 
-std::string notice_lines(const PassedOver& passed_over);
 std::string closing_line(const Tally& tally, double seconds);
 
 /// It starts the CUDA driver, to name the GPUs.

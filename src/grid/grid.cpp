@@ -163,11 +163,6 @@ void copy_field(const GridData& grid, const Box& box, std::span<T> out, Order or
     });
 }
 
-template <class T>
-std::span<const T> elements_of(const GridData& grid, FieldId id) {
-    return {reinterpret_cast<const T*>(grid.fields[id].data()), grid.fields[id].size() / sizeof(T)};
-}
-
 /// A `Voxel` from what `pick` takes of each member's reader.
 template <class Pick>
 Voxel voxel_by(const GridData& grid, Pick pick) {
@@ -221,17 +216,6 @@ std::optional<double> Grid::millimetres_per_unit() const {
 UpAxis Grid::up() const { return data_->up; }
 std::span<const Brick> Grid::bricks() const { return data_->bricks; }
 std::span<const FullBox> Grid::full_boxes() const { return data_->full_boxes; }
-std::span<const float> Grid::values() const { return elements_of<float>(*data_, FieldId::values); }
-std::span<const std::uint32_t> Grid::counts() const {
-    return elements_of<std::uint32_t>(*data_, FieldId::count);
-}
-std::span<const Normal> Grid::normals() const {
-    return elements_of<Normal>(*data_, FieldId::normal);
-}
-std::span<const Color> Grid::colors() const { return elements_of<Color>(*data_, FieldId::color); }
-std::span<const std::uint16_t> Grid::labels() const {
-    return elements_of<std::uint16_t>(*data_, FieldId::label);
-}
 
 std::span<const std::byte> Grid::field_bytes(std::string_view name) const {
     if (name == occupancy_field.name) return {};
@@ -260,26 +244,6 @@ Voxel Grid::at(const Index3& index) const {
 
 void Grid::copy_occupancy(const Box& box, std::span<std::uint8_t> out, Order order) const {
     copy_field(*data_, box, out, order, occupancy_field);
-}
-
-void Grid::copy_values(const Box& box, std::span<float> out, Order order) const {
-    copy_field(*data_, box, out, order, field_of(FieldId::values));
-}
-
-void Grid::copy_counts(const Box& box, std::span<std::uint32_t> out, Order order) const {
-    copy_field(*data_, box, out, order, field_of(FieldId::count));
-}
-
-void Grid::copy_normals(const Box& box, std::span<Normal> out, Order order) const {
-    copy_field(*data_, box, out, order, field_of(FieldId::normal));
-}
-
-void Grid::copy_colors(const Box& box, std::span<Color> out, Order order) const {
-    copy_field(*data_, box, out, order, field_of(FieldId::color));
-}
-
-void Grid::copy_labels(const Box& box, std::span<std::uint16_t> out, Order order) const {
-    copy_field(*data_, box, out, order, field_of(FieldId::label));
 }
 
 void Grid::copy_field_bytes(std::string_view name, const Box& box, std::span<std::byte> out,

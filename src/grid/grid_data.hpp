@@ -56,4 +56,21 @@ struct GridAccess {
     static GridData& data_of_fresh(Grid& grid) { return const_cast<GridData&>(*grid.data_); }
 };
 
+/// `Grid::field_bytes`, as the field's own type.
+template <class T>
+std::span<const T> elements_of(const Grid& grid, FieldId id) {
+    const LargeArray<std::byte>& bytes = GridAccess::data_of(grid).fields[id];
+    return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+inline auto values_in(const Grid& grid) { return elements_of<float>(grid, FieldId::values); }
+inline auto colors_in(const Grid& grid) { return elements_of<Color>(grid, FieldId::color); }
+inline auto labels_in(const Grid& grid) { return elements_of<std::uint16_t>(grid, FieldId::label); }
+
+/// `Grid::copy_field_bytes`, into an array of the field's own type.
+template <class Array>
+void copy_elements(const Grid& grid, FieldId id, const Box& box, Array& out, Order order) {
+    grid.copy_field_bytes(field_of(id).name, box, std::as_writable_bytes(std::span(out)), order);
+}
+
 }  // namespace voxelize

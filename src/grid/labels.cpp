@@ -8,6 +8,7 @@
 
 #include "grid/bricks.hpp"
 #include "grid/grid_builder.hpp"
+#include "grid/grid_data.hpp"
 
 namespace voxelize {
 namespace {
@@ -114,7 +115,7 @@ private:
         cell.labels = &mixed_.emplace_back();
         u64 index = piece.partial->first;
         for_each_bit(piece.partial->set,
-                     [&](unsigned bit) { (*cell.labels)[bit] = grid_.labels()[index++]; });
+                     [&](unsigned bit) { (*cell.labels)[bit] = labels_in(grid_)[index++]; });
     }
 
     [[nodiscard]] bool has_set_voxels(const Cell& cell) const {
@@ -223,7 +224,7 @@ Grid paint_labels(const Grid& grid, const PartPaint& paint) {
                        [&](const Piece& a, const Piece& b) { return order_of(a) < order_of(b); });
 
     GridBuilder builder(GridAccess::data_of(grid).header(), grid.bricks().size(),
-                        grid.labels().size());
+                        labels_in(grid).size());
     Column column(grid, paint, builder);
     for (auto begin = pieces.begin(); begin != pieces.end();) {
         const auto end = std::find_if(begin, pieces.end(), [&](const Piece& piece) {

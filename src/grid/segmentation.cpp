@@ -3,6 +3,7 @@
 #include "grid/bricks.hpp"
 #include "grid/finish.hpp"
 #include "grid/grid_builder.hpp"
+#include "grid/grid_data.hpp"
 #include "grid/labels.hpp"
 
 namespace voxelize {
@@ -13,7 +14,7 @@ using Labels = std::array<u16, brick_voxels>;
 BrickMask inside_of(const Grid& grid, const Brick& brick) {
     if (is_level_set(grid.mode())) return brick.inside;
     BrickMask inside{};
-    const float* share = grid.values().data() + brick.first;
+    const float* share = values_in(grid).data() + brick.first;
     for_each_bit(brick.set, [&](unsigned bit) {
         if (*share++ >= 0.5F) inside[bit / 64] |= u64{1} << bit % 64;
     });
@@ -49,7 +50,7 @@ private:
         Labels packed{};
         u64 next = brick.first;
         for (u32 bit = 0, count = 0; has_labels_ && bit < brick_voxels; ++bit) {
-            if (has_bit(brick.set, bit)) below_[bit / 8] = grid_.labels()[next++];
+            if (has_bit(brick.set, bit)) below_[bit / 8] = labels_in(grid_)[next++];
             if (has_bit(inside, bit)) packed[count++] = below_[bit / 8];
         }
         BrickFields own{};

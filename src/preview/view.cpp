@@ -17,7 +17,7 @@ BrickMask shown_mask(const Grid& grid, const Brick& brick) {
     if (grid.mode() == Mode::sdf) return brick.inside;
     if (grid.mode() != Mode::udf) return brick.set;
     const double half_diagonal = 0.87 * grid.voxel_size()[0];
-    const float* distance = grid.values().data() + brick.first;
+    const float* distance = values_in(grid).data() + brick.first;
     BrickMask near{};
     for_each_bit(brick.set, [&](unsigned bit) {
         if (*distance++ < half_diagonal) near[bit / 64] |= std::uint64_t{1} << bit % 64;
@@ -50,9 +50,9 @@ public:
         : grid_(grid),
           camera_(camera),
           canvas_(canvas),
-          colors_(grid.colors()),
+          colors_(colors_in(grid)),
           glows_(grid.field_bytes("emissive")),
-          labels_(grid.labels()),
+          labels_(labels_in(grid)),
           bricks_are_specks_(camera.voxel_side() < 0.3),
           label_colors_(grid.channels().label ? std::ranges::max(grid.label_values()) + 1 : 1,
                         clay) {

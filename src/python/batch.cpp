@@ -49,14 +49,13 @@ BatchWatcher as_watcher(const Progress& progress) {
     return [&progress](const BatchProgress& state) { return progress(state.stage_share); };
 }
 
-/// The jobs, the notices for standard error, and how many unreadable files were passed over.
+/// The jobs, and how many unreadable files were passed over.
 nb::tuple plan(const Settings& settings) {
-    PassedOver passed_over;
+    std::uint64_t unreadable = 0;
     const std::vector<Job> jobs = interruptibly({}, [&](const Progress& progress) {
-        return plan_jobs(settings.inputs, settings.batch, as_watcher(progress), passed_over);
+        return plan_jobs(settings.inputs, settings.batch, as_watcher(progress), &unreadable);
     });
-    return nb::make_tuple(to_list(jobs, job_tuple), to_text(cli::notice_lines(passed_over)),
-                          passed_over.unreadable_files);
+    return nb::make_tuple(to_list(jobs, job_tuple), unreadable);
 }
 
 /// Lets a worker in any folder follow the client's relative paths, and report them as typed.

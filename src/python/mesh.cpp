@@ -15,7 +15,7 @@ namespace {
 /// `ask` takes a name as bytes, and gives bytes or None.
 ReadOptions read_options(const std::string& looks, const std::optional<std::string>& label_by,
                          int threads, const std::string& format, const Callback& ask) {
-    ReadOptions options{.threads = threads, .format = format, .channels = parse_channels(looks)};
+    ReadOptions options{.channels = parse_channels(looks), .threads = threads, .format = format};
     if (label_by) options.label_by = parse_label_by(*label_by);
     if (!ask) return options;
     options.side_files = [&ask](const std::string& name) -> std::optional<std::vector<std::byte>> {

@@ -9,8 +9,8 @@ namespace voxelize::reading {
 
 class Source;
 
-/// The text of `bytes` without its byte-order mark. UTF-16 and UTF-32 are converted into
-/// `storage`; anything else stays where it is.
+/// The text of `bytes` without its byte-order mark. What that shows to be UTF-16 or UTF-32 is
+/// converted into `storage`; anything else stays where it is.
 std::string_view decode_text(std::string_view bytes, std::string& storage);
 
 /// Makes `source.contents` its text.
@@ -19,7 +19,7 @@ void decode_contents(Source& source, std::string& storage);
 /// Drops the string terminator or DOS end mark that some programs write after the text.
 std::string_view without_padding(std::string_view text);
 
-/// Valid UTF-8 stays as it is. Other bytes are taken as Latin-1.
+/// Bytes that are not UTF-8 become U+FFFD.
 std::string as_utf8(std::string_view text);
 
 /// Whether there is a byte that text never holds.

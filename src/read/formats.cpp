@@ -54,6 +54,10 @@ Opening opening_of(const Source& source) {
     }
 }
 
+UpAxis default_up_axis(const std::filesystem::path& mesh_file) {
+    return is_any_keyword(extension_of(mesh_file), ".stl .3mf .3ds") ? UpAxis::z : UpAxis::y;
+}
+
 /// 3D Slicer notes it in a comment or in STL's header.
 std::optional<PatientSpace> stated_space(std::string_view contents) {
     const std::string_view start = contents.substr(0, 1024);
@@ -95,11 +99,6 @@ const Format& format_of(const Source& source) {
         "3DS");
 }
 
-bool is_read_by_assimp(const std::filesystem::path& file) {
-    const auto format = std::ranges::find(formats, extension_of(file), &Format::extension);
-    return format != formats.end() && format->read == read_with_assimp;
-}
-
 Mesh read_contents(Source& source) {
     const Format& format = format_of(source);
     std::string decoded;
@@ -118,11 +117,6 @@ Mesh read_contents(Source& source) {
 }
 
 }  // namespace reading
-
-UpAxis default_up_axis(const std::filesystem::path& mesh_file) {
-    const std::string extension = reading::extension_of(mesh_file);
-    return reading::is_any_keyword(extension, ".stl .3mf .3ds") ? UpAxis::z : UpAxis::y;
-}
 
 bool has_mesh_extension(const std::filesystem::path& file) {
     return std::ranges::count(reading::formats, reading::extension_of(file),

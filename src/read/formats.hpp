@@ -41,10 +41,6 @@ Mesh read_contents(Source& source);
 std::optional<std::string> foreign_by_contents(const Opening& opening);
 std::optional<std::string> foreign_by_extension(std::string_view extension);
 
-/// Whether the name is that of a DAE, FBX or 3DS file, which folders have not always been searched
-/// for.
-bool is_read_by_assimp(const std::filesystem::path& file);
-
 /// Whether the name is that of a 3D file of a kind that cannot be read.
 bool is_unreadable_model(const std::filesystem::path& file);
 

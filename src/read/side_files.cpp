@@ -35,7 +35,7 @@ std::optional<fs::path> FolderListings::entry_like(const fs::path& folder, const
             first = std::min(first, own);
         }
     }
-    const auto found = entries.find(lower(as_utf8(name.native())));
+    const auto found = entries.find(lower(name.native()));
     return found == entries.end() ? std::nullopt : std::optional(folder / found->second);
 }
 

@@ -25,10 +25,9 @@ std::string without_controls(std::string text) {
 }  // namespace
 
 Source::Source(std::filesystem::path file, const ReadOptions& options)
-    : file_(std::move(file)), options_(options), appearance_channels_(options.channels) {
-    appearance_channels_.color |= options.color;
-    appearance_channels_ = appearance_for(appearance_channels_);
-}
+    : file_(std::move(file)),
+      options_(options),
+      appearance_channels_(appearance_for(options.channels)) {}
 
 std::string Source::message(std::string_view cause) const {
     return without_controls(fmt::format("{}: {}", file_.string(), cause));

@@ -166,8 +166,6 @@ Format writing::format_to_write(const fs::path& output, std::optional<Format> as
                     output.native(), fmt::join(format_names(), ", ")));
 }
 
-void check_format(Format format, const Options& options) { check_format(format, options, {}); }
-
 void check_format(Format format, const Options& options, std::optional<MeshStyle> mesh) {
     const FormatRow& row = row_of(format, mesh);
     if (mesh && !row.has(trait::mesh))

@@ -1,6 +1,7 @@
 #include "write/inner_colors.hpp"
 
 #include "grid/grid_builder.hpp"
+#include "grid/grid_data.hpp"
 #include "write/sparse.hpp"
 
 namespace voxelize::writing {
@@ -15,7 +16,7 @@ public:
         const Box around{{x - 1, y - 1, bottom - 1}, {x + 9, y + 9, bottom + height_ + 1}};
         colors_.resize(own.volume());
         set_.resize(around.volume());
-        grid.copy_colors(own, colors_, Order::z_fastest);
+        copy_elements(grid, FieldId::color, own, colors_, Order::z_fastest);
         grid.copy_occupancy(around, set_, Order::z_fastest);
     }
 

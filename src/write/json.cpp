@@ -57,8 +57,4 @@ std::string json_string(const std::string& name, Alphabet alphabet) {
     return text_of(name, alphabet);
 }
 
-std::string valid_utf8(const std::string& name) {
-    return Json::parse(json_string(name, Alphabet::utf8)).get<std::string>();
-}
-
 }  // namespace voxelize::writing

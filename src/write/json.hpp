@@ -18,6 +18,5 @@ std::string json_list(const std::vector<std::uint16_t>& numbers);
 // Each replaces bytes that are not UTF-8 with U+FFFD.
 std::string json_list(const std::vector<std::string>& names, Alphabet alphabet);
 std::string json_string(const std::string& name, Alphabet alphabet);
-std::string valid_utf8(const std::string& name);
 
 }  // namespace voxelize::writing

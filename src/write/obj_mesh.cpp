@@ -1,7 +1,7 @@
 // OBJ of an extracted mesh: an object for each part, and sRGB colours after the positions.
 #include <fmt/compile.h>
 
-#include "write/json.hpp"
+#include "read/encoding.hpp"
 #include "write/mesh_files.hpp"
 
 namespace voxelize::writing {
@@ -9,7 +9,7 @@ namespace {
 
 /// OBJ has no escapes. What some reader takes to end the line, or to join the next, becomes '_'.
 std::string object_name(const std::string& name) {
-    std::string text = valid_utf8(name);
+    std::string text = reading::as_utf8(name);
     for (const std::string_view line_break : {"\u0085", "\u2028", "\u2029"}) {
         for (std::size_t at = 0; (at = text.find(line_break, at)) != std::string::npos;)
             text.replace(at, line_break.size(), 1, '_');

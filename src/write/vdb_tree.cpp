@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "grid/grid_data.hpp"
 #include "write/sparse.hpp"
 
 namespace voxelize::writing {
@@ -79,10 +80,10 @@ private:
         if (contents_ == TreeOf::other_channel || !is_full(brick.set)) return std::nullopt;
         if (is_main) {
             const bool whole = !has_values(grid_.mode()) ||
-                               all_equal(grid_.values().subspan(brick.first, 512), 1.F);
+                               all_equal(values_in(grid_).subspan(brick.first, 512), 1.F);
             return whole ? TileLabel{} : std::optional<TileLabel>{};
         }
-        const auto labels = grid_.labels().subspan(brick.first, 512);
+        const auto labels = labels_in(grid_).subspan(brick.first, 512);
         return all_equal(labels, labels[0]) ? labels[0] : std::optional<TileLabel>{};
     }
 

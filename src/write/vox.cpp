@@ -79,12 +79,12 @@ Bytes chunk(std::string_view id, const Bytes& content, std::uint64_t children_by
 class Paint {
 public:
     explicit Paint(const Grid& grid) : grid_(grid) {
-        if (grid.channels().color) palette_.emplace(grid.colors(), !grid.full_boxes().empty());
+        if (grid.channels().color) palette_.emplace(colors_in(grid), !grid.full_boxes().empty());
     }
 
     [[nodiscard]] std::uint8_t of_voxel(std::uint64_t index) const {
-        if (palette_) return palette_->index_of(grid_.colors()[index]) + 1;
-        return grid_.channels().label ? static_cast<std::uint8_t>(grid_.labels()[index]) : 1;
+        if (palette_) return palette_->index_of(colors_in(grid_)[index]) + 1;
+        return grid_.channels().label ? static_cast<std::uint8_t>(labels_in(grid_)[index]) : 1;
     }
 
     [[nodiscard]] std::uint8_t of_box(const FullBox& full) const {

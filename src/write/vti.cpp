@@ -2,9 +2,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "read/encoding.hpp"
 #include "write/deflate.hpp"
 #include "write/dense.hpp"
-#include "write/json.hpp"
+#include "write/write_task.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -14,7 +15,7 @@ std::string label_names_of(const Grid& grid) {
     if (!grid.channels().label) return {};
     std::string codes;
     for (const std::string& name : grid.label_names()) {
-        for (const char letter : valid_utf8(name)) {
+        for (const char letter : reading::as_utf8(name)) {
             if (letter != 0) codes += fmt::format("{} ", static_cast<std::int8_t>(letter) + 0);
         }
         codes += "0 ";

@@ -10,12 +10,12 @@ from sample_scenes import WRITERS, dae_of
 DAE = dae_of(box_triangles(0, 1))
 
 
-def test_resource_forks_and_second_formats_are_passed_over(voxelize):
+def test_resource_forks_are_passed_over_and_second_formats_are_not(voxelize):
     write_box("in/a.obj")
     write("in/._a.obj", b"\0\5\26\7\0\2\0\0Mac OS X")
     write("in/a.dae", DAE)
-    assert "a.dae: skipped, since in/a.obj" in voxelize("in -o out -r 8").err
-    assert files_in("out") == ["a.vdb"]
+    voxelize("in -o out -r 8")
+    assert files_in("out") == ["a.dae.vdb", "a.obj.vdb"]
 
 
 def test_unreadable_kinds_are_counted(voxelize):

@@ -89,8 +89,7 @@ def test_names_stay_text(voxelize, name):
     shown = os.fsencode(name).decode(errors="replace")
     report = voxelize.report(f"{EIGHT} --channels label --label-by file", f"{name}.obj")
     assert (report["input"], report["output"]) == (f"{shown}.obj", f"{shown}.vdb")
-    # A part's name that is not UTF-8 is taken as Latin-1.
-    assert report["labels"] == [f"{name}.obj".replace("\udcff\udce4", "ÿä")]
+    assert report["labels"] == [f"{shown}.obj"]
     assert Path(f"{name}.vdb").exists()
 
     failure = voxelize("--json", f"{name}.stl", status=1)

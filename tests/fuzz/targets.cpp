@@ -63,7 +63,8 @@ void with_each_option(const std::string& name, std::string_view bytes, const Rea
     // A copy of the exact size, so that reading past its end is noticed.
     const std::vector<char> copy(bytes.begin(), bytes.end());
     const LabelBy label_by = bytes.size() % 2 == 0 ? LabelBy::object : LabelBy::material;
-    for (const ReadOptions& options : {ReadOptions{.threads = 1}, ReadOptions{true, label_by, 1}}) {
+    for (const ReadOptions& options :
+         {ReadOptions{.threads = 1}, ReadOptions{{.color = true}, label_by, 1}}) {
         reading::Source source(name, options);
         source.contents = {copy.data(), copy.size()};
         try {

@@ -1,5 +1,6 @@
 #include "grid/fields.hpp"
 
+#include "grid/grid_data.hpp"
 #include "grid/mode_table.hpp"
 #include "support/backends.hpp"
 
@@ -34,7 +35,7 @@ TEST_CASE("any field is copied by its name") {
     CHECK(copied("color", 3) == expected({255, 255, 255}));
     CHECK(copied("label", 2) == expected({1, 0}));
     CHECK(copied("count", 4) == expected({0, 0, 0, 0}));
-    CHECK(grid.field_bytes("color").size() == 3 * grid.colors().size());
+    CHECK(grid.field_bytes("color").size() == 3 * colors_in(grid).size());
     CHECK_THROWS_AS(copied("color", 4), OptionError);
     CHECK_THROWS_AS(copied("colour", 3), OptionError);
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "grid/grid_data.hpp"
 #include "modes/reference.hpp"
 #include "support/backends.hpp"
 #include "support/dirty_meshes.hpp"
@@ -264,8 +265,8 @@ BACKEND_TEST("a dense mesh on a coarse grid has the bits that a larger grid give
     const Mesh mesh = joined(ball({8, 8, 8}, 5, 230), triangle({1, 1, 1}, {15, 2, 1}, {3, 14, 2}));
     const Grid small = voxelizer.run(mesh, sdf_options({16, 16, 16}, 3));
     std::vector<float> part(4096);
-    voxelizer.run(mesh, sdf_options({16, 16, 300}, 3))
-        .copy_values(small.box(), part, Order::z_fastest);
+    const Grid tall = voxelizer.run(mesh, sdf_options({16, 16, 300}, 3));
+    copy_elements(tall, FieldId::values, small.box(), part, Order::z_fastest);
     CHECK(values(small) == part);
 }
 

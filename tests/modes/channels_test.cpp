@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "grid/grid_data.hpp"
 #include "modes/reference.hpp"
 #include "support/backends.hpp"
 #include "support/random_meshes.hpp"
@@ -13,7 +14,6 @@ namespace {
 constexpr Color red{255, 0, 0};
 constexpr Color green{0, 255, 0};
 constexpr Color blue{0, 0, 255};
-constexpr Color white{255, 255, 255};
 
 Options with(Options options, Channels channels) {
     options.channels = channels;
@@ -48,7 +48,7 @@ Texture texture_of(int width, int height, Paint paint) {
 
 std::size_t count_label(const Grid& grid, std::uint16_t label) {
     std::vector<std::uint16_t> labels(grid.box().volume());
-    grid.copy_labels(grid.box(), labels, Order::x_fastest);
+    copy_elements(grid, FieldId::label, grid.box(), labels, Order::x_fastest);
     return static_cast<std::size_t>(std::ranges::count(labels, label));
 }
 
@@ -75,7 +75,7 @@ BACKEND_TEST("a fine texture is filtered in linear light") {
             texture_of(side, side, [](int x, int y) { return (x + y) % 2 == 0 ? white : Color{}; });
         const Grid grid =
             voxelizer.run(textured_square(checks, repeats), with(eight(), {.color = true}));
-        for (const Color& color : grid.colors()) CHECK(std::abs(color[0] - 188) <= 1);
+        for (const Color& color : colors_in(grid)) CHECK(std::abs(color[0] - 188) <= 1);
     }
 }
 
@@ -126,7 +126,7 @@ BACKEND_TEST("a normal is the nearest triangle's, the lowest on a tie") {
     const Mesh slope = triangle({0, 0, 0}, {4, 0, 3}, {0, 4, 0});
     const Grid stretched =
         voxelizer.run(slope, {.voxel_size = VoxelSize{1, 2, 0.25}, .channels = {.normal = true}});
-    CHECK(stretched.normals()[0] == Normal{-0.6F, 0, 0.8F});
+    CHECK(elements_of<Normal>(stretched, FieldId::normal)[0] == Normal{-0.6F, 0, 0.8F});
 }
 
 BACKEND_TEST("each voxel's triangle is the nearest that may claim it") {

@@ -2,6 +2,7 @@
 
 #include <voxelize/many.hpp>
 
+#include "grid/grid_data.hpp"
 #include "grid/listed.hpp"
 #include "grid/mode_table.hpp"
 #include "support/backends.hpp"
@@ -115,7 +116,8 @@ GPU_TEST("meshes and results stay in device memory") {
         const DeviceArray<float> found(expected.box().volume());
         const DeviceArray<Index3> coordinates(grid.voxel_count());
         grid.copy_occupancy(set.data(), Order::x_fastest, stream);
-        grid.copy_values(found.data(), Order::z_fastest, stream);
+        grid.copy_field_bytes("values", reinterpret_cast<std::byte*>(found.data()),
+                              Order::z_fastest, stream);
         grid.copy_coordinates(coordinates.data()->data(), stream);
         REQUIRE(cudaStreamSynchronize(stream) == cudaSuccess);
 

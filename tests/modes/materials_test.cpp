@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "grid/grid_data.hpp"
 #include "support/backends.hpp"
 
 using namespace voxelize;
@@ -13,7 +14,6 @@ namespace {
 constexpr Color red{255, 0, 0};
 constexpr Color green{0, 255, 0};
 constexpr Color magenta{255, 0, 255};
-constexpr Color white{255, 255, 255};
 constexpr Channels materials{
     .color = true, .alpha = true, .metallic = true, .roughness = true, .emissive = true};
 constexpr TextureMap own_alpha{.texture = 0, .part = TexelPart::alpha};
@@ -77,7 +77,7 @@ Mesh leaf(int low = 16, int high = 48) {
 }
 
 std::size_t count_of(const Grid& grid, Color color) {
-    return static_cast<std::size_t>(std::ranges::count(grid.colors(), color));
+    return static_cast<std::size_t>(std::ranges::count(colors_in(grid), color));
 }
 
 Mesh ball(double radius, int cuts) {
@@ -164,7 +164,7 @@ BACKEND_TEST("an invisible decal hides no colour, and changes no label") {
     const Grid grid = voxelizer.run(joined(wall, decal), sixteen({.color = true, .label = true}));
     CHECK(count_of(grid, green) == 64);
     CHECK(count_of(grid, red) == 192);
-    CHECK(std::ranges::count(grid.labels(), 2) == 256);
+    CHECK(std::ranges::count(labels_in(grid), 2) == 256);
 }
 
 BACKEND_TEST("a voxel takes no texel from beside its island") {

@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "grid/grid_data.hpp"
 #include "modes/reference.hpp"
 #include "support/backends.hpp"
 #include "support/random_meshes.hpp"
@@ -153,7 +154,7 @@ BACKEND_TEST("crops and tiles of a reshaped union have the same bits") {
 
         options.placement = {{37, 29, 33}, {1, 1, 1}, {20, 21, 22}};
         std::vector<float> part(std::size_t{20} * 21 * 22);
-        whole.copy_values({{37, 29, 33}, {57, 50, 55}}, part, Order::z_fastest);
+        copy_elements(whole, FieldId::values, {{37, 29, 33}, {57, 50, 55}}, part, Order::z_fastest);
         CHECK(values(voxelizer.run(mesh, options)) == part);
     }
 }

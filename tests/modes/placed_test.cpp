@@ -103,7 +103,7 @@ TEST_CASE("a placement is read from a header, whose origin is the first voxel's 
 
 TEST_CASE("a mesh is read from memory, with its side files") {
     const auto bytes = [](std::string_view text) { return std::as_bytes(std::span(text)); };
-    ReadOptions options{.color = true, .format = "obj"};
+    ReadOptions options{.channels = {.color = true}, .format = "obj"};
     options.side_files = [&](const std::string& name) -> std::optional<std::vector<std::byte>> {
         const auto library = bytes("newmtl red\nKd 1 0 0\n");
         if (name != "a.mtl") return std::nullopt;

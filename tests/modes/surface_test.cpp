@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "grid/grid_data.hpp"
 #include "modes/reference.hpp"
 #include "support/backends.hpp"
 #include "support/random_meshes.hpp"
@@ -28,7 +29,7 @@ void require_reference(Voxelizer& voxelizer, const Mesh& mesh, const Index3& dim
     options.channels.count = true;
     const Grid grid = voxelizer.run(mesh, options);
     std::vector<std::uint32_t> counts(grid.box().volume());
-    grid.copy_counts(grid.box(), counts, Order::z_fastest);
+    copy_elements(grid, FieldId::count, grid.box(), counts, Order::z_fastest);
     REQUIRE(counts == reference::surface_counts(mesh, dims, mode));
     const std::size_t set =
         counts.size() - static_cast<std::size_t>(std::ranges::count(counts, 0U));

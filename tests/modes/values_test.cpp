@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "grid/grid_data.hpp"
 #include "modes/reference.hpp"
 #include "support/backends.hpp"
 #include "support/random_meshes.hpp"
@@ -127,7 +128,8 @@ BACKEND_TEST("fractions sum to the volume, and a crop is part of the whole") {
         const Index3 low{dims[0] / 3, dims[1] / 4, dims[2] / 2};
         options.placement = {{1.0 * low[0], 1.0 * low[1], 1.0 * low[2]}, {1, 1, 1}, {9, 10, 11}};
         std::vector<float> part(990);
-        grid.copy_values({low, {low[0] + 9, low[1] + 10, low[2] + 11}}, part, Order::z_fastest);
+        copy_elements(grid, FieldId::values, {low, {low[0] + 9, low[1] + 10, low[2] + 11}}, part,
+                      Order::z_fastest);
         CHECK(std::ranges::equal(values(voxelizer.run(mesh, options)), part,
                                  [](float a, float b) { return std::abs(a - b) < 1e-6; }));
     }

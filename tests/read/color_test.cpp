@@ -10,7 +10,7 @@ namespace {
 
 using Floats = std::vector<float>;
 
-const ReadOptions with_color{.color = true};
+const ReadOptions with_color{.channels = {.color = true}};
 
 /// sRGB 128 and 0.5, by the standard's formula.
 constexpr float light_of_128 = 0.2158605F;
@@ -54,7 +54,7 @@ Mesh with_properties(const std::string& groups, const std::string& triangle) {
         "a.3mf",
         zip_of(package_of(model_xml_of(bases + groups + object, R"(<item objectid="9"/>)"),
                           {{"t.png", quartered_png(1, 0)}})),
-        {.color = true, .label_by = LabelBy::material});
+        {.channels = {.color = true}, .label_by = LabelBy::material});
 }
 
 }  // namespace
@@ -171,7 +171,7 @@ TEST_CASE("colour: glTF is linear, and has samplers and texture transforms") {
         "textures":[{"source":0,"sampler":0}],"samplers":[{"wrapS":33648,"wrapT":33071}],
         "images":[{"uri":"data:image/png;base64,)" +
                                           base64_of(quartered_png()) + "\"}]"),
-                                 {.color = true, .label_by = LabelBy::material});
+                                 {.channels = {.color = true}, .label_by = LabelBy::material});
     CHECK(mesh.parts.names == Names{"default", "paint"});
     CHECK(mesh.appearance.triangle_materials.at(0) == -1);
     check_near(material_of(mesh, 1).color, {0.5, 0.25, 1});

@@ -33,7 +33,8 @@ TEST_CASE("corpus: triangle counts and bounds" *
             largest = std::max(largest, std::abs(bound));
         }
 
-        const Mesh mesh = read_mesh(file, {.color = true, .label_by = LabelBy::material});
+        const Mesh mesh =
+            read_mesh(file, {.channels = {.color = true}, .label_by = LabelBy::material});
         CHECK(mesh.triangle_count() == triangles);
         CHECK_NOTHROW(check_appearance(mesh.appearance, triangles));
         CHECK_NOTHROW(check_parts(mesh.parts, triangles));
@@ -50,7 +51,7 @@ TEST_CASE("corpus: JPEG textures by paths with spaces and backslashes" *
           doctest::skip(!exists(shared_path("corpus")))) {
     for (const char* name :
          {"obj/trimesh/fuze.obj", "ply/trimesh/fuze.ply", "obj/assimp/spider.obj"}) {
-        const Mesh mesh = read_mesh(shared_path("corpus") / name, {.color = true});
+        const Mesh mesh = read_mesh(shared_path("corpus") / name, {.channels = {.color = true}});
         CHECK_FALSE(mesh.appearance.textures.empty());
         CHECK(mesh.warnings.empty());
     }

@@ -43,7 +43,8 @@ TEST_CASE("formats: a file cut at any byte is an error or a whole mesh") {
         for (std::size_t size = file.bytes.size(); size-- > 0;) {
             INFO(file.name, " cut at ", size);
             std::filesystem::resize_file(path, size);
-            const std::string error = error_of(path, {.color = true, .label_by = LabelBy::object});
+            const std::string error =
+                error_of(path, {.channels = {.color = true}, .label_by = LabelBy::object});
             if (error != "no error") {
                 REQUIRE(error.starts_with("InputError " + path.string() + ": "));
                 REQUIRE(error.find('\n') == std::string::npos);

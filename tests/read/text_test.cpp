@@ -66,7 +66,6 @@ TEST_CASE("text: encodings and line ends change nothing") {
                     {{"a byte-order mark", [](const auto& text) { return "\xEF\xBB\xBF" + text; }},
                      {"UTF-16LE", widening("\xFF\xFE", 0, 1)},
                      {"UTF-16BE", widening("\xFE\xFF", 1, 0)},
-                     {"UTF-16 with no mark", widening("", 0, 1)},
                      {"UTF-32", widening("\xFF\xFE\0\0"s, 0, 3)},
                      {"CRLF", replacing("\n", "\r\n")},
                      {"CR", replacing("\n", "\r")},
@@ -134,10 +133,12 @@ TEST_CASE("text: coordinates are the nearest doubles") {
 TEST_CASE("text: names come out as UTF-8") {
     const ReadOptions options{.label_by = LabelBy::object};
     const std::string rest = "\n" + std::string(three_vertices) + "f 1 2 3\n";
-    CHECK(read_bytes("a.obj", "o caf\xE9" + rest, options).parts.names == Names{"café"});
+    CHECK(read_bytes("a.obj", "o caf\xE9" + rest, options).parts.names == Names{"caf\uFFFD"});
     CHECK(read_bytes("a.obj", "o 月球" + rest, options).parts.names == Names{"月球"});
     const std::string wide = "\xFF\xFEo\0 \0\x3D\xD8\x00\xDE"s + widening("", 0, 1)(rest);
     CHECK(read_bytes("a.obj", wide, options).parts.names == Names{"\xF0\x9F\x98\x80"});
+    const std::string lone_surrogate = "\xFF\xFEo\0 \0\x3D\xD8x\0"s + widening("", 0, 1)(rest);
+    CHECK(read_bytes("a.obj", lone_surrogate, options).parts.names == Names{"x"});
     check_contains(error_of("a.obj", wide.substr(0, wide.size() - 1)), {"cut short", "UTF-16"});
 }
 

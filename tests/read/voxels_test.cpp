@@ -29,7 +29,7 @@ TEST_CASE("voxels: a quad has each of its four colours in its quarter") {
     for (const std::filesystem::path& file : write_quartered_quads(folder)) {
         INFO(file.filename().string());
         const Grid grid = voxelizer.run(
-            read_mesh(file, {.color = true}),
+            read_mesh(file, {.channels = {.color = true}}),
             {.resolution = 8, .bounds = Bounds{{0, 0, 0}, {8, 8, 8}}, .channels = {.color = true}});
         CHECK(grid.voxel_count() == 64);
         CHECK(grid.at({1, 6, 0}).color == Color{255, 0, 0});

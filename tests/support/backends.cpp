@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "grid/grid_data.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/cuda/launch_shape.hpp"
 
@@ -58,7 +59,7 @@ std::vector<std::uint8_t> occupancy(const Grid& grid) {
 
 std::vector<float> values(const Grid& grid) {
     std::vector<float> dense(grid.box().volume());
-    grid.copy_values(grid.box(), dense, Order::z_fastest);
+    copy_elements(grid, FieldId::values, grid.box(), dense, Order::z_fastest);
     return dense;
 }
 

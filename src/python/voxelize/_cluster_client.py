@@ -50,7 +50,7 @@ class Run:
 
     def __init__(self, arguments: Sequence[bytes]) -> None:
         self._settings = _core.parse_arguments(arguments)
-        self.jobs, self.notices, self.unreadable = self._settings.plan()
+        self.jobs, self.unreadable = self._settings.plan()
         self._folder = os.getcwdb()
         # Workers need only the options. A word after two inputs cannot be an option's value.
         inputs = set(self._settings.inputs)

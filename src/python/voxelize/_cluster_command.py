@@ -101,7 +101,6 @@ def _run() -> int:
     if workers > 1 and not settings.threads:
         arguments.insert(0, b"--threads=%d" % max(1, len(os.sched_getaffinity(0)) // workers))
     run = Run([b"--json", *arguments])
-    sys.stderr.write(run.notices)
 
     tally: Counter[str] = Counter()
     with _connect(own.scheduler, workers) as client:

@@ -42,25 +42,15 @@ class Mesh:
     """The names of the files that it was merged from."""
 
     def __init__(
-        self, files: Sequence[PathLike], color: bool, label_by: str | None, threads: int
-    ) -> None:
-        looks = looks_for(["color"] * color)
-        read = [load(file, looks, label_by, threads) for file in files]
-        kept = _core.make_options([("channels", "color,label")], None)
-        core = _core.merge([(mesh._core, None) for mesh in read], kept)
-        self._hold(core, read[0]._name, looks, label_by, [f for mesh in read for f in mesh._files])
-        warn(note for mesh in read for note in mesh._warnings)
-
-    def _hold(
         self, core: _core.Mesh, name: str, looks: Looks, label_by: str | None, files: list[bytes]
-    ) -> Mesh:
+    ) -> None:
+        """For the package's own use."""
         self._core = core
         self._name = name
         self._looks = looks
         self._label_by = label_by
         self._files = files
         self._warnings = core.warnings
-        return self
 
     @property
     def vertices(self) -> NDArray[np.float64]:
@@ -74,12 +64,6 @@ class Mesh:
 
     def __repr__(self) -> str:
         return f"<voxelize.Mesh {self._name!r}: {len(self.faces):,} triangles>"
-
-
-def wrap(
-    core: _core.Mesh, name: str, looks: Looks, label_by: str | None, files: list[bytes]
-) -> Mesh:
-    return Mesh.__new__(Mesh)._hold(core, name, looks, label_by, files)
 
 
 def _bytes_of(contents: Any) -> bytes:
@@ -124,10 +108,10 @@ def load(
     ask = None if side_files is None else _asker(side_files)
     settings = ",".join(looks), cut_outs, label_by, threads, format or "", ask
     if not is_path(file) or isinstance(file, bytes) and _are_contents(file, format):
-        return wrap(_core.read(_bytes_of(file), False, *settings)[0], "mesh", looks, label_by, [])
+        return Mesh(_core.read(_bytes_of(file), False, *settings)[0], "mesh", looks, label_by, [])
     path = path_bytes(file)
     core, files = _core.read(path, True, *settings)
-    return wrap(core, os.fsdecode(path), looks, label_by, list(map(absolute, files)))
+    return Mesh(core, os.fsdecode(path), looks, label_by, list(map(absolute, files)))
 
 
 def read_mesh(

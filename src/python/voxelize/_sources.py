@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from . import _core, _trimesh
 from ._arrays import GpuArrays, gpu_arrays, host_array
 from ._errors import InputError, OptionError, warn
-from ._mesh import Mesh, load, wrap
+from ._mesh import Mesh, load
 from ._options import Looks, PathLike, Request, is_path
 
 
@@ -150,7 +150,7 @@ def _merged(items: Sequence[Any], request: Request, threads: int) -> Mesh:
             parts.append((_owned(mesh, request), b"mesh %d" % number))
     name = read[0]._name if read else "mesh"
     files = [file for mesh in read for file in mesh._files]
-    merged = wrap(_core.merge(parts, request.core), name, looks, request.label_by, files)
+    merged = Mesh(_core.merge(parts, request.core), name, looks, request.label_by, files)
     merged._warnings = warnings
     merged._merged = [mesh._name for mesh in read]
     return merged

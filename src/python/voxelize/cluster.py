@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._cluster_client import Run
-from ._errors import OptionError, warn
+from ._errors import OptionError
 from ._options import PathLike, integers, path_bytes
 
 __all__ = ["iter_reports", "voxelize_files"]
@@ -44,7 +44,6 @@ def iter_reports(
     if output is not None:
         arguments += [b"--output", path_bytes(output)]
     run = Run([*arguments, b"--", *map(path_bytes, paths)])
-    warn([("same_stem", line) for line in run.notices.splitlines()])
     return (json.loads(outcome.json) for outcome in run.outcomes(client, chunk_size))
 
 

@@ -116,8 +116,8 @@ std::vector<MtlMaterial> parse_mtl(Source& library) {
         Color emissive{material.emission[0], material.emission[1], material.emission[2]};
         linear_from_unscaled_srgb(color);
         linear_from_unscaled_srgb(emissive);
-        materials.push_back({as_utf8(material.name), color, emissive, material.dissolve,
-                             material.metallic, material.roughness,
+        materials.push_back({material.name, color, emissive, material.dissolve, material.metallic,
+                             material.roughness,
                              map_of(material.diffuse_texname, material.diffuse_texopt),
                              map_of(material.alpha_texname, material.alpha_texopt),
                              map_of(material.metallic_texname, material.metallic_texopt),

@@ -279,7 +279,7 @@ std::vector<std::vector<UvMap>> load_obj_materials(Source& source,
     std::vector<std::vector<UvMap>> uv_maps;
     MaterialMaker maker(source, appearance);
     for (const std::string& name : names) {
-        const auto found = name.empty() ? definitions.end() : definitions.find(as_utf8(name));
+        const auto found = name.empty() ? definitions.end() : definitions.find(name);
         const bool defined = found != definitions.end();
         uv_maps.push_back(maker.add(defined ? found->second : Definition{}));
         if (!defined && !name.empty() && !is_any_keyword(name, "(null) none")) {

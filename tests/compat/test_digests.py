@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from compat.released_results import FILES, RESULTS, file_digest, result_digest
+from compat.digests import FILES, RESULTS, file_digest, result_digest
 
 DIGESTS = json.loads(Path(__file__).with_name("digests.json").read_text())
 
