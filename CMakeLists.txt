@@ -27,6 +27,7 @@ endif()
 
 include(cmake/Cuda.cmake)
 include(cmake/Components.cmake)
+include(cmake/Helpers.cmake)
 
 add_subdirectory(src/base)
 add_subdirectory(src/mesh)

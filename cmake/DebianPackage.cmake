@@ -22,7 +22,8 @@ if(library_type STREQUAL STATIC_LIBRARY)
   list(JOIN development_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 endif()
 
-# The importer lies within the library, where the search for shared libraries does not see it.
+# The helper programs lie within the library, where the search for shared libraries does not see
+# them. The library links OpenVDB itself.
 if(NOT CPACK_DEBIAN_PACKAGE_DEPENDS)
   file(REAL_PATH ${VOXELIZE_ASSIMP_LIBRARY} assimp)
   string(REGEX REPLACE ".*\\.so\\.([0-9]+).*" "libassimp\\1" CPACK_DEBIAN_PACKAGE_DEPENDS ${assimp})

@@ -151,7 +151,8 @@ configure_with_tests() {
   install_tools "${test_packages[@]}"
   install_python_packages
   place_bunny
-  configure -DVOXELIZE_TESTS=ON -DVOXELIZE_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python"
+  configure -DVOXELIZE_CUDA=ON -DVOXELIZE_TESTS=ON -DVOXELIZE_PYTHON=ON \
+    -DPython_EXECUTABLE="$venv/bin/python"
 }
 
 # One job a core, but no more than one for each 2 GiB of memory.

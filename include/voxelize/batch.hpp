@@ -41,6 +41,9 @@ struct BatchOptions {
     /// With no channel asked for, a model's colours go into `vox` and `glb`, and a merge's labels
     /// into a segmentation.
     bool adds_channels = true;
+    /// The extensions that a folder is searched for, such as "nii.gz". By default those of meshes.
+    std::vector<std::string> only{};
+    std::optional<double> threshold{};  ///< For inputs that are grids, as in `GridReadOptions`.
 };
 
 /// One output to make. It is plain data: any process that sees the same files can run it.

@@ -55,7 +55,7 @@ struct GridData;
 /// Immutable, cheap to copy, and safe to read from many threads.
 class Grid {
 public:
-    /// For the library's own use: callers get a grid from a `Voxelizer`.
+    /// For the library's own use: callers get a grid from a `Voxelizer`, a file or an array.
     explicit Grid(std::shared_ptr<const GridData> data);
 
     [[nodiscard]] const Placement& placement() const;
@@ -64,6 +64,7 @@ public:
     [[nodiscard]] const Index3& dims() const { return placement().dims; }
     [[nodiscard]] Box box() const { return {{}, dims()}; }
     [[nodiscard]] Mode mode() const;
+    [[nodiscard]] GridKind kind() const;
     [[nodiscard]] Channels channels() const;
 
     /// The magnitude of a distance outside the band (with `full_band`, the largest one); else 0.

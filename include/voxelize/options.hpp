@@ -21,6 +21,9 @@ enum class Mode : std::uint8_t {
     fraction
 };
 
+/// What a grid's values are. Every mode but `fraction`, `sdf` and `udf` gives occupancy.
+enum class GridKind : std::uint8_t { occupancy, fraction, level_set, unsigned_distance };
+
 /// A `Mode` that knows whether it was chosen. If not, it is `surface`, unless a batch's output
 /// calls for another.
 struct ModeChoice {

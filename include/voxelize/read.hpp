@@ -1,9 +1,10 @@
-// Reads mesh files. docs/input-formats.md says what each format may hold.
+// Reads meshes and grids. docs/input-formats.md and docs/grids.md say what each format may hold.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string_view>
+#include <voxelize/grid.hpp>
 #include <voxelize/mesh.hpp>
 
 namespace VOXELIZE_EXPORT voxelize {
@@ -30,8 +31,20 @@ struct ReadOptions {
 /// The same for a file's contents. Without `side_files`, every file that they name is missing.
 [[nodiscard]] Mesh read_mesh(std::span<const std::byte> contents, const ReadOptions& options = {});
 
-/// The grid of a NIfTI or NRRD image, a VDB file or a sidecar, for `Options::placement`. Only the
-/// header is read. An image's grid is in LPS, as ITK has it. Throws `InputError` with the name.
+struct GridReadOptions {
+    /// Gives occupancy: the voxels of at least this value, or of distances those below it.
+    std::optional<double> threshold{};
+    int threads = 0;  ///< 0 is all that the process may use.
+    Progress progress{};
+};
+
+/// A grid from a `vdb`, `npy`, `raw`, `npz`, `nrrd`, `nii`, `binvox` or `vox` file, with its
+/// sidecar and channel files. Throws `InputError`, or `LimitError`, with the file's name.
+[[nodiscard]] Grid read_grid(const std::filesystem::path& file,
+                             const GridReadOptions& options = {});
+
+/// The placement of a NIfTI or NRRD image, a VDB file or a sidecar, for `Options::placement`. Only
+/// the header is read. An image's grid is in LPS, as ITK has it. Throws `InputError` with the name.
 [[nodiscard]] Placement read_placement(const std::filesystem::path& file);
 
 /// Whether the name ends as that of a readable format does, in any letter case.

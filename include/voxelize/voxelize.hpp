@@ -1,4 +1,5 @@
-// The whole API but for the opt-in headers, device.hpp, extract.hpp and openvdb.hpp.
+// The whole API but for the opt-in headers: array.hpp, device.hpp, extract.hpp, many.hpp and
+// openvdb.hpp.
 #pragma once
 
 #include <voxelize/batch.hpp>

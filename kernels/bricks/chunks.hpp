@@ -10,14 +10,14 @@ namespace voxelize {
 Chunk blank_chunk(const BinnedTile& tile);
 
 /// The voxels that are set in either.
-Chunk unite(const BinnedTile& tile, Chunk solid, Chunk surface);
+Chunk unite(Backend& backend, Chunk solid, Chunk surface);
 
 /// Makes `offsets`, if it has none, so that the chunk can take fields.
-void number_voxels(const BinnedTile& tile, Chunk& chunk);
+void number_voxels(Backend& backend, Chunk& chunk);
 
 /// Gives the chunk its values, from one for each voxel of its bricks at `scratch_index`. They are
 /// multiplied by `scale`, kept to `limit`, and made negative where `negative` has a bit.
-void pack_values(const BinnedTile& tile, const Buffer<float>& scratch, double scale, float limit,
+void pack_values(Backend& backend, const Buffer<float>& scratch, double scale, float limit,
                  const u64* negative, Chunk& chunk);
 
 /// The set voxels of its bricks, and with `runs_are_set` of the runs above them.

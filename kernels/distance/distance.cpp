@@ -228,7 +228,7 @@ Chunk Band::distances(const BinnedTile& tile, bool is_signed) {
     const bool is_full = shape_.width == full_band;
     const float limit =
         is_full ? std::numeric_limits<float>::max() : std::nextafter(background_, 0.0F);
-    pack_values(tile, scratch, shape_.unit, limit, chunk.inside.data(), chunk);
+    pack_values(tile.backend, scratch, shape_.unit, limit, chunk.inside.data(), chunk);
     if (is_full) {
         const FindLargestValue largest{chunk.field<float>(FieldId::values), nullptr};
         background_ = greatest(

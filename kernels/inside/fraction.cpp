@@ -83,7 +83,7 @@ Chunk Coverage::of(const BinnedTile& tile) const {
     if (interior_.seal) interior_.seal->add_to(tile, result, sealed.data());
     run_step(backend_, columns,
              MaskCoverage{bricks, columns_of(sealed), covered.data(), columns_of(result.set)});
-    pack_values(tile, covered, 1, 1, nullptr, result);
+    pack_values(tile.backend, covered, 1, 1, nullptr, result);
     return result;
 }
 

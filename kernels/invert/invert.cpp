@@ -27,7 +27,7 @@ Chunk inverted(const BinnedTile& tile, Chunk chunk, Mode mode) {
                               shares.data(), columns_of(set)});
         chunk.set = std::move(set);
         chunk.offsets = {};
-        pack_values(tile, shares, 1, 1, nullptr, chunk);
+        pack_values(tile.backend, shares, 1, 1, nullptr, chunk);
         return chunk;
     }
     const Buffer<u64>& mask = mode == Mode::sdf ? chunk.inside : chunk.set;

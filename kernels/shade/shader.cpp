@@ -95,7 +95,7 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
             JudgeAlpha{scenery, tile.bricks, hits.data(), cuts() ? chunk.set.data() : nullptr});
     }
     if (!options_.channels.any()) return chunk;
-    number_voxels(tile, chunk);
+    number_voxels(tile.backend, chunk);
     PerField<std::byte*> outputs{};
     bool needs_triangles = false;
     for (const Field& field : fields_in(options_.channels)) {

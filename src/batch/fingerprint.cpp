@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/fnv.hpp"
 #include "batch/defaults.hpp"
+#include "batch/grid_input.hpp"
 #include "write/mark.hpp"
 
 namespace voxelize::batch {
@@ -85,7 +86,8 @@ std::uint64_t fingerprint_of(const Job& job, const BatchOptions& options) {
     Hasher hasher;
     hasher.add_all(options_for(job, options), job.format, job.millimetres_per_unit, job.up,
                    options.label_by, options.vdb_type, options.preview, options.merge, options.mesh,
-                   colors_unasked(job.format, options));
+                   colors_unasked(job.format, options),
+                   options.adds_channels && has_grid_input(job), options.threshold);
     for (const std::string& input : job.inputs) {
         if (!hasher.add_file(input)) return 0;
     }

@@ -7,6 +7,7 @@
 
 #include "batch/defaults.hpp"
 #include "batch/protection.hpp"
+#include "load/read_grid.hpp"
 #include "write/formats.hpp"
 
 namespace voxelize::batch {
@@ -51,7 +52,12 @@ std::string output_for(const Input& input, const BatchOptions& options, Format f
                        bool keep_extension) {
     fs::path output =
         options.output.empty() ? fs::path(input.path) : fs::path(options.output) / input.below;
-    if (!keep_extension) output.replace_extension();
+    if (!keep_extension) {
+        // That of a grid may have two parts.
+        const bool is_double = std::ranges::count(loading::grid_extension_of(output), '.') == 2;
+        output.replace_extension();
+        if (is_double) output.replace_extension();
+    }
     return fmt::format("{}.{}", output.native(), to_string(format));
 }
 

@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "batch/defaults.hpp"
 #include "batch/fingerprint.hpp"
+#include "batch/grid_input.hpp"
 #include "batch/naming.hpp"
 #include "batch/protection.hpp"
 #include "batch/search.hpp"
@@ -96,6 +97,12 @@ void check_options(const BatchOptions& options) {
             "`like` fixes the grid, so it excludes `resolution`, `voxel_size`, `bounds`, `pad` and "
             "`tight`");
     }
+    for (const std::string& extension : options.only) {
+        const std::string name = "a." + extension;
+        if (!has_mesh_extension(name) && !is_grid_file(name))
+            throw OptionError("`only` takes extensions of meshes and grids, not '" + extension +
+                              "'");
+    }
     if (options.threads < 0) throw OptionError("`threads` must not be negative");
     if (options.shard && options.shard->index >= options.shard->count) {
         throw OptionError("`shard` needs an index from 0 to its count - 1");
@@ -116,9 +123,10 @@ std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptio
     const auto [options, like_files] = with_like(given);
     Namer namer(inputs, options);
     const std::vector<Input> found = find_inputs(
-        inputs, options.output, [&](const Input& input) { return namer.is_own_output(input); },
-        watcher, unreadable_files);
+        inputs, options, [&](const Input& input) { return namer.is_own_output(input); }, watcher,
+        unreadable_files);
     std::vector<Job> jobs = namer.jobs_for(found);
+    check_grid_inputs(jobs, options);
     {
         const writing::DoomedFiles doomed = doomed_by(jobs, options);
         for (const Input& input : found) doomed.check_input(input.path);

@@ -6,7 +6,9 @@
 #include "batch/budget.hpp"
 #include "batch/crew.hpp"
 #include "batch/defaults.hpp"
+#include "batch/grid_input.hpp"
 #include "batch/loading.hpp"
+#include "load/read_grid.hpp"
 #include "read/references.hpp"
 
 namespace voxelize::batch {
@@ -95,6 +97,8 @@ void find_references(std::span<const std::string> inputs, int threads, const Bat
     Budget memory(memory_budget());
     reading::FolderListings listings;
     const auto task = [&](std::size_t i, Crew::Worker& /*worker*/) -> Crew::Delivery {
+        if (is_grid_file(inputs[i]))
+            return [&sink, i, found = loading::side_files_of(inputs[i])] { sink(i, found); };
         const Budget::Reservation held(memory, 2 * facts_of(inputs[i]).value_or(FileFacts{}).size);
         reading::Paths found;
         try {

@@ -9,10 +9,12 @@
 #include "batch/defaults.hpp"
 #include "batch/fingerprint.hpp"
 #include "batch/gathering.hpp"
+#include "batch/grid_input.hpp"
 #include "batch/loading.hpp"
 #include "batch/protection.hpp"
 #include "batch/voxelizers.hpp"
 #include "grid/fields.hpp"
+#include "load/read_grid.hpp"
 #include "mesh/move.hpp"
 #include "write/formats.hpp"
 #include "write/segments.hpp"
@@ -90,16 +92,19 @@ private:
         if (job.skip || !job.error.empty()) return report;
         report.error = attempts_.error_of(job, [&](bool alone) {
             reset();
-            carry_out(job, alone, worker, report);
+            voxelizers_.throw_if_start_failed();
+            check_folder_once(main_file(job.output, job.format));
+            has_grid_input(job) ? convert(job, worker, report)
+                                : carry_out(job, alone, worker, report);
         });
         if (report.error.empty()) report.status = Status::ok;
-        report.error = advice_for(sizing_of(options_for(job, options_)), report.error);
+        const Sizing sizing =
+            has_grid_input(job) ? Sizing::input_grid : sizing_of(options_for(job, options_));
+        report.error = advice_for(sizing, report.error);
         return report;
     }
 
     void carry_out(const Job& job, bool alone, Crew::Worker& worker, Report& report) {
-        voxelizers_.throw_if_start_failed();
-        check_folder_once(main_file(job.output, job.format));
         Options voxels = options_for(job, options_);
         if (fixes_dims(voxels)) {
             check_output_fits(job.output, job.format, place_grid({{}, {1, 1, 1}}, voxels), voxels);
@@ -142,7 +147,38 @@ private:
         // Waiting here keeps the voxelizer from making more grids than the writers have room for.
         grid_memory.emplace(grids_, writing_bytes(grid));
         mesh = {};
+        write(job, grid, std::move(provenance), std::move(voxelizer), mesh_memory, *grid_memory,
+              worker, report);
+    }
 
+    void convert(const Job& job, Crew::Worker& worker, Report& report) {
+        // A file of a few bytes may be any size once read, so this is only a start.
+        Budget::Reservation memory(meshes_, reading_bytes(job));
+        const std::uint64_t fingerprint = with_side_files(
+            fingerprint_of(job, options_), loading::side_files_of(job.inputs.front()));
+        const Stopwatch watch;
+        const Grid grid =
+            read_grid_input(job, options_,
+                            {options_.threshold, crew_.threads_for(report.job, memory.load()),
+                             worker.enter(Stage::reading)});
+        report.seconds.read = watch.seconds();
+        describe(grid, report);
+        report.mode = grid.mode();
+        report.transform = grid.transform();
+        report.triangles_processed.reset();
+        Provenance provenance = GridAccess::data_of(grid).provenance;
+        provenance.fingerprint = fingerprint;
+        Voxelizers::Loan voxelizer = writes_mesh(job) ? voxelizers_.borrow({}) : Voxelizers::Loan();
+        report.device = voxelizer ? voxelizer->device() : "cpu";
+        const Budget::Reservation grid_memory(grids_, writing_bytes(grid));
+        write(job, grid, std::move(provenance), std::move(voxelizer), memory, grid_memory, worker,
+              report);
+    }
+
+    /// `voxelizer` extracts the mesh, if the format is one.
+    void write(const Job& job, const Grid& grid, Provenance provenance, Voxelizers::Loan voxelizer,
+               Budget::Reservation& mesh_memory, const Budget::Reservation& grid_memory,
+               Crew::Worker& worker, Report& report) {
         const Stopwatch watch;
         // Once is enough for all the writers of a folder.
         if (!writing::has_open_staging(std::filesystem::path(job.output).parent_path()))
@@ -161,7 +197,7 @@ private:
         mesh_memory.correct(extracted ? mesh_bytes(*extracted) : 0);
         const Written written =
             checked.write(extracted ? &*extracted : nullptr,
-                          crew_.threads_for(report.job, grid_memory->load()), Meter(progress));
+                          crew_.threads_for(report.job, grid_memory.load()), Meter(progress));
         report.seconds.write = watch.seconds();
         report.output = written.output;
         report.companions.assign(written.companions.begin(), written.companions.end());

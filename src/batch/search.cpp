@@ -11,6 +11,8 @@
 
 #include "base/files.hpp"
 #include "batch/crew.hpp"
+#include "load/read_grid.hpp"
+#include "read/encoding.hpp"
 #include "read/formats.hpp"
 
 namespace voxelize::batch {
@@ -27,8 +29,12 @@ std::string missing(const std::string& path) {
 
 class Search {
 public:
-    Search(const std::string& output, const IsOwnOutput& is_own_output, const BatchWatcher& watcher)
-        : output_(facts_of(output)), is_own_output_(is_own_output), watcher_(watcher) {}
+    Search(const BatchOptions& options, const IsOwnOutput& is_own_output,
+           const BatchWatcher& watcher)
+        : only_(options.only),
+          output_(facts_of(options.output)),
+          is_own_output_(is_own_output),
+          watcher_(watcher) {}
 
     void add(const std::string& path) {
         const auto facts = facts_of(path);
@@ -53,9 +59,10 @@ private:
             if (!facts || visited_.insert(facts->id).second) list(folder);
         }
         if (found_.size() == before) {
-            add_failed_folder({root, ""},
-                              "it holds no mesh file; name a file itself if its extension is "
-                              "unusual");
+            add_failed_folder({root, ""}, only_.empty()
+                                              ? "it holds no mesh file; name a file itself if its "
+                                                "extension is unusual, or give `only` for grids"
+                                              : "it holds no file with an extension of `only`");
         }
         std::ranges::sort(std::span(found_).subspan(before), {}, &Input::below);
     }
@@ -87,6 +94,14 @@ private:
         if (linked_.size() > links_before) std::ranges::sort(linked_, {}, &Input::below);
     }
 
+    [[nodiscard]] bool is_wanted(const fs::path& file) const {
+        if (only_.empty()) return has_mesh_extension(file);
+        const std::string name = reading::lower(file.filename().native());
+        return std::ranges::any_of(only_, [&](const std::string& extension) {
+            return name.ends_with('.' + reading::lower(extension));
+        });
+    }
+
     void add_entry(const fs::directory_entry& entry, const fs::path& below) {
         Input input{entry.path(), below};
         std::error_code ignored;
@@ -95,11 +110,11 @@ private:
         }
         // macOS keeps a file's attributes under such a name on other systems' disks.
         if (below.filename().native().starts_with("._")) return;
-        if (!has_mesh_extension(below)) {
-            unreadable_files_ += reading::is_unreadable_model(below) ? 1 : 0;
+        if (!is_wanted(below)) {
+            unreadable_files_ += only_.empty() && reading::is_unreadable_model(below) ? 1 : 0;
             return;
         }
-        if (is_own_output_(input)) return;
+        if (is_own_output_(input) || loading::is_channel_file(input.path)) return;
         if (!entry.is_regular_file(ignored)) {
             // Reading a pipe that nothing writes to would never end.
             input.error = facts_of(input.path)
@@ -119,6 +134,7 @@ private:
         }
     }
 
+    const std::vector<std::string>& only_;
     std::optional<FileFacts> output_;
     const IsOwnOutput& is_own_output_;
     const BatchWatcher& watcher_;
@@ -132,10 +148,10 @@ private:
 
 }  // namespace
 
-std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
+std::vector<Input> find_inputs(std::span<const std::string> asked, const BatchOptions& options,
                                const IsOwnOutput& is_own_output, const BatchWatcher& watcher,
                                std::uint64_t* unreadable_files) {
-    Search search(output, is_own_output, watcher);
+    Search search(options, is_own_output, watcher);
     for (const std::string& path : asked) search.add(path);
     if (unreadable_files != nullptr) *unreadable_files = search.unreadable_files();
     std::vector<Input> found = search.take();

@@ -16,7 +16,7 @@ struct Input {
 using IsOwnOutput = std::function<bool(const Input&)>;
 
 /// In the order asked for, and by name within a folder. A file that is named twice comes once.
-std::vector<Input> find_inputs(std::span<const std::string> asked, const std::string& output,
+std::vector<Input> find_inputs(std::span<const std::string> asked, const BatchOptions& options,
                                const IsOwnOutput& is_own_output, const BatchWatcher& watcher,
                                std::uint64_t* unreadable_files);
 

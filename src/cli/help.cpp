@@ -17,7 +17,8 @@ constexpr std::string_view introduction =
 Usage: voxelize INPUT... [options]
 
 An input is an OBJ, STL, PLY, OFF, glTF, GLB, 3MF, DAE, FBX or 3DS file, or a
-folder that is searched for them. Defaults are in [brackets].
+folder that is searched for them. It may also be a grid to convert: VDB, npy,
+raw, npz, NRRD, NIfTI, binvox or vox. Defaults are in [brackets].
 )";
 
 constexpr std::string_view examples = R"(
@@ -30,6 +31,7 @@ Examples:
   voxelize truck.glb --res 128 --channels color -o truck.vox
   voxelize parts/ --merge --mode solid --channels label -o assembly.nrrd
   voxelize chair.glb --to-up z --normalize 1 --res 64 -o chair.npy
+  voxelize organs.nii.gz -o organs.glb
   voxelize models/ -o grids/ --format npy --res 64 --skip-existing --json
 )";
 

@@ -56,6 +56,10 @@ std::string listed(const std::vector<std::string>& names) {
     return printable(list);
 }
 
+std::string contents_of(const Report& report) {
+    return report.triangles ? counted(*report.triangles, "triangle") : "a grid";
+}
+
 std::string row(std::string_view title, std::string_view text) {
     return fmt::format("{:<8}{}\n", title, text);
 }
@@ -104,17 +108,20 @@ std::string summary_lines(const Report& report, double seconds) {
         return fmt::format("{}: skipped, since {} is up to date\n", input,
                            printable(report.output));
     }
-    std::string lines = row("input", input + ", " + counted(*report.triangles, "triangle"));
+    std::string lines = row("input", input + ", " + contents_of(report));
     lines += row("grid", grid_text(*report.placement));
     lines += row("voxels",
                  fmt::format("{} {} ({})", with_commas(*report.voxels),
                              is_distance(report.mode) ? "active" : "set", to_string(report.mode)));
     if (report.labels) lines += row("labels", listed(*report.labels));
-    lines += row("device", fmt::format("{}, {} processed", report.device,
-                                       counted(*report.triangles_processed, "triangle")));
-    lines += row("time", fmt::format("{} (read {}, voxelize {}, write {})", duration_text(seconds),
-                                     duration_text(*report.seconds.read),
-                                     duration_text(*report.seconds.voxelize),
+    std::string device = report.device;
+    std::string stages = "read " + duration_text(*report.seconds.read);
+    if (report.triangles_processed) {
+        device += fmt::format(", {} processed", counted(*report.triangles_processed, "triangle"));
+        stages += ", voxelize " + duration_text(*report.seconds.voxelize);
+    }
+    lines += row("device", device);
+    lines += row("time", fmt::format("{} ({}, write {})", duration_text(seconds), stages,
                                      duration_text(*report.seconds.write)));
     lines += row("output", printable(report.output));
     if (!report.companions.empty()) lines += row("also", listed(report.companions));
@@ -125,7 +132,7 @@ std::string batch_line(const Report& report) {
     if (report.status != Status::ok) return {};
     const Index3& dims = report.placement->dims;
     return fmt::format("{} -> {}: {}, {} in {} x {} x {}, {}\n", printable(subject_of(report)),
-                       printable(report.output), counted(*report.triangles, "triangle"),
+                       printable(report.output), contents_of(report),
                        counted(*report.voxels, "voxel"), dims[0], dims[1], dims[2], report.device);
 }
 

@@ -105,6 +105,14 @@ void set_channels(Settings& settings, Text text) {
     settings.batch.voxels.channels = text == "off" ? Channels{} : parse_channels(text);
 }
 
+void set_only(Settings& settings, Text text) {
+    std::vector<std::string>& only = settings.batch.only = {""};
+    for (const char letter : text) {
+        if (letter == ',') only.emplace_back();
+        if (letter != ',' && (letter != '.' || !only.back().empty())) only.back() += letter;
+    }
+}
+
 void set_label_values(Settings& settings, Text text) {
     const auto count = static_cast<std::size_t>(std::ranges::count(text, ',')) + 1;
     settings.batch.voxels.label_values =
@@ -224,6 +232,8 @@ std::vector<OptionRow> voxel_rows() {
          "In the surface modes and filled, leave out what has less alpha than T, or than its "
          "material asks. [auto]",
          [](Settings& s, Text v) { s.batch.voxels.alpha_cutoff = parse_alpha_cutoff(v); }},
+        {"--threshold", "T", "For an input that is a grid: set the voxels of at least this value.",
+         [](Settings& s, Text v) { s.batch.threshold = numbers<double>(v, {1}, "a number")[0]; }},
         {"--channels", "A,B", channels_help(), set_channels},
         {"--label-by", "NAME",
          "What a label stands for: file, object or material. [file with --merge, else object]",
@@ -242,6 +252,8 @@ std::vector<OptionRow> batch_rows() {
          [](Settings& s, Text) { s.batch.merge = true; }},
         {"--shared-grid", "", "One output each, all on the grid that fits every input.",
          [](Settings& s, Text) { s.batch.shared_grid = true; }},
+        {"--only", "EXT,...", "The extensions to search folders for, such as vdb,nii.gz. [meshes']",
+         set_only},
         {"--skip-existing", "", "Skip an output that was made from the same inputs and options.",
          [](Settings& s, Text) { s.batch.skip_existing = true; }},
         {"--shard", "I/N", "Take part I of N of the inputs, counted from 0.",

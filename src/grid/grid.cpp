@@ -201,6 +201,7 @@ Grid::Grid(std::shared_ptr<const GridData> data) : data_(std::move(data)) {}
 
 const Placement& Grid::placement() const { return data_->placement; }
 Mode Grid::mode() const { return data_->mode; }
+GridKind Grid::kind() const { return row_of(mode()).kind; }
 Channels Grid::channels() const { return data_->channels; }
 float Grid::background() const { return data_->background; }
 std::uint64_t Grid::voxel_count() const { return data_->voxel_count; }

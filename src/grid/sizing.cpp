@@ -4,13 +4,15 @@ namespace voxelize {
 namespace {
 
 /// One piece of advice, in the order of `Sizing`.
-using Wordings = std::array<std::string_view, 3>;
+using Wordings = std::array<std::string_view, 4>;
 
 constexpr auto advice = std::to_array<Wordings>({
-    {"a lower `resolution`", "a larger `voxel_size`", "a coarser grid for `like`"},
-    {"a higher `resolution`", "a smaller `voxel_size`", "a finer grid for `like`"},
-    {"lower `resolution`", "raise `voxel_size`", "give `like` a coarser grid"},
-    {"`bounds`", "`bounds`", "`like`"},
+    {"a lower `resolution`", "a larger `voxel_size`", "a coarser grid for `like`",
+     "a coarser input"},
+    {"a higher `resolution`", "a smaller `voxel_size`", "a finer grid for `like`", "a finer input"},
+    {"lower `resolution`", "raise `voxel_size`", "give `like` a coarser grid",
+     "take a coarser input"},
+    {"`bounds`", "`bounds`", "`like`", "the input"},
 });
 
 }  // namespace

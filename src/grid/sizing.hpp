@@ -7,7 +7,7 @@
 namespace voxelize {
 
 /// The option that sets a run's voxel size.
-enum class Sizing : std::uint8_t { resolution, voxel_size, like };
+enum class Sizing : std::uint8_t { resolution, voxel_size, like, input_grid };
 
 Sizing sizing_of(const Options& options);
 

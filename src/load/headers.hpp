@@ -17,11 +17,15 @@ struct Header {
 /// `read_placement`, with the name of the data file as seen from here.
 Header read_header(const std::filesystem::path& file);
 
-/// `start` is the start of the file, inflated.
+inline constexpr std::size_t longest_header = 32 << 20;
+
+/// The first bytes of a file, inflated if it is gzip.
+std::string start_of(const std::filesystem::path& file, std::size_t length);
+
+/// Each takes what `start_of` gives.
 bool is_nifti(std::string_view start);
 Placement nifti_grid(std::string_view start);
 Header nrrd_header(std::string_view start);
-Placement sidecar_grid(std::string_view text);
 Placement vdb_grid(std::string_view start);
 
 [[noreturn]] inline void fail_damaged(const std::string& cause) {

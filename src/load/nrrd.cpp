@@ -4,6 +4,7 @@
 #include <map>
 
 #include "load/headers.hpp"
+#include "load/image.hpp"
 #include "mesh/units.hpp"
 #include "read/encoding.hpp"
 #include "read/scanner.hpp"
@@ -16,10 +17,14 @@ using Words = std::vector<std::string_view>;
 class Fields {
 public:
     explicit Fields(std::string_view text) {
+        const char* const first = text.data();
         for (bool is_first = true; !text.empty(); is_first = false) {
             const std::size_t end = text.find('\n');
             const std::string_view line = reading::trimmed(text.substr(0, end));
-            if (line.empty()) return;
+            if (line.empty()) {
+                size = text.data() - first + static_cast<std::int64_t>(end + 1);
+                return;
+            }
             text.remove_prefix(end == text.npos ? text.size() : end + 1);
             const std::size_t colon = line.find(':');
             if (is_first || line.starts_with('#') || colon == line.npos) continue;
@@ -42,11 +47,20 @@ public:
         return found == values_.end() ? std::string_view() : found->second;
     }
 
-    /// The same for a key of a program's own.
-    [[nodiscard]] std::string_view key(std::string_view name) const {
+    /// The same for a key of a program's own, with its escapes undone.
+    [[nodiscard]] std::string key(std::string_view name) const {
         const auto found = keys_.find(name);
-        return found == keys_.end() ? std::string_view() : found->second;
+        const std::string_view value = found == keys_.end() ? "" : found->second;
+        std::string plain;
+        for (std::size_t i = 0; i < value.size(); ++i) {
+            const std::string_view pair = value.substr(i, 2);
+            plain += pair == "\\n" ? '\n' : value[i];
+            if (pair == "\\n" || pair == "\\\\") ++i;
+        }
+        return plain;
     }
+
+    std::int64_t size = 0;  ///< Of the header, with its blank line.
 
 private:
     std::map<std::string, std::string_view> values_;
@@ -108,10 +122,8 @@ std::optional<double> unit_of(const Fields& fields) {
     return millimetres_in(name);
 }
 
-}  // namespace
-
-Header nrrd_header(std::string_view start) {
-    const Fields fields(start);
+/// `others` gets the sizes of the axes that are not in space: of those before, then of the rest.
+Placement placement_of(const Fields& fields, std::array<double, 2>& others) {
     const Words sizes = words_of(fields["sizes"]);
     if (sizes.empty() || number_in(fields["dimension"]) != static_cast<double>(sizes.size())) {
         fail_damaged("its 'sizes' are missing, or not as many as its 'dimension'");
@@ -127,11 +139,14 @@ Header nrrd_header(std::string_view start) {
     Transform centres;
     std::array<std::int64_t, 3> dims{};
     std::size_t found = 0;
-    for (std::size_t axis = 0; axis < sizes.size() && found < 3; ++axis) {
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
         const bool is_spatial = has_directions
                                     ? directions[axis] != "none"
                                     : reading::is_any_keyword(kinds[axis], "none domain space");
-        if (!is_spatial) continue;
+        if (!is_spatial || found == 3) {
+            others[found == 0 ? 0 : 1] *= number_in(sizes[axis]);
+            continue;
+        }
         dims[found] = static_cast<std::int64_t>(number_in(sizes[axis]));
         if (has_directions) {
             centres.axes[found] = vector_in(directions[axis]);
@@ -150,7 +165,101 @@ Header nrrd_header(std::string_view start) {
     Placement grid =
         placement_of_centres(to_lps(fields["space"]) * centres, dims, PatientSpace::lps);
     grid.millimetres_per_unit = unit_of(fields);
-    return {grid, fields["datafile"]};
+    return grid;
+}
+
+NumberType type_of(const Fields& fields) {
+    // Every spelling of the format, less its spaces.
+    constexpr auto types = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"i1", "signedchar int8 int8_t"},
+        {"u1", "uchar unsignedchar uint8 uint8_t"},
+        {"i2", "short shortint signedshort signedshortint int16 int16_t"},
+        {"u2", "ushort unsignedshort unsignedshortint uint16 uint16_t"},
+        {"i4", "int signedint int32 int32_t"},
+        {"u4", "uint unsignedint uint32 uint32_t"},
+        {"i8", "longlong longlongint signedlonglong signedlonglongint int64 int64_t"},
+        {"u8", "ulonglong unsignedlonglong unsignedlonglongint uint64 uint64_t"},
+        {"f4", "float"},
+        {"f8", "double"},
+    });
+    std::string name(fields["type"]);
+    std::erase(name, ' ');
+    const char order = reading::is_keyword(fields["endian"], "big") ? '>' : '<';
+    for (const auto& [code, spellings] : types) {
+        if (reading::is_any_keyword(name, spellings))
+            return parse_number_type(fmt::format("{}{}", order, code));
+    }
+    fail_damaged(fmt::format("{} is no type of number", reading::quote(fields["type"])));
+}
+
+Encoding encoding_of(std::string_view name) {
+    if (reading::is_keyword(name, "raw")) return Encoding::raw;
+    if (reading::is_any_keyword(name, "gz gzip")) return Encoding::gzip;
+    if (reading::is_any_keyword(name, "txt text ascii")) return Encoding::text;
+    throw InputError(
+        fmt::format("its encoding is {}; save it as raw or gzip", reading::quote(name)));
+}
+
+/// Before 3D Slicer 4.11, each segment had a layer of its own and the value 1.
+std::vector<Segment> segments_of(const Fields& fields) {
+    std::vector<Segment> segments;
+    for (std::size_t i = 0; i < max_parts; ++i) {
+        const auto key = [&](std::string_view name) {
+            return fields.key(fmt::format("Segment{}_{}", i, name));
+        };
+        const auto number = [&](std::string_view name, double otherwise, double least) {
+            const double value = key(name).empty() ? otherwise : number_in(key(name));
+            if (value < least || value > max_parts)
+                fail_damaged("a segment's number is out of range");
+            return static_cast<std::uint16_t>(value);
+        };
+        const std::string name = key("Name").empty() ? key("ID") : key("Name");
+        if (name.empty()) break;
+        const double own_layer = key("LabelValue").empty() ? static_cast<double>(i) : 0;
+        segments.push_back(
+            {reading::as_utf8(name), number("Layer", own_layer, 0), number("LabelValue", 1, 1)});
+    }
+    return segments;
+}
+
+}  // namespace
+
+Header nrrd_header(std::string_view start) {
+    const Fields fields(start);
+    std::array<double, 2> others{};
+    return {placement_of(fields, others), fields["datafile"]};
+}
+
+Image nrrd_image(std::string_view start) {
+    const Fields fields(start);
+    std::array<double, 2> others{1, 1};
+    Image image{
+        .description = {.header = {.placement = placement_of(fields, others), .up = UpAxis::z}},
+        .data_file = fields["datafile"],
+        .embedded = fields.key("grid_description"),
+        .segments = segments_of(fields)};
+    if (others[1] != 1 || !(others[0] >= 1 && others[0] <= 1024)) fail_not_3d(4);
+    const auto skip = [&](const char* name) {
+        return fields[name].empty() ? 0 : static_cast<std::int64_t>(number_in(fields[name]));
+    };
+    if (skip("lineskip") != 0) throw InputError("it has a 'line skip'; save it as one file");
+    StoredArray& array = image.array = {.type = type_of(fields),
+                                        .dims = image.description.header.placement.dims,
+                                        .components = static_cast<std::size_t>(others[0]),
+                                        .encoding = encoding_of(fields["encoding"]),
+                                        .offset = image.data_file.empty() ? fields.size : 0};
+    image.description.meaning.is_integer = array.type.is_integer();
+    if (array.encoding == Encoding::text) array.type = {'f', sizeof(double)};
+    if (skip("byteskip") < 0) {
+        array.offset = -1;
+    } else if (array.encoding == Encoding::gzip) {
+        array.skipped = static_cast<std::uint64_t>(skip("byteskip"));
+    } else {
+        array.offset += skip("byteskip");
+    }
+    take_mode(fields.key("mode"), image.description);
+    take_labels(fields.key("labels"), fields.key("label_values"), image.description);
+    return image;
 }
 
 }  // namespace voxelize::loading

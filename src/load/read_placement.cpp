@@ -5,13 +5,17 @@
 #include <memory>
 #include <voxelize/read.hpp>
 
+#include "load/description.hpp"
 #include "load/headers.hpp"
 
 namespace voxelize {
 namespace loading {
 namespace {
 
-constexpr std::size_t longest_header = 32 << 20;
+[[noreturn]] void fail_to_read() {
+    throw InputError(
+        fmt::format("cannot read it ({}); check the path", std::generic_category().message(errno)));
+}
 
 /// zlib inflates a gzip file, and passes any other through.
 class Start {
@@ -36,11 +40,6 @@ public:
     }
 
 private:
-    [[noreturn]] static void fail_to_read() {
-        throw InputError(fmt::format("cannot read it ({}); check the path",
-                                     std::generic_category().message(errno)));
-    }
-
     std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
     std::string bytes_;
 };
@@ -53,7 +52,7 @@ Header header_of(const std::filesystem::path& file) {
     if (opening.starts_with(" BDV")) return {vdb_grid(start.up_to(longest_header))};
     const std::size_t first = opening.find_first_not_of("\xEF\xBB\xBF \t\r\n");
     if (first != opening.npos && opening[first] == '{') {
-        return {sidecar_grid(start.up_to(longest_header))};
+        return {parse_description(start.up_to(longest_header)).header.placement};
     }
     throw InputError(
         "this is not a NIfTI or NRRD image, a VDB file or a sidecar (.json), or it is damaged; "
@@ -61,6 +60,10 @@ Header header_of(const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+std::string start_of(const std::filesystem::path& file, std::size_t length) {
+    return std::string(Start(file).up_to(length));
+}
 
 Header read_header(const std::filesystem::path& file) {
     try {

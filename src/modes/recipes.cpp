@@ -49,7 +49,7 @@ void make_filled(Run& run) {
     if (is_offset(run.options)) return make_offset_solid(run);
     const Interior interior = interior_of(run);
     run.cover(solid_needs(run.backend, interior) | surface_needs(), [&](const BinnedTile& tile) {
-        return unite(tile, solid(tile, interior), run.visible_surface(tile));
+        return unite(tile.backend, solid(tile, interior), run.visible_surface(tile));
     });
 }
 

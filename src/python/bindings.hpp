@@ -21,6 +21,7 @@ namespace nb = nanobind;
 void bind_batch(nb::module_& module);
 void bind_extract(nb::module_& module);
 void bind_grid(nb::module_& module);
+void bind_grid_input(nb::module_& module);
 void bind_many(nb::module_& module);
 void bind_mesh(nb::module_& module);
 void bind_placement(nb::module_& module);

@@ -87,6 +87,12 @@ nb::bytes preview(const Grid& grid, std::string_view up) {
     return nb::bytes(png.data(), png.size());
 }
 
+template <class AnyGrid>
+nb::list channel_names(const AnyGrid& grid) {
+    return to_list(fields_in(grid.channels()),
+                   [](const Field& field) { return to_text(field.name); });
+}
+
 /// What both kinds of grid know without a copy.
 template <class AnyGrid>
 nb::tuple summary(const AnyGrid& grid) {
@@ -100,6 +106,8 @@ nb::tuple summary(const AnyGrid& grid) {
 void bind_grid(nb::module_& module) {
     nb::class_<Grid>(module, "HostGrid")
         .def("summary", &summary<Grid>)
+        .def_prop_ro("up", [](const Grid& grid) { return to_string(grid.up()); })
+        .def_prop_ro("channels", &channel_names<Grid>)
         .def_prop_ro("background", &Grid::background)
         .def_prop_ro("labels",
                      [](const Grid& grid) { return to_list(grid.label_names(), to_text); })
@@ -115,6 +123,7 @@ void bind_grid(nb::module_& module) {
         .def("preview", &preview);
     nb::class_<GpuGrid>(module, "GpuGrid")
         .def("summary", [](const GpuGrid& grid) { return summary(*grid); })
+        .def_prop_ro("channels", [](const GpuGrid& grid) { return channel_names(*grid); })
         .def_prop_ro("gpu", [](const GpuGrid& grid) { return grid->gpu(); })
         .def("copy", &copy_on_gpu, WithoutGil())
         .def(

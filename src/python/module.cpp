@@ -59,6 +59,7 @@ NB_MODULE(_core, module) {
     bind_mesh(module);
     bind_placement(module);
     bind_grid(module);
+    bind_grid_input(module);
     bind_voxelizer(module);
     bind_many(module);
     bind_extract(module);

@@ -32,28 +32,13 @@ find_reader_library(STB stb_image.h stb)
 find_reader_library(WEBP webp/decode.h webp)
 find_package(Iconv REQUIRED)
 
-# assimp runs in a program of its own, which the library carries as data and does not link.
 find_path(VOXELIZE_ASSIMP_INCLUDE assimp/Importer.hpp REQUIRED)
 find_library(VOXELIZE_ASSIMP_LIBRARY assimp REQUIRED)
-add_executable(voxelize_importer assimp/importer_main.cpp assimp/importer_scene.cpp)
-voxelize_configure_target(voxelize_importer)
-target_include_directories(voxelize_importer SYSTEM PRIVATE ${VOXELIZE_ASSIMP_INCLUDE})
-target_link_libraries(voxelize_importer PRIVATE ${VOXELIZE_ASSIMP_LIBRARY})
-# A sanitizer could not live within its limit on addresses.
-target_compile_options(voxelize_importer PRIVATE -fno-sanitize=all)
-target_link_options(voxelize_importer PRIVATE -fno-sanitize=all -s LINKER:--as-needed)
-set(importer ${CMAKE_CURRENT_BINARY_DIR}/voxelize_importer)
-set_target_properties(voxelize_importer PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}>)
-set_source_files_properties(assimp/importer_image.cpp PROPERTIES
-  COMPILE_DEFINITIONS VOXELIZE_IMPORTER_FILE="${importer}" COMPILE_OPTIONS -fno-lto
-  OBJECT_DEPENDS ${importer})
+voxelize_add_helper(voxelize_importer assimp/importer_image.cpp
+  SOURCES assimp/importer_main.cpp assimp/importer_scene.cpp
+  INCLUDES ${VOXELIZE_ASSIMP_INCLUDE} LIBRARIES ${VOXELIZE_ASSIMP_LIBRARY})
 if(VOXELIZE_PORTABLE_WHEEL)
-  # auditwheel must see it as a file, to bring assimp along.
-  set_target_properties(voxelize_importer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS voxelize_importer DESTINATION voxelize COMPONENT python)
-  set_property(SOURCE assimp/importer_image.cpp APPEND PROPERTY
-    COMPILE_DEFINITIONS VOXELIZE_PORTABLE_WHEEL)
+  set_property(SOURCE helper/process.cpp PROPERTY COMPILE_DEFINITIONS VOXELIZE_PORTABLE_WHEEL)
 endif()
 
 voxelize_add_component(read
@@ -69,7 +54,7 @@ voxelize_add_component(read
     gltf/gltf.cpp gltf/gltf_data.cpp gltf/gltf_compression.cpp gltf/gltf_mesh.cpp
     gltf/gltf_materials.cpp gltf/gltf_references.cpp gltf/json.cpp
     3mf/3mf.cpp 3mf/3mf_package.cpp 3mf/3mf_properties.cpp 3mf/3mf_slicers.cpp
-    assimp/assimp.cpp assimp/importer_image.cpp assimp/importer_process.cpp
+    assimp/assimp.cpp assimp/importer_image.cpp helper/process.cpp
   LIBRARIES ${libraries} Iconv::Iconv)
 add_dependencies(voxelize_read voxelize_importer)
 target_include_directories(voxelize_read SYSTEM PRIVATE ${includes})

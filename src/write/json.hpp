@@ -5,6 +5,10 @@
 
 namespace voxelize::writing {
 
+/// What a sidecar says of the grid, as one line of ASCII. A format that has no sidecar holds this,
+/// so that `read_grid` gives the grid back whole.
+std::string description_text(const WriteTask& task);
+
 /// Adds `<output>.json`. `dtype` is that of the main values. A file that is no plain array
 /// gives its `bytes`, by which a later run knows that it is still the same.
 void add_sidecar(WriteTask& task, std::string_view order, std::string_view dtype,

@@ -31,13 +31,16 @@ std::vector<ArrayFile> writing::array_files(const fs::path& output, Format forma
                                             Channels channels) {
     std::vector<DenseArray> arrays = dense_arrays(mode, channels);
     const bool has_label_image = channels.label && row_of(format).has(trait::labels_first);
-    if (has_label_image) {
-        const auto labels = std::ranges::find(arrays, FieldId::label, &Field::id);
-        std::rotate(arrays.begin(), labels, labels + 1);
+    const auto labels = std::ranges::find(arrays, FieldId::label, &Field::id);
+    if (has_label_image && !has_values(mode)) {
         // The labels say which voxels are set.
-        if (!has_values(mode)) arrays.erase(arrays.begin() + 1);
-    } else if (format == Format::seg_nrrd && has_values(mode)) {
-        arrays.insert(arrays.begin(), dense_arrays(Mode::surface, {}).front());
+        arrays.front() = *labels;
+        arrays.erase(labels);
+    } else if (has_label_image || (format == Format::seg_nrrd && has_values(mode))) {
+        // The segmentation has only the inside, so the channel gets a file too.
+        const DenseArray first =
+            has_label_image ? *labels : dense_arrays(Mode::surface, {}).front();
+        arrays.insert(arrays.begin(), first);
     }
     std::vector<ArrayFile> files;
     files.reserve(arrays.size());

@@ -1,4 +1,4 @@
-// NIfTI-1 in one file: its header, the parts' names as an extension, and the array.
+// NIfTI-1 in one file: its header, the grid's description as an extension, and the array.
 #include <fmt/format.h>
 
 #include "grid/segmentation.hpp"
@@ -44,24 +44,21 @@ Vec3 quaternion_of(const AxisDirections& axes) {
 }
 
 /// The four bytes that say whether extensions follow, and those.
-Bytes extensions_of(const Grid& grid) {
-    if (!grid.channels().label) return packed(std::int32_t{0});
-    Bytes extension =
-        packed(std::int32_t{0}, comment_extension) +
-        fmt::format(R"({{"labels":{},"label_values":{}}})",
-                    json_list(grid.label_names(), Alphabet::ascii), json_list(grid.label_values()));
+Bytes extensions_of(const WriteTask& task) {
+    Bytes extension = packed(std::int32_t{0}, comment_extension) + description_text(task);
     extension.resize(divide_up(extension.size(), 16) * 16, ' ');
     extension.replace(0, 4, packed(static_cast<std::int32_t>(extension.size())));
     return packed(std::int32_t{1}) + extension;
 }
 
-Bytes header_of(const Grid& grid, const DenseArray& array, const std::string& mark) {
+Bytes header_of(const WriteTask& task, const DenseArray& array, const std::string& mark) {
+    const Grid& grid = task.grid;
     const Placement placement = in_millimetres(grid.placement());
     Bytes header(header_bytes, 0);
     const auto store = [&](std::size_t at, const Bytes& bytes) {
         header.replace(at, bytes.size(), bytes);
     };
-    const Bytes extensions = extensions_of(grid);
+    const Bytes extensions = extensions_of(task);
     const Transform centres = centres_in(PatientSpace::ras, placement);
     const float handedness = centres.mirrors() ? -1 : 1;
     const Vec3& h = placement.voxel_size;
@@ -100,7 +97,7 @@ void write_arrays(WriteTask& task, Format format) {
                                  grid.millimetres_per_unit().value_or(1));
         // Programs that edit an image keep its header, but not that of gzip.
         const std::string mark = task.mark(i == 0);
-        const Bytes header = header_of(grid, array, format == Format::nii_gz ? "" : mark);
+        const Bytes header = header_of(task, array, format == Format::nii_gz ? "" : mark);
         const Meter meter = task.meter.part(i, arrays.size());
         task.files.add(arrays[i].file, [&](OutputFile& file) {
             if (format == Format::nii_gz)

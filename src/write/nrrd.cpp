@@ -64,6 +64,7 @@ void write_arrays(WriteTask& task, Format format) {
         const Grid source = arrays[i].is_segmentation ? segmentation_of(grid) : grid;
         std::vector<NrrdKey> keys;
         if (arrays[i].is_segmentation) keys = segment_keys(source, task.output.stem().stem());
+        keys.push_back({"grid_description", description_text(task)});
         task.files.add(arrays[i].file, [&](OutputFile& file) {
             file.append(header_of(grid, placement, array, task.mark(i == 0), keys));
             append_gzip(file, "", "", DensePieces(source, array, Order::x_fastest, unit),

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "write/json.hpp"
 #include "write/vdb_header.hpp"
 #include "write/write_task.hpp"
 
@@ -221,6 +222,7 @@ void write_vdb(WriteTask& task) {
         // The grids have none, since their metadata goes with them into other programs' files.
         VdbMetadata marked = metadata;
         marked["file_mark"] = task.mark();
+        marked["grid_description"] = description_text(task);
         file.append(vdb_file_header(marked, grids.size()));
         add_statistics(metadata, task.grid);
         for (std::size_t i = 0; i < grids.size(); ++i) {

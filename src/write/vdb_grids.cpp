@@ -54,6 +54,11 @@ AnyVdbGrid channel_grid(const Grid& grid, const Field& field) {
     return result;
 }
 
+GridClass class_of(GridKind kind) {
+    if (kind == GridKind::level_set) return GridClass::level_set;
+    return kind == GridKind::unsigned_distance ? GridClass::none : GridClass::fog_volume;
+}
+
 AnyVdbGrid main_grid(const Grid& grid, VdbType type) {
     constexpr TreeOf contents = TreeOf::main_values;
     const ModeRow& row = row_of(grid.mode());
@@ -61,9 +66,12 @@ AnyVdbGrid main_grid(const Grid& grid, VdbType type) {
         // NanoVDB rejects a fog volume that is not of floats.
         return VdbGrid<Flag>{&grid, row.vdb_name, contents, GridClass::none, 0, 1};
     }
-    VdbGrid<float> main{
-        &grid,          row.vdb_name,      contents,
-        row.grid_class, grid.background(), is_level_set(row.mode) ? -grid.background() : 1};
+    VdbGrid<float> main{&grid,
+                        row.vdb_name,
+                        contents,
+                        class_of(row.kind),
+                        grid.background(),
+                        is_level_set(row.mode) ? -grid.background() : 1};
     if (has_values(row.mode))
         main.read = reader_of<float, float>(grid, field_of(FieldId::values), same_float);
     return main;

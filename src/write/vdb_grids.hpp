@@ -11,6 +11,9 @@
 
 namespace voxelize::writing {
 
+/// What a grid's numbers stand for. They are NanoVDB's codes.
+enum class GridClass : std::uint8_t { none = 0, level_set = 1, fog_volume = 2 };
+
 /// A bool as one byte, which a `std::vector` can hold.
 using Flag = std::uint8_t;
 

@@ -7,6 +7,7 @@
 #include "grid/grid_data.hpp"
 #include "write/colors.hpp"
 #include "write/inner_colors.hpp"
+#include "write/json.hpp"
 #include "write/palette.hpp"
 #include "write/sparse.hpp"
 #include "write/write_task.hpp"
@@ -20,7 +21,7 @@ constexpr std::int32_t none = -1;
 constexpr std::int32_t empty_dictionary = 0;
 
 /// Readers take sizes as signed 32-bit numbers. The rest is room for the scene graph.
-constexpr std::uint64_t most_bytes = (std::uint64_t{1} << 31) - (1 << 12);
+constexpr std::uint64_t most_bytes = (std::uint64_t{1} << 31) - (1 << 20);
 constexpr std::uint64_t bytes_for_a_model = 256;
 
 struct Model {
@@ -211,6 +212,7 @@ void write_vox(WriteTask& task) {
         append_in_order(file, models.size(), task.meter, [&](std::size_t i, Bytes& out) {
             out = model_chunks(models[i], paint, up);
         });
+        file.append(chunk("vxlz", description_text(task)));
         file.append(scene_chunks(models, grid.box(), up, task.mark()) +
                     chunk("RGBA", paint.rgba()));
         file.write_at(0, header(file.size() - start));

@@ -21,6 +21,7 @@ macro(voxelize_add_component)
   target_link_libraries(voxelize_read PRIVATE ${readers_LIBRARIES})
 endmacro()
 
+include(${root}/cmake/Helpers.cmake)
 add_subdirectory(${root}/src/read read)
 voxelize_configure_target(voxelize_read)
 file(GLOB cutting ${root}/src/mesh/cut/*.cpp)

@@ -104,7 +104,9 @@ void cut_project(std::string_view bytes) {
 
 /// What assimp's process sends, which a damaged file may have made anything.
 void receive_scene(reading::Source& source) {
-    Mesh mesh = reading::mesh_of_scene(source, reading::decode_scene(source, source.contents));
+    Mesh mesh =
+        reading::mesh_of_scene(source, reading::decode_reply<reading::ImportedScene>(
+                                           source, reading::assimp_helper, source.contents));
     reading::finish_mesh(source, mesh);
     check(mesh, source.options());
 }

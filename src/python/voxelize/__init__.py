@@ -16,7 +16,7 @@ from ._errors import (
     OutputError,
     VoxelizeWarning,
 )
-from ._grid import Grid
+from ._grid import Grid, load
 from ._grids import Grids
 from ._mesh import Mesh, read_mesh
 from ._options import Options
@@ -39,6 +39,7 @@ __all__ = [
     "VoxelizeWarning",
     "Voxelizer",
     "gpus",
+    "load",
     "read_mesh",
     "voxelize",
     "voxelize_many",

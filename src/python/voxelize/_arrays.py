@@ -21,13 +21,13 @@ _DLPACK_CUDA_MANAGED = 13
 LEGACY_STREAM = 1
 
 
-def _is_from(library: str, class_name: str, array: object) -> bool:
+def is_from(library: str, class_name: str, array: object) -> bool:
     """Tells without importing the library, which the caller has done if the array is its."""
     return isinstance(array, getattr(sys.modules.get(library), class_name, ()))
 
 
 def gpu_of(array: Any) -> int | None:
-    if _is_from("torch", "Tensor", array):
+    if is_from("torch", "Tensor", array):
         return int(array.get_device()) if array.is_cuda else None
     if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack_device__"):
         return None
@@ -144,7 +144,7 @@ LIBRARIES: dict[str, type[Torch | CuPy]] = {"torch": Torch, "cupy": CuPy}
 
 def host_array(name: str, array: Any) -> NDArray[Any]:
     """The "vertices" or "faces" as the library takes them, with no copy if they are so already."""
-    if _is_from("torch", "Tensor", array):
+    if is_from("torch", "Tensor", array):
         array = Torch(None).convert(name, array).numpy()
     try:
         array = np.asarray(array)
@@ -173,9 +173,9 @@ def gpu_arrays(vertices: Any, faces: Any) -> GpuArrays | None:
         raise InputError(f"the vertices are on cuda:{gpu}, but the faces on cuda:{other_gpu}")
 
     library: Torch | CuPy
-    if any(_is_from("torch", "Tensor", array) for array, _ in on_gpu):
+    if any(is_from("torch", "Tensor", array) for array, _ in on_gpu):
         library = Torch(gpu)
-    elif any(_is_from("cupy", "ndarray", array) for array, _ in on_gpu):
+    elif any(is_from("cupy", "ndarray", array) for array, _ in on_gpu):
         library = CuPy(gpu)
     elif len(on_gpu) == 2:
         capsules = [array.__dlpack__(stream=LEGACY_STREAM) for array in (vertices, faces)]

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core, _fork
+from ._dense import KIND_OF_MODE, Kind, pack
 from ._errors import OptionError, VoxelizeWarning, warn
 from ._extract import Maker, borrowed, extract
 from ._field_arrays import FieldArray, OtherLibrary, dlpack_device, field_of, host_empty, layout
 from ._like import WORLD_AXES
-from ._options import Channel, PathLike, UpAxis, integers, path_bytes
+from ._options import Channel, PathLike, UpAxis, integers, path_bytes, thread_count
 
 Result: TypeAlias = _core.HostGrid | _core.GpuGrid
 _Rows: TypeAlias = tuple[tuple[float, ...], ...]
@@ -64,7 +65,7 @@ class Grid:
         earlier_warnings: Sequence[tuple[str, str]] = (),
         is_quiet: bool = False,
     ) -> None:
-        """For the package's own use: callers get a grid from `voxelize`."""
+        """For the package's own use: callers get a grid from `voxelize`, `load` or an array."""
         self._result = result
         self._downloaded: _core.HostGrid | None = None
         # Labels are counted on the host, which may raise a warning.
@@ -85,6 +86,31 @@ class Grid:
         self._up = up
         if not is_quiet:
             warn(notes)
+
+    @classmethod
+    def from_array(
+        cls,
+        array: Any,
+        *,
+        origin: ArrayLike = 0,
+        voxel_size: ArrayLike = 1,
+        kind: Kind | Literal["labels"] | None = None,
+        threshold: float | None = None,
+    ) -> Grid:
+        """The grid of a dense [x, y, z] array of numpy, torch or cupy. A GPU's stays there.
+
+        With no `kind`, 0 and 1 are occupancy and other integers are labels. `threshold` sets the
+        voxels of at least that value.
+        """
+        result, maker = pack(array, origin, voxel_size, kind, threshold)
+        grid = cls(result, tuple(result.channels), 0)
+        grid._maker = maker
+        return grid
+
+    @property
+    def kind(self) -> Kind:
+        """What the values are: occupancy, fraction, level_set or unsigned_distance."""
+        return KIND_OF_MODE.get(self.mode, "occupancy")
 
     @property
     def device(self) -> str:
@@ -268,3 +294,16 @@ class Grid:
             lambda out: self._host().copy_sparse(field, out),
             lambda out, stream: cast(_core.GpuGrid, self._result).copy(field, True, out, stream),
         )
+
+
+def load(file: PathLike, *, threshold: float | None = None, threads: int | None = None) -> Grid:
+    """Reads a grid from vdb, npy, raw, npz, nrrd, nii, binvox or vox, with its channels.
+
+    An image of 0 and 1 is occupancy, and any other of integers is labels. `threshold` makes
+    occupancy of any: the voxels of at least that value, or of distances those below it.
+    """
+    count = thread_count(threads)
+    result, files = _core.load(path_bytes(file), threshold, count)
+    grid = Grid(result, tuple(result.channels), count, result.up)
+    grid._inputs = files
+    return grid

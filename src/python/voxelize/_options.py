@@ -133,7 +133,10 @@ def looks_for(channels: Iterable[str]) -> Looks:
 _ELSEWHERE = {
     **dict.fromkeys(("output", "format", "vdb_type", "preview", "mesh", "force"), "Grid.save()"),
     **dict.fromkeys(("device", "threads", "max_memory"), "Voxelizer()"),
-    **dict.fromkeys(("shared_grid", "skip_existing", "shard"), "voxelize.cluster.voxelize_files()"),
+    **dict.fromkeys(
+        ("shared_grid", "skip_existing", "shard", "only"), "voxelize.cluster.voxelize_files()"
+    ),
+    "threshold": "voxelize.load()",
 }
 _FITTING = ("resolution", "res", "voxel_size", "bounds", "pad")
 

@@ -202,6 +202,13 @@ bool is_stl(const Opening& opening) {
     return opening.extension == ".stl" && is_binary_stl(opening);
 }
 
+/// The scene of `source.contents`, which is not yet checked. Fails if assimp does, in any way.
+ImportedScene run_importer(Source& source) {
+    return decode_reply<ImportedScene>(
+        source, assimp_helper,
+        run_helper(source, assimp_helper, std::string(format_for(source)), source.contents.size()));
+}
+
 }  // namespace
 
 Mesh mesh_of_scene(Source& source, const ImportedScene& imported) {
@@ -246,14 +253,14 @@ bool is_dae(const Opening& opening) {
 }
 
 Mesh read_with_assimp(Source& source) {
-    const ImportedScene imported = run_importer(source, format_for(source));
+    const ImportedScene imported = run_importer(source);
     // A batch wants them, and would otherwise run the importer again.
     if (source.listings != nullptr) source.references = side_files_of(source, imported);
     return mesh_of_scene(source, imported);
 }
 
 void assimp_references(Source& source, Paths& found) {
-    found = side_files_of(source, run_importer(source, format_for(source)));
+    found = side_files_of(source, run_importer(source));
 }
 
 }  // namespace voxelize::reading

@@ -1,4 +1,4 @@
-// What the assimp program hands back, and how it crosses the socket between the two processes.
+// What the assimp program hands back.
 #pragma once
 
 #include <string>
@@ -7,10 +7,6 @@
 #include "mesh/transform.hpp"
 
 namespace voxelize::reading {
-
-/// The program reads the file from this descriptor, and writes the scene to it.
-inline constexpr int importer_socket = 3;
-inline constexpr int importer_out_of_memory = 3;  ///< An exit status.
 
 struct ImportedMesh {
     std::vector<double> positions;
@@ -54,44 +50,6 @@ struct ImportedScene {
     void transfer(auto& each) {
         each(error, millimetres_per_unit, up, meshes, materials, objects, images, named_files);
     }
-};
-
-/// Goes through a scene in one order for both sides. `Wire::move` sends or receives some bytes, and
-/// `Wire::expect` may refuse a list's length before memory is taken for it.
-template <class Wire>
-class Transfer {
-public:
-    explicit Transfer(Wire& wire) : wire_(wire) {}
-
-    void operator()(auto&... values) { (one(values), ...); }
-
-private:
-    template <class T>
-    void one(T& value) {
-        if constexpr (std::is_trivially_copyable_v<T>) {
-            wire_.move(&value, sizeof value);
-        } else if constexpr (requires { value.size(); }) {
-            list(value);
-        } else {
-            value.transfer(*this);
-        }
-    }
-
-    template <class List>
-    void list(List& items) {
-        using Item = typename List::value_type;
-        std::uint64_t count = items.size();
-        one(count);
-        wire_.expect(count, sizeof(Item));
-        items.resize(count);
-        if constexpr (std::is_trivially_copyable_v<Item>) {
-            if (count > 0) wire_.move(items.data(), count * sizeof(Item));
-        } else {
-            for (Item& item : items) one(item);
-        }
-    }
-
-    Wire& wire_;
 };
 
 }  // namespace voxelize::reading

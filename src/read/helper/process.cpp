@@ -1,5 +1,6 @@
-#include "read/assimp/importer_process.hpp"
+#include "read/helper/process.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
@@ -19,7 +20,6 @@
 namespace voxelize::reading {
 namespace {
 
-constexpr std::string_view advice = "export the model again, or as glTF";
 constexpr int missing_library = 127;  // The loader's exit status.
 
 [[noreturn]] void fail_to_start(const Source& source, int error) {
@@ -32,7 +32,7 @@ constexpr int missing_library = 127;  // The loader's exit status.
 class Descriptor {
 public:
     Descriptor(const Source& source, int opened) {
-        number_ = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, importer_socket + 1);
+        number_ = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, helper_socket + 1);
         const int error = errno;
         if (opened >= 0) close(opened);
         if (number_ < 0) fail_to_start(source, error);
@@ -47,8 +47,21 @@ private:
     int number_;
 };
 
-void write_importer(const Source& source, const Descriptor& program) {
-    const std::string_view image = importer_image();
+/// In a portable wheel, the copy of the program that finds the wheel's own libraries.
+std::filesystem::path packaged_program([[maybe_unused]] const Helper& helper) {
+#ifdef VOXELIZE_PORTABLE_WHEEL
+    // The module and the command each lie one folder down in site-packages.
+    Dl_info holder{};
+    dladdr(helper.image().data(), &holder);
+    std::filesystem::path binary = holder.dli_fname;
+    if (binary.extension() != ".so") binary = std::filesystem::read_symlink("/proc/self/exe");
+    return binary.parent_path().parent_path() / "voxelize" / helper.program;
+#else
+    return {};
+#endif
+}
+
+void write_program(const Source& source, std::string_view image, const Descriptor& program) {
     // The kernel would answer with SIGXFSZ.
     if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && size.rlim_cur < image.size()) {
         fail_to_start(source, EFBIG);
@@ -58,18 +71,19 @@ void write_importer(const Source& source, const Descriptor& program) {
     }
 }
 
-pid_t spawn(const Source& source, std::array<std::string, 4> arguments, int socket) {
-    std::string program = packaged_importer();
+pid_t spawn(const Source& source, const Helper& helper, std::array<std::string, 4> arguments,
+            int socket) {
+    std::string program = packaged_program(helper);
     std::optional<Descriptor> in_memory;
     if (program.empty()) {
-        in_memory.emplace(source, memfd_create("voxelize-importer", MFD_CLOEXEC));
-        write_importer(source, *in_memory);
+        in_memory.emplace(source, memfd_create("voxelize-helper", MFD_CLOEXEC));
+        write_program(source, helper.image(), *in_memory);
         program = fmt::format("/proc/self/fd/{}", in_memory->number());
     }
 
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, socket, importer_socket);
+    posix_spawn_file_actions_adddup2(&files, socket, helper_socket);
     for (int standard = 0; standard < 3; ++standard) {
         posix_spawn_file_actions_addopen(&files, standard, "/dev/null", O_RDWR, 0);
     }
@@ -124,6 +138,7 @@ private:
 std::string exchange(Source& source, int socket) {
     std::string_view unsent = source.contents;
     std::string reply;
+    if (unsent.empty()) shutdown(socket, SHUT_WR);
     std::array<char, 1 << 16> piece;
     while (true) {
         source.report(done::loading);
@@ -136,7 +151,7 @@ std::string exchange(Source& source, int socket) {
         if (moved < 0 && (errno == EAGAIN || errno == EINTR)) continue;
         if (moved <= 0) return reply;
         if (unsent.empty()) {
-            source.require_memory(2 * moved, "the scene");
+            source.require_memory(2 * moved, "its contents");
             reply.append(piece.data(), static_cast<std::size_t>(moved));
             continue;
         }
@@ -145,74 +160,67 @@ std::string exchange(Source& source, int socket) {
     }
 }
 
-struct Receiver {
-    Source& source;
-    std::string_view rest;
-
-    void move(void* bytes, std::size_t count) {
-        if (count > rest.size()) fail();
-        std::memcpy(bytes, rest.data(), count);
-        rest.remove_prefix(count);
-    }
-
-    void expect(std::uint64_t count, std::size_t item_bytes) const {
-        if (count > rest.size()) fail();
-        source.require_memory(count * item_bytes, "the scene");
-    }
-
-    [[noreturn]] void fail() const {
-        source.fail(fmt::format("assimp failed on it, so it is probably damaged; {}", advice));
-    }
-};
-
 }  // namespace
 
-ImportedScene decode_scene(Source& source, std::string_view reply) {
-    Receiver receiver{source, reply};
-    Transfer transfer(receiver);
-    ImportedScene scene;
-    transfer(scene);
-    if (scene.error.empty()) return scene;
-    source.fail(fmt::format("assimp cannot read it: {}; {}", quote(scene.error), advice));
+void Receiver::move(void* bytes, std::size_t count) {
+    if (count > rest_.size()) fail();
+    std::memcpy(bytes, rest_.data(), count);
+    rest_.remove_prefix(count);
 }
 
-ImportedScene run_importer(Source& source, std::string_view format) {
+void Receiver::expect(std::uint64_t count, std::size_t item_bytes) const {
+    if (count > rest_.size()) fail();
+    source_.require_memory(count * item_bytes, "its contents");
+}
+
+void Receiver::check(const std::string& error) const {
+    if (error.empty()) return;
+    source_.fail(
+        fmt::format("{} cannot read it: {}; {}", helper_.library, quote(error), helper_.advice));
+}
+
+void Receiver::fail() const {
+    source_.fail(fmt::format("{} failed on it, so it is probably damaged; {}", helper_.library,
+                             helper_.advice));
+}
+
+std::string run_helper(Source& source, const Helper& helper, const std::string& argument,
+                       std::uint64_t file_size) {
     constexpr std::uint64_t least_memory = 256 << 20;  // Its libraries take some addresses.
-    const std::uint64_t size = source.contents.size();
     const std::uint64_t memory =
-        std::min((1 << 30) + 128 * size, std::max(free_host_memory(), least_memory));
-    const std::uint64_t seconds = 10 + (size >> 20);
+        std::min((1 << 30) + 128 * file_size, std::max(free_host_memory(), least_memory));
+    const std::uint64_t seconds = 10 + (file_size >> 20);
 
     std::array<int, 2> ends{-1, -1};
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
     std::optional<Descriptor> theirs(std::in_place, source, ends[1]);
     const Descriptor ours(source, ends[0]);
     Child child(spawn(
-        source,
-        {"voxelize-importer", std::string(format), std::to_string(memory), std::to_string(seconds)},
+        source, helper,
+        {std::string(helper.program), argument, std::to_string(memory), std::to_string(seconds)},
         theirs->number()));
     theirs.reset();
-    const std::string reply = exchange(source, ours.number());
+    std::string reply = exchange(source, ours.number());
 
     const int status = child.wait();
     if (WIFSIGNALED(status)) {
-        source.fail(
-            WTERMSIG(status) == SIGXCPU
-                ? fmt::format("assimp did not finish it in {} s, so it is probably damaged; {}",
-                              seconds, advice)
-                : fmt::format("assimp crashed on it (signal {}), so it is probably damaged; {}",
-                              WTERMSIG(status), advice));
+        source.fail(WTERMSIG(status) == SIGXCPU
+                        ? fmt::format("{} did not finish it in {} s, so it is probably damaged; {}",
+                                      helper.library, seconds, helper.advice)
+                        : fmt::format("{} crashed on it (signal {}), so it is probably damaged; {}",
+                                      helper.library, WTERMSIG(status), helper.advice));
     }
-    if (WEXITSTATUS(status) == importer_out_of_memory) {
+    if (WEXITSTATUS(status) == helper_out_of_memory) {
         source.refuse(
-            fmt::format("assimp ran out of memory, of which it may take {}, so the file is damaged "
+            fmt::format("{} ran out of memory, of which it may take {}, so the file is damaged "
                         "or too large; {}",
-                        format_bytes(memory), advice));
+                        helper.library, format_bytes(memory), helper.advice));
     }
     if (WEXITSTATUS(status) == missing_library) {
-        source.fail("reading it needs libassimp, which cannot be loaded; install that");
+        source.fail(fmt::format("reading it needs {}, which cannot be loaded; install that",
+                                helper.library_file));
     }
-    return decode_scene(source, reply);
+    return reply;
 }
 
 }  // namespace voxelize::reading

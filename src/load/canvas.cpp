@@ -1,0 +1,252 @@
+#include "load/canvas.hpp"
+
+#include <fmt/format.h>
+
+#include "base/host_memory.hpp"
+#include "grid/grid_builder.hpp"
+#include "load/headers.hpp"
+
+namespace voxelize::loading {
+namespace {
+
+Range range_of(const Box& box) { return {to_point(box.begin), to_point(box.end) - 1}; }
+
+/// A bit for each line along z that `box` has in its column of bricks.
+u64 lines_of(const Box& box) {
+    const u64 along_y = ((u64{1} << (box.end[1] - box.begin[1])) - 1) << (box.begin[1] & 7);
+    u64 lines = 0;
+    for (i32 x = box.begin[0]; x < box.end[0]; ++x) lines |= along_y << 8 * (x & 7);
+    return lines;
+}
+
+/// Counts the voxels of each label, and makes a part of any that the file does not name.
+void count_labels(Grid& fresh) {
+    GridData& grid = GridAccess::data_of_fresh(fresh);
+    std::vector<u64> voxels(max_parts + 1);
+    for (const u16 label : labels_in(fresh)) ++voxels[label];
+    for (const FullBox& full : grid.full_boxes) voxels[full.label] += full.box.volume();
+    for (const u16 label : grid.label_values)
+        grid.label_voxels.push_back(std::exchange(voxels[label], 0));
+    for (std::size_t label = 1; label < voxels.size(); ++label) {
+        if (voxels[label] == 0) continue;
+        grid.label_names.push_back(std::to_string(label));
+        grid.label_values.push_back(static_cast<u16>(label));
+        grid.label_voxels.push_back(voxels[label]);
+    }
+    if (grid.label_names.empty()) {
+        grid.label_names = {"1"};
+        grid.label_values = {1};
+        grid.label_voxels = {0};
+    }
+}
+
+}  // namespace
+
+Canvas::Canvas(const Request& request, Description description, const ValueRange& range)
+    : request_(request), header_(std::move(description.header)) {
+    check_options(Options{.placement = header_.placement});
+    description.meaning.threshold = request.threshold;
+    classifier_ = classify(description.meaning, range, header_);
+    if (request.choose_channels) header_.channels = request.choose_channels(header_.channels);
+    if (!header_.channels.label) {
+        classifier_.is_label = false;
+        header_.label_names.clear();
+        header_.label_values.clear();
+    }
+    fields_ = fields_in(header_.mode, header_.channels);
+}
+
+void Canvas::check_background(float value) const {
+    if (!request_.threshold || !classifier_.is_set(value)) return;
+    throw OptionError(fmt::format(
+        "`threshold` would set the file's background of {:g} too, which has no end", value));
+}
+
+Canvas::Column& Canvas::column_at(const Index3& voxel) {
+    const std::scoped_lock lock(mutex_);
+    const auto [column, is_new] = columns_.try_emplace({voxel[0] & ~7, voxel[1] & ~7});
+    if (is_new) reserve(2 * sizeof(Column));
+    return column->second;
+}
+
+// The grid needs about as much again as the canvas holds.
+void Canvas::reserve(std::uint64_t bytes) {
+    constexpr int step = 25;
+    const std::uint64_t held = held_bytes_ += bytes;
+    if (held >> step == (held - bytes) >> step || held <= free_host_memory()) return;
+    throw LimitError("its voxels do not fit in this machine's memory");
+}
+
+Canvas::Cell& Canvas::Brush::cell_of(const Index3& voxel) {
+    const Index3& dims = canvas_.header_.placement.dims;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (voxel[axis] < 0 || voxel[axis] >= dims[axis])
+            fail_damaged("a voxel is outside the grid");
+    }
+    const Index3 origin{voxel[0] & ~7, voxel[1] & ~7, voxel[2] & ~7};
+    if (cell_ == nullptr || !(to_point(origin) == to_point(origin_))) {
+        const auto [cell, is_new] = canvas_.column_at(origin).cells.try_emplace(origin[2]);
+        if (is_new) canvas_.reserve(sizeof(Cell));
+        cell_ = &cell->second;
+        origin_ = origin;
+    }
+    return *cell_;
+}
+
+void Canvas::Brush::store(const Index3& voxel, const Field& field, const void* element) {
+    if (!field.is_in(canvas_.header_.mode, canvas_.header_.channels)) return;
+    const std::size_t size = field.bytes();
+    std::unique_ptr<std::byte[]>& elements = cell_of(voxel).fields[field.id];
+    if (!elements) {
+        canvas_.reserve(brick_voxels * size);
+        elements = std::make_unique<std::byte[]>(brick_voxels * size);
+        const Element plain = field.in_full_box(0);
+        for (std::size_t i = 0; i < brick_voxels * size; ++i)
+            elements[i] = i < size ? plain[i] : elements[i - size];
+    }
+    std::memcpy(&elements[bit_of(voxel) * size], element, size);
+}
+
+void Canvas::Brush::paint(const Index3& voxel, float value, bool is_active) {
+    const Classifier& classifier = canvas_.classifier_;
+    const bool keeps_value = has_values(canvas_.header_.mode);
+    const unsigned bit = bit_of(voxel);
+    if (classifier.is_inside(value)) cell_of(voxel).inside[bit / 64] |= u64{1} << bit % 64;
+    if (!classifier.is_set(value) || (keeps_value && !is_active)) return;
+    cell_of(voxel).set[bit / 64] |= u64{1} << bit % 64;
+    if (keeps_value) store(voxel, field_of(FieldId::values), &value);
+    if (!classifier.is_label) return;
+    const auto label = static_cast<u16>(clamped<float>(value, 0, max_parts));
+    store(voxel, field_of(FieldId::label), &label);
+}
+
+void Canvas::Brush::fill(Box box, float value, bool is_active, std::uint16_t label) {
+    const Classifier& classifier = canvas_.classifier_;
+    const Mode mode = canvas_.header_.mode;
+    const Index3& dims = canvas_.header_.placement.dims;
+    const bool is_set = classifier.is_set(value) && (is_active || !has_values(mode));
+    const Range range = range_of(box) & range_of({{}, dims});
+    if (range.empty() || (!is_set && !classifier.is_inside(value))) return;
+    box = {to_index3(range.low), to_index3(range.high + 1)};
+    if (classifier.is_label) label = static_cast<u16>(clamped<float>(value, 0, max_parts));
+    const auto paint_between = [&](i32 bottom, i32 top) {
+        if (bottom >= top) return;
+        for_each_point({{range.low.x, range.low.y, bottom}, {range.high.x, range.high.y, top - 1}},
+                       [&](Point voxel) {
+                           paint(to_index3(voxel), value, is_active);
+                           if (label != 0)
+                               store(to_index3(voxel), field_of(FieldId::label), &label);
+                       });
+    };
+    const i32 bottom = (box.begin[2] + 7) & ~7;
+    const i32 top = box.end[2] == dims[2] ? (dims[2] + 7) & ~7 : box.end[2] & ~7;
+    const bool is_plain = !is_set || !has_values(mode) || (mode == Mode::fraction && value == 1);
+    if (!is_plain || bottom >= top) return paint_between(box.begin[2], box.end[2]);
+    paint_between(box.begin[2], bottom);
+    paint_between(top, box.end[2]);
+    for (i32 x = box.begin[0]; x < box.end[0]; x = (x & ~7) + 8) {
+        for (i32 y = box.begin[1]; y < box.end[1]; y = (y & ~7) + 8) {
+            canvas_.add_lines(
+                {{x, y, bottom},
+                 {least((x & ~7) + 8, box.end[0]), least((y & ~7) + 8, box.end[1]), top}},
+                canvas_.header_.channels.label ? label : u16{0});
+        }
+    }
+}
+
+void Canvas::add_lines(const Box& box, std::uint16_t label) {
+    std::vector<Edge>& edges = column_at(box.begin).edges;
+    const u64 lines = lines_of(box);
+    if (!edges.empty() && edges.back().z == box.begin[2] && edges.back().lines == lines &&
+        edges.back().label == label) {
+        edges.back().z = box.end[2];
+        return;
+    }
+    reserve(2 * sizeof(Edge));
+    edges.push_back({box.begin[2], true, label, lines});
+    edges.push_back({box.end[2], false, label, lines});
+}
+
+void Canvas::FullLines::cross(const Edge& edge) {
+    for (u64 lines = edge.lines; lines != 0; lines &= lines - 1) {
+        const i32 line = lowest_bit(lines);
+        depths[line] += edge.opens ? 1 : -1;
+        mask = depths[line] > 0 ? mask | u64{1} << line : mask & ~(u64{1} << line);
+        if (edge.label != 0) labels[line] = edge.opens ? edge.label : 0;
+    }
+}
+
+void Canvas::build_brick(GridBuilder& builder, const Index3& origin, const Cell& cell,
+                         const FullLines& full) {
+    BrickMask set = cell.set;
+    BrickMask inside = cell.inside;
+    BrickMask& filled = is_level_set(header_.mode) ? inside : set;
+    const BrickMask within = mask_within(origin, header_.placement.dims);
+    for (u64 lines = full.mask; lines != 0; lines &= lines - 1) {
+        const i32 line = lowest_bit(lines);
+        filled[line / 8] |= u64{0xFF} << line % 8 * 8 & within[line / 8];
+    }
+    PerField<std::array<std::byte, brick_voxels * sizeof(Element)>> packed;
+    BrickFields own{};
+    for (const Field& field : fields_) {
+        const std::size_t size = field.bytes();
+        const std::byte* const stored = cell.fields[field.id].get();
+        const Element plain = field.in_full_box(0);
+        std::byte* next = packed[field.id].data();
+        own[field.id] = next;
+        for_each_bit(set, [&](unsigned bit) {
+            const void* element = stored != nullptr ? stored + bit * size : plain.data();
+            if (field.id == FieldId::label && (full.mask >> bit / 8 & 1) != 0 &&
+                full.labels[bit / 8] != 0)
+                element = &full.labels[bit / 8];
+            std::memcpy(std::exchange(next, next + size), element, size);
+        });
+    }
+    builder.add_brick(origin, set, inside, own);
+}
+
+void Canvas::build_column(GridBuilder& builder, Index3 origin, Column& column) {
+    const Index3& dims = header_.placement.dims;
+    std::ranges::sort(column.edges, {},
+                      [](const Edge& edge) { return std::pair(edge.z, edge.opens); });
+    const u64 all_lines =
+        lines_of({origin, {least(origin[0] + 8, dims[0]), least(origin[1] + 8, dims[1]), 0}});
+    FullLines full;
+    auto edge = column.edges.begin();
+    auto cell = column.cells.begin();
+    for (i32& z = origin[2]; z < dims[2];) {
+        for (; edge != column.edges.end() && edge->z == z; ++edge) full.cross(*edge);
+        if (cell != column.cells.end() && cell->first == z) {
+            build_brick(builder, origin, (cell++)->second, full);
+            z += 8;
+            continue;
+        }
+        const i32 end = least(edge != column.edges.end() ? edge->z : (dims[2] + 7) & ~7,
+                              cell != column.cells.end() ? cell->first : INT32_MAX);
+        const bool is_run =
+            full.mask == all_lines && row_of(header_.mode).has_volume &&
+            std::ranges::count(full.labels, full.labels[0]) >= count_bits(all_lines);
+        if (is_run) builder.add_run(origin, (end - z) / 8, full.labels[0]);
+        for (; !is_run && full.mask != 0 && z < end; z += 8) {
+            reserve(sizeof(Brick) + brick_voxels * bytes_per_voxel(header_.mode, header_.channels));
+            build_brick(builder, origin, {}, full);
+        }
+        z = end;
+    }
+}
+
+Grid Canvas::finish() {
+    header_.warnings = request_.source.take_warnings();
+    GridBuilder builder(header_.header(), 0, 0);
+    for (std::size_t done = 0; !columns_.empty(); ++done) {
+        if (done % 256 == 0) request_.source.report(reading::done::assembling);
+        auto column = columns_.extract(columns_.begin());
+        build_column(builder, {column.key()[0], column.key()[1], 0}, column.mapped());
+    }
+    Grid grid = builder.finish();
+    GridAccess::data_of_fresh(grid).voxel_count = count_set_voxels(grid);
+    if (header_.channels.label) count_labels(grid);
+    return grid;
+}
+
+}  // namespace voxelize::loading
