@@ -29,7 +29,7 @@ include(cmake/Cuda.cmake)
 include(cmake/Components.cmake)
 include(cmake/Helpers.cmake)
 
-add_subdirectory(src/base)
+add_subdirectory(src/platform)
 add_subdirectory(src/mesh)
 add_subdirectory(src/grid)
 add_subdirectory(kernels)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = """
-    src/base kernels/geometry kernels/runtime kernels/batched src/mesh src/grid
-    kernels/prepare kernels/bricks kernels/surface kernels/bvh kernels/topology
+    src/base src/platform kernels/geometry kernels/runtime kernels/batched src/mesh src/grid
+    kernels/prepare kernels/bricks kernels/operations kernels/surface kernels/bvh kernels/topology
     kernels/orientation kernels/enclosure kernels/inside kernels/boundary kernels/distance
-    kernels/invert kernels/shade kernels/dense kernels/contour
-    src/modes src/read src/write src/load src/preview src/batch src/cli src/python
+    kernels/labels kernels/shade kernels/dense kernels/contour
+    src/modes src/read src/write src/load src/preview src/batch src/options src/cli src/python
 """.split()
 SOURCES = [
     file.relative_to(ROOT)
@@ -59,3 +59,9 @@ def test_no_two_headers_define_one_type():
         for name in set(pattern.findall((ROOT / header).read_text()))
     )
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_only_the_platform_includes_the_systems_headers():
+    system = re.compile(r"#include <(sys/\w+|unistd|fcntl|poll|spawn|pthread|malloc)\.h>")
+    users = {source.parent for source in SOURCES if system.search((ROOT / source).read_text())}
+    assert users == {Path("src/platform")}

@@ -32,10 +32,15 @@ public:
     [[nodiscard]] const Placement& placement() const;
     [[nodiscard]] const Matrix4& transform() const;
     [[nodiscard]] Mode mode() const;
+    [[nodiscard]] GridKind kind() const;
     [[nodiscard]] Channels channels() const;
+    [[nodiscard]] float background() const;
     [[nodiscard]] std::uint64_t voxel_count() const;
     [[nodiscard]] std::uint64_t triangles_processed() const;
     [[nodiscard]] const std::vector<Warning>& warnings() const;
+    [[nodiscard]] const std::vector<std::string>& label_names() const;
+    [[nodiscard]] const std::vector<std::uint16_t>& label_values() const;
+    [[nodiscard]] const std::vector<std::uint64_t>& label_voxels() const;
     [[nodiscard]] int gpu() const;  ///< The N of "cuda:N".
 
     /// Queues work on `stream` that fills the caller's device array as `Grid`'s namesake

@@ -3,7 +3,7 @@
 #include <voxelize/error.hpp>
 
 #include "boundary/piece_steps.hpp"
-#include "bricks/arrays.hpp"
+#include "runtime/compaction.hpp"
 #include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
@@ -17,9 +17,6 @@ struct Counters {
     u64 mixed_columns;
     u32 beam_lengths[Beams::most];
 };
-
-/// With lists of faces, they cannot take long.
-constexpr u64 few_columns = 2048;
 
 /// So few patches leave a GPU waiting for the longest, unless a warp shares each.
 constexpr u64 few_patches_per_block = 64;
@@ -49,7 +46,7 @@ SuspectCounts find_suspects(Backend& backend, u64 patches, FindSuspects step, co
 
 /// The result takes the place of the masks of crossed edges.
 CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool fills_slits) {
-    const SolidMap solid = survey.solid();
+    const Accessor solid = survey.solid();
     const EdgeMasks edges = survey.edge_masks();
     const u64 words = survey.set.size();
     // A patch that has a cell in a doubted brick reaches no farther.
@@ -68,8 +65,8 @@ CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool fills
 
 }  // namespace
 
-Boundary::Boundary(Backend& backend, const SnappedMesh& mesh)
-    : backend_(backend), mesh_{mesh.source, mesh.vertices, nullptr, 0} {}
+Boundary::Boundary(Backend& backend, LazyBvh& own_bvh)
+    : backend_(backend), own_bvh_(own_bvh), mesh_(own_bvh.mesh()) {}
 
 void Boundary::trim(SolidSurvey& survey, const FaceRules& rules) {
     std::vector<Buffer<Triangle>> added;
@@ -128,13 +125,9 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
             patches, {cells, faces, rules}, suspects.data(), findings.data(), squares.data()};
         const auto mixed = outside_budget<SuspectColumn>(backend_, doubtful.size());
         const ListView<SuspectColumn> list{mixed.data(), mixed.size(), &counters->mixed_columns};
-        const auto run = [&](u64 items, const auto& step) {
-            if (!has_beams) return run_persistent(backend_, items, step, Walk::apart);
-            doubtful.size() <= few_columns ? run_persistent_once(backend_, items, step)
-                                           : run_persistent(backend_, items, step);
-        };
-        run(doubtful.size(), FindBuriedSquares{columns, doubtful.data(), list});
-        run(0, LookCloser{columns, list});
+        run_persistent(backend_, doubtful.size(), FindBuriedSquares{columns, doubtful.data(), list},
+                       Walk::apart);
+        run_persistent(backend_, 0, LookCloser{columns, list}, Walk::apart);
     }
     Buffer<std::int8_t> kept(backend_, triangles);
     const KeepWholeTriangles keep{findings.data(), kept.data(), nullptr};
@@ -150,17 +143,12 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     return list_items(backend_, rectangles.size(), Pieces{patches, rectangles.data()});
 }
 
-BoxBvh Boundary::own_bvh() {
-    if (!own_bvh_) own_bvh_ = build_box_bvh(backend_, mesh_);
-    return own_bvh_->view();
-}
-
 BoxBvh Boundary::bvh() {
     const u64 count = mesh_.count() - dropped_;
     // A crop deep inside may have no boundary, and then measures to the faces it has.
     if (count == 0 || (dropped_ == 0 && added_.size() == 0)) return own_bvh();
     if (bvh_) return bvh_->view();
-    own_bvh_.reset();
+    own_bvh_.release();
     const Buffer<std::int8_t> weights(backend_, dropped_ != 0 ? mesh_.count() : 0);
     run_step(backend_, weights.size(),
              WeighTriangles{kept_.data(), mesh_.own_count(), weights.data()});
@@ -170,7 +158,7 @@ BoxBvh Boundary::bvh() {
 
 void Boundary::release_bvhs() {
     bvh_.reset();
-    own_bvh_.reset();
+    own_bvh_.release();
 }
 
 }  // namespace voxelize

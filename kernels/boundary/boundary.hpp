@@ -10,7 +10,7 @@ namespace voxelize {
 class Boundary {
 public:
     /// Every triangle of the mesh, until `trim` is called.
-    Boundary(Backend& backend, const SnappedMesh& mesh);
+    Boundary(Backend& backend, LazyBvh& own_bvh);
 
     /// Uses the survey's edges up. Unless the rules are exact, a gap that holds no centre is
     /// inside.
@@ -25,7 +25,7 @@ public:
     /// Over the triangles that count, and over the mesh's own. Each is built when first asked
     /// for, and the first may end the life of the second.
     [[nodiscard]] BoxBvh bvh();
-    [[nodiscard]] BoxBvh own_bvh();
+    [[nodiscard]] BoxBvh own_bvh() { return own_bvh_.view(); }
 
     void release_bvhs();
 
@@ -34,11 +34,12 @@ private:
                                                     const FaceRules& rules);
 
     Backend& backend_;
+    LazyBvh& own_bvh_;
     SnappedMesh mesh_;
     Buffer<std::int8_t> kept_;
     u32 dropped_ = 0;
     Buffer<Triangle> added_;
-    std::optional<OwnedBoxBvh> bvh_, own_bvh_;
+    std::optional<OwnedBoxBvh> bvh_;
 };
 
 }  // namespace voxelize

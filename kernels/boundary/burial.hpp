@@ -19,7 +19,7 @@ VX_HOST_DEVICE bool are_parallel(Real3 a, Real3 b) {
 inline constexpr float tie_units = 1.1F;
 
 struct CellMap {
-    SolidMap solid;
+    Accessor solid;
     CellMasks masks;
     const u32* doubts;  ///< As the survey's.
 
@@ -72,7 +72,7 @@ struct Burial {
     /// The bits of the samples that are buried.
     [[nodiscard]] VX_HOST_DEVICE u32 buried(u32 suspect, const Patch& patch, const Samples& samples,
                                             Sharers sharers) const {
-        SolidReader solid(cells.solid);
+        CachedAccessor solid(cells.solid);
         u32 deep = 0;
         u32 asked = 0;
         for (u32 left = samples.present; left != 0; left &= left - 1) {
@@ -108,7 +108,7 @@ private:
     };
 
     /// A face less than a unit from centres may be on either side of them.
-    [[nodiscard]] VX_HOST_DEVICE Point cell_of(SolidReader& solid, const Patch& patch,
+    [[nodiscard]] VX_HOST_DEVICE Point cell_of(CachedAccessor& solid, const Patch& patch,
                                                Real3 point) const {
         const Point own = patch.cell_at(point);
         const Point above = patch.cell_at(point + Real3{0, 0, tie_units});
@@ -160,7 +160,7 @@ private:
 
     /// Whether the face passes between an inside and an outside corner of the point's cell. Where
     /// lines and the solid may disagree, that keeps a boundary wherever the sign changes.
-    [[nodiscard]] VX_HOST_DEVICE bool parts_corners(SolidReader& solid, const Patch& patch,
+    [[nodiscard]] VX_HOST_DEVICE bool parts_corners(CachedAccessor& solid, const Patch& patch,
                                                     Real3 point) const {
         const Point cell = cell_of(solid, patch, point);
         const Real3 normal = patch.triangle.normal().as<double>();

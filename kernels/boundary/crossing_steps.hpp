@@ -5,8 +5,8 @@
 #pragma once
 
 #include "bricks/contacts.hpp"
-#include "bricks/lookup.hpp"
 #include "geometry/crossing.hpp"
+#include "grid/accessor.hpp"
 
 namespace voxelize {
 
@@ -35,7 +35,7 @@ struct WithLines {
 /// Over contacts, whose bricks count from the solid's first.
 struct MarkCrossings {
     Contacts work;
-    SolidMap solid;
+    Accessor solid;
     bool are_slots_its_own;  ///< Whether the tile's bricks are the solid's.
     Range doubted;
     const u32* doubts;  ///< Zero for the bricks that are passed over. Null if none is.
@@ -114,7 +114,7 @@ private:
 /// The eight bricks that end at each of the solid's, within a range. Beyond it no face is in doubt,
 /// and the masks stay zero.
 struct LowerBricks {
-    SolidMap solid;
+    Accessor solid;
     Range wanted;  ///< Counted as the keys are.
     BrickHandle* handles;
 
@@ -145,7 +145,7 @@ struct FindInnerCrossings {
 
     VX_HOST_DEVICE void operator()(u64 word) const {
         if (!lower.are_found(word / brick_words)) return;
-        const SolidMap& solid = lower.solid;
+        const Accessor& solid = lower.solid;
         const BrickHandle* around = lower.of_word(word);
         u64 found = 0;
         VX_UNROLL
@@ -218,7 +218,7 @@ private:
 struct Closures {
     using Item = Triangle;  ///< Whose corners are one point.
 
-    SolidMap solid;
+    Accessor solid;
     EdgeMasks edges;
 
     template <class Visit>

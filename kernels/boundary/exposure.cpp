@@ -1,7 +1,7 @@
 #include "boundary/exposure.hpp"
 
 #include "boundary/exposure_steps.hpp"
-#include "bricks/arrays.hpp"
+#include "runtime/compaction.hpp"
 
 namespace voxelize {
 
@@ -11,13 +11,12 @@ Buffer<u32> find_doubts(const BinnedTile& tile, const Buffer<u64>& solid,
     const u64 bricks = tile.bricks.count;
     const auto faced = Buffer<u64>::zeroed(backend, solid.size());
     const Buffer<u32> counts(backend, bricks + 1);
-    const Buffer<u32> offsets(backend, bricks + 1);
     Buffer<u32> doubts(backend, bricks);
     run_step(backend, tile.spread_work.count,
              FindFacedVoxels{tile.spread_work, solid.data(), faced.data()});
     run_step(backend, bricks + 1,
              CountFacedVoxels{faced.data(), overlaps.data(), bricks, counts.data(), doubts.data()});
-    backend.scan(counts.data(), offsets.data(), static_cast<u32>(counts.size()));
+    const auto offsets = scanned<u32>(backend, counts);
     const auto nearest = Buffer<NearestFaces>::zeroed(backend, offsets.read(bricks));
     if (nearest.size() == 0) return doubts;
     run_step(backend, tile.spread_work.count,
@@ -27,7 +26,7 @@ Buffer<u32> find_doubts(const BinnedTile& tile, const Buffer<u64>& solid,
     return doubts;
 }
 
-Range complete_doubts(Backend& backend, const SnappedMesh& mesh, const SolidMap& solid,
+Range complete_doubts(Backend& backend, const SnappedMesh& mesh, const Accessor& solid,
                       Buffer<u32>& doubts) {
     run_step(backend, mesh.own_count(), DoubtDeepSlivers{mesh, solid, doubts.data()});
     Buffer<u32> spread = outside_budget<u32>(backend, doubts.size());

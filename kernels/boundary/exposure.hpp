@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bricks/chunks.hpp"
-#include "bricks/lookup.hpp"
+#include "grid/accessor.hpp"
 
 namespace voxelize {
 
@@ -12,7 +12,7 @@ Buffer<u32> find_doubts(const BinnedTile& tile, const Buffer<u64>& solid,
                         const Buffer<u64>& overlaps);
 
 /// Adds the bricks of buried slivers, and then all that are beside a doubt. Gives their range.
-Range complete_doubts(Backend& backend, const SnappedMesh& mesh, const SolidMap& solid,
+Range complete_doubts(Backend& backend, const SnappedMesh& mesh, const Accessor& solid,
                       Buffer<u32>& doubts);
 
 }  // namespace voxelize

@@ -172,7 +172,7 @@ struct DoubtBuriedFronts {
 /// Over triangles. One too narrow to be sure of meeting lines is followed along its length.
 struct DoubtDeepSlivers {
     SnappedMesh mesh;
-    SolidMap solid;
+    Accessor solid;
     u32* doubts;
 
     /// With it, a small mesh is spread over the whole GPU.
@@ -202,7 +202,7 @@ struct DoubtDeepSlivers {
 private:
     /// Whether the corners of a cell are inside, and those of the cube three times its size.
     [[nodiscard]] VX_HOST_DEVICE bool is_deep(Point lowest, u32 first) const {
-        SolidReader reader(solid);
+        CachedAccessor reader(solid);
         VX_NO_UNROLL
         for (u32 i = 0; i < 16; ++i) {
             const Point corner = corner_of(i ^ first);
@@ -216,7 +216,7 @@ private:
 struct SpreadDoubts {
     using Tally = RangeTally;
 
-    SolidMap solid;
+    Accessor solid;
     const u32* doubts;
     u32* spread;
     RangeTally* total;  ///< Counted from the solid's first brick.

@@ -1,7 +1,7 @@
 // The kernels that find the boundary of a solid.
 #include "boundary/exposure_steps.hpp"
 #include "boundary/piece_steps.hpp"
-#include "bricks/arrays.hpp"
+#include "runtime/compaction.hpp"
 #include "runtime/cuda/launch.cuh"
 #include "runtime/persistent_threads.hpp"
 

@@ -1,6 +1,6 @@
 #include "boundary/survey.hpp"
 
-#include "bricks/arrays.hpp"
+#include "runtime/compaction.hpp"
 
 namespace voxelize {
 namespace {

@@ -23,7 +23,7 @@ struct SolidSurvey {
     Buffer<u64> edges{};
     std::unique_ptr<BinnedTile> only_tile{};  ///< Of a small grid, until it has given the edges.
 
-    [[nodiscard]] SolidMap solid() const {
+    [[nodiscard]] Accessor solid() const {
         return {keys.data(), set.data(), runs.data(), keys.size(), voxels};
     }
     [[nodiscard]] EdgeMasks edge_masks() const {

@@ -1,7 +1,7 @@
 #include "bricks/chunks.hpp"
 
 #include "bricks/packing_steps.hpp"
-#include "runtime/run_step.hpp"
+#include "runtime/compaction.hpp"
 
 namespace voxelize {
 
@@ -19,10 +19,8 @@ Chunk unite(Backend& backend, Chunk solid, Chunk surface) {
 void number_voxels(Backend& backend, Chunk& chunk) {
     if (chunk.offsets.size() != 0) return;
     const u64 bricks = chunk.set.size() / brick_words;
-    const Buffer<u32> counts(backend, bricks + 1);
-    chunk.offsets = Buffer<u32>(backend, bricks + 1);
-    run_step(backend, bricks + 1, CountBrickVoxels{chunk.set.data(), bricks, counts.data()});
-    backend.scan(counts.data(), chunk.offsets.data(), static_cast<u32>(bricks + 1));
+    chunk.offsets =
+        offsets_from<u32>(backend, bricks, CountBrickVoxels{chunk.set.data(), bricks, nullptr});
     chunk.packed_voxels = chunk.offsets.read(bricks);
 }
 

@@ -6,7 +6,7 @@
 #include <voxelize/error.hpp>
 
 #include "bricks/map_lines.hpp"
-#include "prepare/loaded_mesh.hpp"
+#include "prepare/prepared_mesh.hpp"
 #include "runtime/run_step.hpp"
 
 namespace voxelize {

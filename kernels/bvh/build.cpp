@@ -15,9 +15,4 @@ Pairs sort_by_morton_code(Backend& backend, const BvhInput& input, u64 count) {
     return pairs;
 }
 
-OwnedBoxBvh build_box_bvh(Backend& backend, SnappedMesh mesh) {
-    mesh.added_count = 0;
-    return build_bvh<BoxNode>(backend, {mesh, nullptr}, mesh.count());
-}
-
 }  // namespace voxelize

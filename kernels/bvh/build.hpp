@@ -1,6 +1,8 @@
 // Builds BVHs over triangles, in the back end's memory.
 #pragma once
 
+#include <optional>
+
 #include "bvh/lbvh.hpp"
 #include "runtime/run_step.hpp"
 
@@ -34,7 +36,26 @@ OwnedBvh<Node> build_bvh(Backend& backend, const BvhInput& input, u64 count) {
 
 using OwnedBoxBvh = OwnedBvh<BoxNode>;
 
-/// Over the mesh's own triangles.
-OwnedBoxBvh build_box_bvh(Backend& backend, SnappedMesh mesh);
+/// Over a mesh's own triangles. It is built when first asked for, and serves all stages of a run.
+class LazyBvh {
+public:
+    LazyBvh(Backend& backend, const SnappedMesh& mesh)
+        : backend_(backend), mesh_{mesh.source, mesh.vertices, nullptr, 0} {}
+
+    [[nodiscard]] const SnappedMesh& mesh() const { return mesh_; }
+
+    [[nodiscard]] BoxBvh view() {
+        if (!built_) built_ = build_bvh<BoxNode>(backend_, {mesh_, nullptr}, mesh_.count());
+        return built_->view();
+    }
+
+    /// Ends the life of its views.
+    void release() { built_.reset(); }
+
+private:
+    Backend& backend_;
+    SnappedMesh mesh_;
+    std::optional<OwnedBoxBvh> built_;
+};
 
 }  // namespace voxelize

@@ -22,11 +22,11 @@ Mesher::Mesher(Backend& backend, bool is_smooth, bool is_mirrored, Sink sink)
       sink_(std::move(sink)),
       cases_(Buffer<CellCase>::view_of(backend, cell_cases())) {}
 
-void Mesher::add(const VolumeSource& source, const Range& bricks, const Meter& meter) {
-    add_cells(source, {bricks.low, bricks.high + 1}, bricks.low.x, meter);
+void Mesher::add(const Volume& volume, const Range& bricks, const Meter& meter) {
+    add_cells(volume, {bricks.low, bricks.high + 1}, bricks.low.x, meter);
 }
 
-void Mesher::add_cells(const VolumeSource& source, const Range& slab, i32 first_layer,
+void Mesher::add_cells(const Volume& volume, const Range& slab, i32 first_layer,
                        const Meter& meter) {
     // Quads use vertices of the layer before, which are therefore found again.
     Range tile = slab;
@@ -35,11 +35,7 @@ void Mesher::add_cells(const VolumeSource& source, const Range& slab, i32 first_
     MeshCounts added{};
     try {
         backend_.meter = meter.slice(0, 0.9);
-        if (tile.volume() <= max_tile_places) {
-            source({tile.low - 1, tile.high + 1}, [&](const Volume& volume) {
-                piece = mesh_slab(volume, tile, slab.low.x, added);
-            });
-        }
+        if (tile.volume() <= max_tile_places) piece = mesh_slab(volume, tile, slab.low.x, added);
     } catch (const SlabTooLarge&) {
         piece.reset();
     } catch (const OutOfMemory&) {
@@ -54,8 +50,8 @@ void Mesher::add_cells(const VolumeSource& source, const Range& slab, i32 first_
     Range second = slab;
     second.low.x = slab.low.x + slab.size().x / 2;
     first.high.x = second.low.x - 1;
-    add_cells(source, first, first_layer, meter.part(0, 2));
-    add_cells(source, second, first_layer, meter.part(1, 2));
+    add_cells(volume, first, first_layer, meter.part(0, 2));
+    add_cells(volume, second, first_layer, meter.part(1, 2));
 }
 
 MeshPiece Mesher::mesh_slab(const Volume& volume, const Range& tile, i32 first_own,
@@ -95,7 +91,7 @@ MeshPiece Mesher::mesh_slab(const Volume& volume, const Range& tile, i32 first_o
 
     const Buffer<CellLoop> loops(backend_, all.vertices);
     MeshPiece piece{{backend_, all.vertices}, skipped.vertices, {backend_, 2 * added.quads}};
-    const bool sharpens = is_smooth_ && volume.kind == VolumeValues::distances;
+    const bool sharpens = is_smooth_ && volume.kind == GridKind::level_set;
     const Buffer<u32> bent(backend_, sharpens ? all.vertices : 0);
     const auto bent_count = Buffer<u64>::zeroed(backend_, 1);
     const ListView<u32> bent_list{bent.data(), bent.size(), bent_count.data()};

@@ -21,22 +21,18 @@ struct MeshPiece {
 
 class Mesher {
 public:
-    /// Calls its second argument with a volume that has at least these bricks.
-    using VolumeSource =
-        std::function<void(const Range&, const std::function<void(const Volume&)>&)>;
     using Sink = std::function<void(MeshPiece)>;
 
     /// With no `sink`, it only counts.
     Mesher(Backend& backend, bool is_smooth, bool is_mirrored, Sink sink);
 
-    /// Adds the surface of what `source` has inside, which lies within `bricks`.
-    void add(const VolumeSource& source, const Range& bricks, const Meter& meter);
+    /// Adds the surface of what `volume` has inside, which lies within `bricks`.
+    void add(const Volume& volume, const Range& bricks, const Meter& meter);
 
     [[nodiscard]] const MeshCounts& counts() const { return counts_; }
 
 private:
-    void add_cells(const VolumeSource& source, const Range& slab, i32 first_layer,
-                   const Meter& meter);
+    void add_cells(const Volume& volume, const Range& slab, i32 first_layer, const Meter& meter);
     [[nodiscard]] MeshPiece mesh_slab(const Volume& volume, const Range& tile, i32 first_own,
                                       MeshCounts& added) const;
 

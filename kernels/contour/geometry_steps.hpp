@@ -71,7 +71,7 @@ private:
     [[nodiscard]] VX_HOST_DEVICE Float3 mean_crossing(CellLoop own, Point cell,
                                                       const float* levels) const {
         const Volume& volume = cells.volume;
-        const bool has_distances = volume.kind == VolumeValues::distances;
+        const bool has_distances = volume.kind == GridKind::level_set;
         // Several loops in one cell keep clear of its corners, and so of one another.
         const float margin = cells.cases[own.kind].loop_count > 1 ? 0.125F : 0;
         Float3 total{0, 0, 0};
@@ -123,7 +123,7 @@ private:
 
     [[nodiscard]] VX_HOST_DEVICE bool is_bent(CellLoop own, Point cell, const float* levels) const {
         const Volume& volume = cells.volume;
-        if (volume.kind != VolumeValues::distances || cells.cases[own.kind].loop_count > 1 ||
+        if (volume.kind != GridKind::level_set || cells.cases[own.kind].loop_count > 1 ||
             !volume.solid.voxels.contains(Range{cell - 1, cell}))
             return false;
         Float3 slope{0, 0, 0};

@@ -1,11 +1,15 @@
 // The kernels that extract a mesh.
 #include "contour/geometry_steps.hpp"
+#include "contour/volume_steps.hpp"
 #include "runtime/cuda/launch.cuh"
 
 namespace voxelize {
 
 VX_KERNEL(CountWordBits);
 VX_KERNEL(KeepHalfFull);
+VX_KERNEL(FindLayers);
+VX_KERNEL(BoundLabels);
+VX_KERNEL(SelectLabel);
 VX_KERNEL(MarkCellBricks);
 VX_KERNEL(FindBricksAround);
 VX_KERNEL(CountLoops);

@@ -2,92 +2,98 @@
 
 #include <voxelize/error.hpp>
 
-#include "bricks/arrays.hpp"
+#include "contour/volume_steps.hpp"
 #include "grid/bricks.hpp"
 #include "grid/placement.hpp"
+#include "runtime/compaction.hpp"
 
 namespace voxelize {
 namespace {
 
-/// One array of all the chunks. An element that a chunk lacks is zero.
-template <class Array>
-auto joined(Backend& backend, const std::vector<Chunk>& chunks, Array array, u64 per_brick = 0) {
-    const auto size_in = [&](const Chunk& chunk) {
-        return greatest(array(chunk).size(), per_brick * chunk.keys.size());
-    };
-    u64 size = 0;
-    for (const Chunk& chunk : chunks) size += size_in(chunk);
-    auto all =
-        outside_budget<std::remove_pointer_t<decltype(array(chunks[0]).data())>>(backend, size);
-    auto* next = all.data();
-    for (const Chunk& chunk : chunks) {
-        const u64 bytes = size_in(chunk) * sizeof *next;
-        if (array(chunk).size() != 0) backend.copy(next, array(chunk).data(), bytes);
-        if (array(chunk).size() == 0 && bytes != 0) backend.clear(next, bytes);
-        next += size_in(chunk);
-    }
-    return all;
+Buffer<u64> word_offsets(Backend& backend, const Buffer<u64>& masks) {
+    if (masks.size() >= UINT32_MAX)
+        throw LimitError("the grid has too many bricks to mesh; use a lower `resolution`");
+    const OutsideBudget outside(backend);
+    return offsets_from(backend, masks.size(), CountWordBits{masks.data(), masks.size(), nullptr});
+}
+
+const Buffer<u64>& inside_of(const Chunk& chunk) {
+    return chunk.inside.size() != 0 ? chunk.inside : chunk.set;
 }
 
 }  // namespace
 
-OwnedVolume::OwnedVolume(Backend& backend, const GridData& header,
-                         const std::vector<Chunk>& chunks) {
-    if (header.mode == Mode::fraction)
-        own_.inside = joined(backend, chunks, std::mem_fn(&Chunk::set));
-    if (chunks.size() == 1) {
-        make_view(backend, header, chunks[0]);
-        return;
-    }
-    own_.keys = joined(backend, chunks, std::mem_fn(&Chunk::keys));
-    own_.set = joined(backend, chunks, std::mem_fn(&Chunk::set));
-    own_.runs = joined(backend, chunks, std::mem_fn(&Chunk::runs), 1);
-    if (is_level_set(header.mode))
-        own_.inside = joined(backend, chunks, std::mem_fn(&Chunk::inside));
-    for (const FieldId id : {FieldId::values, FieldId::color}) {
-        own_.fields[id] = joined(
-            backend, chunks, [id](const Chunk& chunk) -> const auto& { return chunk.fields[id]; });
-    }
-    make_view(backend, header, own_);
-}
-
-OwnedVolume::OwnedVolume(Backend& backend, const GridData& header, Chunk chunk)
-    : own_(std::move(chunk)) {
-    make_view(backend, header, own_);
-}
-
-void OwnedVolume::make_view(Backend& backend, const GridData& header, const Chunk& chunk) {
+OwnedVolume::OwnedVolume(Backend& backend, const GridHeader& header, const Chunk& whole)
+    : backend_(backend), header_(header), whole_(whole) {
     const Vec3& sides = header.placement.voxel_size;
     const double unit = longest_side(sides);
-    const u64* inside = (is_level_set(header.mode) ? chunk.inside : chunk.set).data();
-    if (own_.inside.size() != 0) inside = own_.inside.data();
     const auto per_unit = static_cast<float>(1 / unit);
-    view_ = {.solid = {chunk.keys.data(),
-                       inside,
-                       chunk.runs.data(),
-                       chunk.keys.size(),
-                       {{0, 0, 0}, to_point(header.placement.dims) - 1}},
-             .active = chunk.set.data(),
+    const bool has_levels = is_level_set(header.kind()) || header.kind() == GridKind::fraction;
+    view_ = {.solid = whole.accessor(to_point(header.placement.dims)),
+             .active = whole.set.data(),
              .offsets = nullptr,
-             .values = chunk.field<float>(FieldId::values),
-             .colors = chunk.field<Vector<u8>>(FieldId::color),
-             .kind = is_level_set(header.mode)       ? VolumeValues::distances
-                     : header.mode == Mode::fraction ? VolumeValues::shares
-                                                     : VolumeValues::none,
+             .values = whole.field<float>(FieldId::values),
+             .colors = whole.field<Vector<u8>>(FieldId::color),
+             .kind = has_levels ? header.kind() : GridKind::occupancy,
              .per_unit = per_unit,
              .band = header.background * per_unit,
              .sides = (to_real3(sides) / unit).as<float>()};
-    const u64 words = chunk.set.size();
-    if (words == 0 || (view_.kind == VolumeValues::none && view_.colors == nullptr)) return;
-    if (words > UINT32_MAX)
-        throw LimitError("the grid has too many bricks to mesh; use a lower `resolution`");
-    const auto counts = outside_budget<u32>(backend, words);
-    offsets_ = outside_budget<u64>(backend, words);
-    run_step(backend, words, CountWordBits{chunk.set.data(), counts.data()});
-    backend.scan(counts.data(), offsets_.data(), static_cast<u32>(words));
+    const Buffer<u64>& inside = inside_of(whole);
+    view_.solid.set = inside.data();
+    if (inside.size() == 0 || (!has_levels && view_.colors == nullptr)) return;
+    offsets_ = word_offsets(backend, whole.set);
     view_.offsets = offsets_.data();
-    if (view_.kind == VolumeValues::shares)
-        run_step(backend, words, KeepHalfFull{view_, own_.inside.data()});
+    if (header.kind() != GridKind::fraction) return;
+    half_full_ = outside_budget<u64>(backend, inside.size());
+    run_step(backend, inside.size(), KeepHalfFull{view_, half_full_.data()});
+    view_.solid.set = half_full_.data();
+}
+
+void OwnedVolume::for_each_part(
+    const std::function<void(std::size_t, const Volume&, const Range&)>& visit) const {
+    if (whole_.keys.size() == 0) return;
+    const std::vector<u16>& values = header_.label_values;
+    const u16* const labels =
+        whole_.inside.size() != 0 ? whole_.inside_labels.data() : whole_.field<u16>(FieldId::label);
+    if (values.size() <= 1 || labels == nullptr) return visit(0, view_, whole_.range);
+
+    const Buffer<u64> offsets = word_offsets(backend_, inside_of(whole_));
+    HeldLabels held{view_.solid, offsets.data(), labels, whole_.run_labels.data()};
+    held.held.set = inside_of(whole_).data();
+    std::vector<u16> parts(max_parts + 1);
+    for (std::size_t part = values.size(); part > 0; --part)
+        parts[values[part - 1]] = static_cast<u16>(part);
+    std::vector<RangeTally> extents;
+    std::vector<u64> layers;
+    {
+        const OutsideBudget outside(backend_);
+        const auto part_of_label = Buffer<u16>::view_of(backend_, parts);
+        const auto found = Buffer<RangeTally>::zeroed(backend_, values.size() + 1);
+        run_step(backend_, whole_.keys.size(),
+                 BoundLabels{held, part_of_label.data(), found.data()});
+        const Buffer<u64> starts(backend_, whole_.range.high.x + 2);
+        run_step(backend_, starts.size(), FindLayers{view_.solid, starts.data()});
+        extents = found.read_first(found.size());
+        layers = starts.read_first(starts.size());
+    }
+    for (std::size_t part = 0; part < values.size(); ++part) {
+        const Range bricks = extents[part + 1].range();
+        if (bricks.empty()) continue;
+        // The values around a label are read too, as far as two layers of bricks away.
+        const u64 first = layers[static_cast<std::size_t>(greatest(bricks.low.x - 2, 0))];
+        const u64 end = layers[least<u64>(bricks.high.x + 3, layers.size() - 1)];
+        const auto runs = outside_budget<u16>(backend_, end - first);
+        const auto selected = outside_budget<u64>(backend_, runs.size() * brick_words);
+        run_step(backend_, selected.size(),
+                 SelectLabel{held, view_.solid.set, values[part], bricks, first, selected.data(),
+                             runs.data()});
+        Volume own = view_;
+        own.solid = {own.solid.keys + first, selected.data(), runs.data(), runs.size(),
+                     own.solid.voxels};
+        own.active += first * brick_words;
+        if (own.offsets != nullptr) own.offsets += first * brick_words;
+        visit(part, own, bricks);
+    }
 }
 
 }  // namespace voxelize

@@ -1,4 +1,4 @@
-// The arrays of a `Volume`, from a device's chunks or from slabs of a host's grid.
+// A grid's voxels as the mesher reads them, whole or one label at a time.
 #pragma once
 
 #include "contour/volume.hpp"
@@ -7,21 +7,21 @@
 
 namespace voxelize {
 
+/// Its arrays are the size of the grid's masks, and like those are outside the budget.
 class OwnedVolume {
 public:
-    /// Chunks in the back end's memory, which must outlive it.
-    OwnedVolume(Backend& backend, const GridData& header, const std::vector<Chunk>& chunks);
+    /// `whole` has all the grid's bricks. Both must outlive it.
+    OwnedVolume(Backend& backend, const GridHeader& header, const Chunk& whole);
 
-    /// A chunk of its own, whose `inside` is given in every mode.
-    OwnedVolume(Backend& backend, const GridData& header, Chunk chunk);
-
-    [[nodiscard]] const Volume& view() const { return view_; }
+    /// Calls `visit(part, volume, bricks)` for each part that has voxels, or once for all.
+    void for_each_part(
+        const std::function<void(std::size_t, const Volume&, const Range&)>& visit) const;
 
 private:
-    void make_view(Backend& backend, const GridData& header, const Chunk& chunk);
-
-    Chunk own_;
-    Buffer<u64> offsets_;
+    Backend& backend_;
+    const GridHeader& header_;
+    const Chunk& whole_;
+    Buffer<u64> half_full_, offsets_;
     Volume view_{};
 };
 

@@ -10,7 +10,7 @@ namespace voxelize {
 /// Over four for each of the volume's bricks: marks the bricks of cells that have a corner in it or
 /// in its run, unless all their corners are in runs.
 struct MarkCellBricks {
-    SolidMap solid;
+    Accessor solid;
     BrickMap map;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
@@ -43,7 +43,7 @@ private:
 
 /// Over the bricks around each brick of cells.
 struct FindBricksAround {
-    SolidMap solid;
+    Accessor solid;
     const BrickKey* keys;
     BrickHandle* around;
 

@@ -1,19 +1,18 @@
 // A result as the mesher reads it: what is inside, and how far each voxel is from the surface.
 #pragma once
 
-#include "bricks/lookup.hpp"
+#include "grid/accessor.hpp"
+#include "grid/kind_table.hpp"
 
 namespace voxelize {
 
-enum class VolumeValues : u8 { none, distances, shares };
-
 struct Volume {
-    SolidMap solid;
+    Accessor solid;
     const u64* active;   ///< The voxels that have values and colours.
     const u64* offsets;  ///< Where those of each word start.
     const float* values;
     const Vector<u8>* colors;
-    VolumeValues kind;
+    GridKind kind;
     float per_unit;  ///< From a distance to longest sides of a voxel.
     float band;      ///< In those.
     Float3 sides;    ///< A voxel's, in those.
@@ -51,9 +50,9 @@ struct Surroundings {
 
     /// Its magnitude is what counts: it is 0 on the surface.
     [[nodiscard]] VX_HOST_DEVICE float level(Point voxel) const {
-        if (volume.kind == VolumeValues::none) return 0.5F;
+        if (volume.kind == GridKind::occupancy) return 0.5F;
         const u64 index = index_of(voxel);
-        if (volume.kind == VolumeValues::shares)
+        if (volume.kind == GridKind::fraction)
             return index != inactive ? 0.5F - volume.values[index] : 0.5F;
         if (index == inactive) return is_inside(voxel) ? -volume.band : volume.band;
         return volume.values[index] * volume.per_unit;
@@ -121,28 +120,6 @@ struct Surroundings {
             own[3] = high;
         }
     }
-};
-
-/// Over the words of a fraction: only voxels that are at least half full stay inside.
-struct KeepHalfFull {
-    Volume volume;
-    u64* inside;
-
-    VX_HOST_DEVICE void operator()(u64 word) const {
-        const float* share = volume.values + volume.offsets[word];
-        u64 bits = 0;
-        for (u64 left = volume.active[word]; left != 0; left &= left - 1)
-            bits |= *share++ < 0.5F ? u64{1} << lowest_bit(left) : 0;
-        inside[word] &= ~bits;
-    }
-};
-
-/// Over words.
-struct CountWordBits {
-    const u64* words;
-    u32* counts;
-
-    VX_HOST_DEVICE void operator()(u64 word) const { counts[word] = count_bits(words[word]); }
 };
 
 }  // namespace voxelize

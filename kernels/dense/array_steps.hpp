@@ -90,13 +90,13 @@ struct ClassifyColumns {
 /// Over a slab's bricks, and one more.
 struct FlagUsedBricks {
     SlabBricks slab;
-    u32* flags;
+    u32* counts;
 
     VX_HOST_DEVICE void operator()(u64 place) const {
         const bool is_used =
             place < slab.range.volume() &&
             words_of(slab.set, place).count() + words_of(slab.inside, place).count() != 0;
-        flags[place] = is_used ? 1 : 0;
+        counts[place] = is_used ? 1 : 0;
     }
 };
 

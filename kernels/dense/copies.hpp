@@ -47,21 +47,15 @@ Word word_of(const Field& field, float value) {
 inline bool is_values(const Field& field) { return field.name == field_of(FieldId::values).name; }
 
 template <class Word>
-FieldView<Word> view_of(const Field& field, const GridData& header, const Chunk& chunk) {
+FieldView<Word> view_of(const Field& field, const GridHeader& header, const Chunk& chunk) {
     const bool is_main = field.flag == nullptr;
     const bool are_runs_set =
-        !is_level_set(header.mode) && (is_main || header.channels.*field.flag);
+        !is_level_set(header.kind()) && (is_main || header.channels.*field.flag);
     const float in_runs = are_runs_set ? field.full : is_values(field) ? -header.background : 0;
     return {is_main && !is_values(field) ? nullptr : chunk.field<Word>(field.id),
             static_cast<u32>(field.components), word_of<Word>(field, is_main ? 1 : 0),
-            word_of<Word>(field, in_runs)};
-}
-
-/// Whether the host has yet to paint or number the labels, or to turn the normals.
-inline bool is_finished_on_host(const ChunkedGrid& result, const Field& field) {
-    if (field.id == FieldId::normal) return result.header.placement.is_turned();
-    return field.id == FieldId::label &&
-           (result.header.paint || !result.header.label_values.empty());
+            word_of<Word>(field, in_runs),
+            are_runs_set && field.id == FieldId::label ? chunk.run_labels.data() : nullptr};
 }
 
 }  // namespace voxelize

@@ -26,13 +26,6 @@ void queue_copy(const cuda::Queue& queue, const ChunkedGrid& result, const Field
     }
 }
 
-void copy_through_host(const DeviceGrid& grid, const Field& field, Order order, std::byte* out) {
-    std::vector<std::byte> bytes(volume_of(grid) * field.bytes());
-    const Grid finished = grid.download();
-    finished.copy_field_bytes(field.name, finished.box(), bytes, order);
-    ChunkedGrid::of(grid).backend().copy(out, bytes.data(), bytes.size());
-}
-
 }  // namespace
 
 void copy_field_bytes(std::span<const DeviceGrid> grids, std::string_view name, std::byte* out,
@@ -49,8 +42,6 @@ void copy_field_bytes(std::span<const DeviceGrid> grids, std::string_view name, 
         launch_for_each(backend, grids.size(), [&](std::size_t index, const cuda::Queue& queue) {
             const ChunkedGrid& result = ChunkedGrid::of(grids[index]);
             std::byte* const own = out + starts[index];
-            if (is_finished_on_host(result, field))
-                return copy_through_host(grids[index], field, order, own);
             with_word_of(field, [&]<class Word>(Word) {
                 queue_copy(queue, result, field, order, reinterpret_cast<Word*>(own));
             });

@@ -3,7 +3,8 @@
 #include "bricks/chunks.hpp"
 #include "dense/array_steps.hpp"
 #include "grid/bricks.hpp"
-#include "runtime/run_step.hpp"
+#include "operations/channels.hpp"
+#include "runtime/compaction.hpp"
 
 namespace voxelize {
 namespace {
@@ -13,7 +14,7 @@ constexpr u64 most_slab_bricks = u64{1} << 22;
 constexpr u64 usual_slab_bricks = u64{1} << 18;
 
 /// Makes each label that is used a part, named by its number. Returns each label's part.
-std::vector<u16> name_parts(std::span<const u32> is_used, GridData& header) {
+std::vector<u16> name_parts(std::span<const u32> is_used, GridHeader& header) {
     std::vector<u16> parts(is_used.size());
     for (std::size_t label = 1; label < is_used.size(); ++label) {
         if (is_used[label] == 0) continue;
@@ -35,10 +36,7 @@ Chunk classify_slab(Backend& backend, const DenseArrayView& array, const Classif
     const SlabBricks slab{range, set.data(), inside.data()};
     run_step(backend, places * brick_columns, ClassifyColumns{array, classifier, slab});
 
-    const Buffer<u32> flags(backend, places + 1);
-    const Buffer<u32> slots(backend, places + 1);
-    run_step(backend, places + 1, FlagUsedBricks{slab, flags.data()});
-    backend.scan(flags.data(), slots.data(), static_cast<u32>(places + 1));
+    const auto slots = offsets_from<u32>(backend, places, FlagUsedBricks{slab, nullptr});
     const u64 count = slots.read(places);
     Chunk chunk{.range = range,
                 .keys = {backend, count},
@@ -55,7 +53,7 @@ Chunk classify_slab(Backend& backend, const DenseArrayView& array, const Classif
 void pack_array(ArrayElements elements, const ArrayOptions& options, const Meter& meter,
                 ChunkedGrid& result) {
     Backend& backend = result.backend();
-    GridData& header = result.header;
+    GridHeader& header = result.header;
     const DenseArrayView array{std::visit([](const void* first) { return first; }, elements),
                                static_cast<DenseArrayView::Type>(elements.index()),
                                to_point(header.placement.dims)};
@@ -70,16 +68,19 @@ void pack_array(ArrayElements elements, const ArrayOptions& options, const Meter
     const ValueRange range = run_for_total(backend, Box{{}, header.placement.dims}.volume(),
                                            MeasureValues{array, is_used.data(), nullptr});
     const Classifier classifier =
-        classify({.mode = options.kind ? std::optional(mode_of(*options.kind)) : std::nullopt,
+        classify({.mode = options.kind ? std::optional(row_of(*options.kind).mode) : std::nullopt,
                   .is_integer = array.type != DenseArrayView::Type::float32,
                   .is_labels = options.labels,
                   .is_mask = options.kind == GridKind::occupancy && !options.labels,
                   .threshold = options.threshold},
                  range, header);
     Buffer<u16> parts;
-    if (classifier.is_label)
+    std::optional<LabelNumbering> numbering;
+    if (classifier.is_label) {
         parts =
             Buffer<u16>::copy_of(backend, name_parts(is_used.read_first(is_used.size()), header));
+        numbering.emplace(backend, header);
+    }
 
     const auto layers = static_cast<i32>(greatest<u64>(1, usual_slab_bricks / layer_bricks));
     for (Range slab = all; slab.low.x <= all.high.x; slab.low.x += layers) {
@@ -88,18 +89,20 @@ void pack_array(ArrayElements elements, const ArrayOptions& options, const Meter
         const u64 bricks = chunk.keys.size();
         number_voxels(backend, chunk);
         chunk.voxels = chunk.packed_voxels;
-        if (row_of(header.mode).has_volume) chunk.runs = Buffer<u16>::zeroed(backend, bricks);
-        if (classifier.is_label || has_values(header.mode)) {
+        if (header.has_volume()) chunk.runs = Buffer<u16>::zeroed(backend, bricks);
+        if (classifier.is_label || has_values(header.kind())) {
             chunk.add_field(backend, classifier.is_label ? FieldId::label : FieldId::values);
             run_step(backend, bricks * brick_columns,
                      PackElements{array, chunk.bricks(array.dims), chunk.packing(),
                                   chunk.field<float>(FieldId::values), parts.data(),
                                   chunk.field<u16>(FieldId::label)});
         }
+        if (numbering) numbering->apply_to(chunk);
         const double done = (slab.high.x + 1.0) / all.size().x;
         result.add(std::move(chunk), backend, done);
         meter.report(done);
     }
+    if (numbering) numbering->finish();
     backend.wait();
 }
 

@@ -3,45 +3,59 @@
 #pragma once
 
 #include "dense/steps.hpp"
-#include "grid/fields.hpp"
+#include "grid/chunk.hpp"
 
 namespace voxelize {
 
-/// A field as bytes, and what a full box has in it.
-struct PlainField {
-    const u8* stored;  ///< Null if the grid has no such field.
-    u32 bytes;
-    u8 element[sizeof(Element)];
-};
-
-/// Over bricks: the rows that each gives as a brick, and with its run as part of a box.
-struct CountRows {
+/// Each brick is two pieces: itself, at twice its slot, and then its run.
+struct BoxPieces {
     BrickList bricks;
     Packing packing;
+    const u16* runs;    ///< Null unless they are set.
+    const u16* labels;  ///< Null without the channel.
+    const u16* run_labels;
+
+    [[nodiscard]] VX_HOST_DEVICE Range voxels(u64 piece) const {
+        const Point brick = bricks.brick(piece / 2);
+        if (piece % 2 == 0) return run_above(brick - Point{0, 0, 1}, 1, bricks.dims);
+        return run_above(brick, runs != nullptr ? runs[piece / 2] : 0, bricks.dims);
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE u16 label(u64 piece) const {
+        if (labels == nullptr) return 0;
+        return piece % 2 == 0 ? labels[packing.offsets[piece / 2]] : run_labels[piece / 2];
+    }
+};
+
+/// Over bricks: the rows that each gives as a brick, and that its pieces give to boxes.
+struct CountRows {
+    BoxPieces pieces;
     bool has_boxes;
-    const u16* runs;
     PlainField fields[field_count];
     u32* in_bricks;
     u32* in_boxes;
 
     VX_HOST_DEVICE void operator()(u64 slot) const {
-        in_bricks[slot] = words_of(packing.set, slot).count();
-        in_boxes[slot] = 0;
-        if (!has_boxes) return;
-        const Point brick = bricks.brick(slot);
-        if (runs != nullptr)
-            in_boxes[slot] = static_cast<u32>(run_above(brick, runs[slot], bricks.dims).volume());
-        const u32 set = in_bricks[slot];
-        if (set != run_above(brick - Point{0, 0, 1}, 1, bricks.dims).volume()) return;
-        for (const PlainField& field : fields) {
+        const u32 set = words_of(pieces.packing.set, slot).count();
+        const bool is_box =
+            has_boxes && set == pieces.voxels(2 * slot).volume() && is_plain(slot, set);
+        in_bricks[slot] = is_box ? 0 : set;
+        in_boxes[2 * slot] = is_box ? set : 0;
+        in_boxes[2 * slot + 1] = static_cast<u32>(pieces.voxels(2 * slot + 1).volume());
+    }
+
+private:
+    [[nodiscard]] VX_HOST_DEVICE bool is_plain(u64 slot, u32 set) const {
+        for (u32 id = 0; id < field_count; ++id) {
+            const PlainField& field = fields[id];
             if (field.stored == nullptr) continue;
-            const u8* own = field.stored + u64{packing.offsets[slot]} * field.bytes;
+            const u8* own = field.stored + u64{pieces.packing.offsets[slot]} * field.bytes;
+            const u8* plain = static_cast<FieldId>(id) == FieldId::label ? own : field.element;
             for (u32 i = 0; i < set * field.bytes; ++i) {
-                if (own[i] != field.element[i % field.bytes]) return;
+                if (own[i] != plain[i % field.bytes]) return false;
             }
         }
-        in_boxes[slot] += set;
-        in_bricks[slot] = 0;
+        return true;
     }
 };
 
@@ -51,44 +65,41 @@ struct RowStarts {
     const u64* of_boxes;
 };
 
-/// The box that a brick or its run is part of.
+/// The box that a piece is part of.
 struct BoxRows {
     u64 first;
     i32 bottom, height;  ///< In voxels.
 };
 
-/// Over bricks.
+/// Over pieces.
 struct FindBoxes {
-    BrickList bricks;
-    const u16* runs;
+    BoxPieces pieces;
     RowStarts starts;
     BoxRows* boxes;
 
-    VX_HOST_DEVICE void operator()(u64 slot) const {
-        if (starts.of_boxes[slot + 1] == starts.of_boxes[slot] || joins_below(slot)) return;
-        u64 last = slot;
-        while (last + 1 < bricks.count && joins_below(last + 1)) ++last;
-        const i32 bottom = 8 * (bricks.brick(slot).z + (is_plain(slot) ? 0 : 1));
-        const BoxRows box{starts.of_boxes[slot], bottom,
-                          least(8 * top_of(last), bricks.dims.z) - bottom};
-        for (u64 own = slot; own <= last; ++own) boxes[own] = box;
+    VX_HOST_DEVICE void operator()(u64 piece) const {
+        if (!is_in_box(piece)) return;
+        for (u64 step = 1; step <= least<u64>(piece, 2); ++step) {
+            if (joins(piece - step, piece)) return;
+        }
+        u64 last = piece;
+        while (joins(last, last + 1) || joins(last, last + 2)) last += is_in_box(last + 1) ? 1 : 2;
+        const i32 bottom = pieces.voxels(piece).low.z;
+        const BoxRows box{starts.of_boxes[piece], bottom, pieces.voxels(last).high.z + 1 - bottom};
+        for (u64 own = piece; own <= last; ++own) boxes[own] = box;
     }
 
 private:
-    [[nodiscard]] VX_HOST_DEVICE i32 top_of(u64 slot) const {
-        return bricks.brick(slot).z + 1 + (runs != nullptr ? runs[slot] : 0);
+    [[nodiscard]] VX_HOST_DEVICE bool is_in_box(u64 piece) const {
+        return piece < 2 * pieces.bricks.count &&
+               starts.of_boxes[piece + 1] != starts.of_boxes[piece];
     }
 
-    [[nodiscard]] VX_HOST_DEVICE bool is_plain(u64 slot) const {
-        const Point brick = bricks.brick(slot);
-        return starts.of_boxes[slot + 1] - starts.of_boxes[slot] >
-               run_above(brick, top_of(slot) - brick.z - 1, bricks.dims).volume();
-    }
-
-    [[nodiscard]] VX_HOST_DEVICE bool joins_below(u64 slot) const {
-        return slot > 0 && is_plain(slot) && starts.of_boxes[slot] != starts.of_boxes[slot - 1] &&
-               same_column(bricks.keys[slot - 1], bricks.keys[slot]) &&
-               top_of(slot - 1) == bricks.brick(slot).z;
+    [[nodiscard]] VX_HOST_DEVICE bool joins(u64 below, u64 above) const {
+        if (!is_in_box(below) || !is_in_box(above)) return false;
+        const Range own = pieces.voxels(below);
+        return pieces.voxels(above).low == Point{own.low.x, own.low.y, own.high.z + 1} &&
+               pieces.label(below) == pieces.label(above);
     }
 };
 
@@ -97,14 +108,14 @@ struct IndexRows {
     i32 number;
     i32* out;
 
-    VX_HOST_DEVICE void put_in_run(u64 row, Point voxel) const {
+    VX_HOST_DEVICE void put_in_run(u64 row, Point voxel, u64 /*slot*/) const {
         i32* own = out + row * (number < 0 ? 3 : 4);
         if (number >= 0) *own++ = number;
         *reinterpret_cast<Point*>(own) = voxel;
     }
 
     VX_HOST_DEVICE void put_set(u64 row, Point voxel, const Packing&, u64, u32) const {
-        put_in_run(row, voxel);
+        put_in_run(row, voxel, 0);
     }
 };
 
@@ -113,7 +124,9 @@ struct FieldRows {
     FieldView<Word> field;
     Word* out;
 
-    VX_HOST_DEVICE void put_in_run(u64 row, Point) const { field.put(out, row, field.in_runs); }
+    VX_HOST_DEVICE void put_in_run(u64 row, Point, u64 slot) const {
+        field.put(out, row, field.in_run_of(slot));
+    }
 
     VX_HOST_DEVICE void put_set(u64 row, Point, const Packing& packing, u64 slot, u32 bit) const {
         field.put_set(out, row, packing, slot, bit);
@@ -138,19 +151,20 @@ struct ListVoxels {
         if (packing.has(slot, bit)) {
             const u64 first = starts.of_bricks[slot];
             rows.put_set(starts.of_bricks[slot + 1] == first
-                             ? row_in_box(slot, voxel)
+                             ? row_in_box(2 * slot, voxel)
                              : first + rank_in_brick(packing.set + slot * brick_words, bit),
                          voxel, packing, slot, bit);
         }
         for (i32 run = runs != nullptr ? runs[slot] : 0; run > 0; --run) {
             voxel.z += 8;
-            if (voxel.z < bricks.dims.z) rows.put_in_run(row_in_box(slot, voxel), voxel);
+            if (voxel.z < bricks.dims.z)
+                rows.put_in_run(row_in_box(2 * slot + 1, voxel), voxel, slot);
         }
     }
 
 private:
-    [[nodiscard]] VX_HOST_DEVICE u64 row_in_box(u64 slot, Point voxel) const {
-        const BoxRows box = boxes[slot];
+    [[nodiscard]] VX_HOST_DEVICE u64 row_in_box(u64 piece, Point voxel) const {
+        const BoxRows box = boxes[piece];
         const i32 column = voxel.x % 8 * least(8, bricks.dims.y - voxel.y / 8 * 8) + voxel.y % 8;
         return box.first + static_cast<u64>(column * box.height + voxel.z - box.bottom);
     }

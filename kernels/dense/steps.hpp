@@ -11,7 +11,12 @@ struct FieldView {
     const Word* stored;  ///< Null if every set voxel has `unstored`.
     u32 components;
     Word unstored;
-    Word in_runs;  ///< Also where a distance is inside, past the band.
+    Word in_runs;           ///< Also where a distance is inside, past the band.
+    const u16* run_labels;  ///< Takes its place, unless it is null.
+
+    [[nodiscard]] VX_HOST_DEVICE Word in_run_of(u64 slot) const {
+        return run_labels != nullptr ? static_cast<Word>(run_labels[slot]) : in_runs;
+    }
 
     VX_HOST_DEVICE void put(Word* out, u64 place, Word word) const {
         for (u32 i = 0; i < components; ++i) out[place * components + i] = word;
@@ -58,7 +63,7 @@ struct CopyDense {
         for (i32 run = runs != nullptr ? runs[slot] : 0; run > 0; --run) {
             voxel.z += 8;
             if (voxel.z < bricks.dims.z)
-                field.put(out, dot(voxel.as<u64>(), strides), field.in_runs);
+                field.put(out, dot(voxel.as<u64>(), strides), field.in_run_of(slot));
         }
     }
 };

@@ -13,7 +13,7 @@ inline constexpr u32 cells_per_brick = 8;
 /// Which boxes hold voxels that are near the level.
 struct LevelBand {
     NearestSearch search;
-    SolidMap solid;
+    Accessor solid;
     Level level;
     float band;
     Point dims;

@@ -7,7 +7,7 @@
 #include "distance/offset_steps.hpp"
 #include "distance/sign_steps.hpp"
 #include "distance/tiny_steps.hpp"
-#include "runtime/free_warps.hpp"
+#include "runtime/compaction.hpp"
 #include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
@@ -93,7 +93,7 @@ void claim_nearest(Backend& backend, const BrickList& bricks, const SnappedMesh&
                    {search, {}, bricks, nullptr, scratch.data(), packing, claims}, mesh);
 }
 
-Band::Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const BandShape& shape,
+Band::Band(Backend& backend, Boundary& boundary, const Accessor& solid, const BandShape& shape,
            bool has_floor)
     : backend_(backend),
       mesh_(boundary.mesh()),
@@ -170,10 +170,9 @@ void Band::measure_from_lists(const BinnedTile& tile, const u8* inside, float* d
     if (tile.contact_count > UINT32_MAX - stretch_frames)
         throw OutOfMemory{tile.contact_count * bytes_per_frame};
     const auto counts = Buffer<u32>::zeroed(backend_, bricks + 1);
-    const Buffer<u32> starts(backend_, bricks + 1);
     const BandContacts contacts{tile.spread_work, kept_, has_tiny ? tiny_extent : 0};
     run_step(backend_, contacts.work.count, CountFrames{contacts, counts.data()});
-    backend_.scan(counts.data(), starts.data(), static_cast<u32>(starts.size()));
+    const auto starts = scanned<u32>(backend_, counts);
     const u64 most = has_tiny ? starts.read(bricks) : tile.contact_count;
     if (has_tiny && most > most_frames_of_tile && can_split(tile.bricks.tile))
         throw OutOfMemory{most * bytes_per_frame};
@@ -194,8 +193,8 @@ void Band::measure_from_lists(const BinnedTile& tile, const u8* inside, float* d
              ListEntries{contacts, starts.data(), counts.data(), entries.data()});
     run_step(backend_, most, MakeFrames{tile.work.mesh, lists, band});
     const BandDistances result{lists, band, distances, active};
-    run_by_free_warps(backend_, (bricks + most / stretch_frames) * brick_columns,
-                      MeasureFromFrames{result, has_tiny});
+    run_persistent(backend_, (bricks + most / stretch_frames) * brick_columns,
+                   MeasureFromFrames{result, has_tiny});
     run_step(backend_, bricks * brick_columns, AddStretches{result});
     if (shape_.level.is_plain()) return;
     run_step(backend_, bricks * brick_columns,

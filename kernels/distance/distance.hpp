@@ -37,7 +37,7 @@ class Band {
 public:
     /// `solid` gives the sign, if it has bricks. `has_floor` is whether it may reach the grid's
     /// lowest or highest layer away from the boundary.
-    Band(Backend& backend, Boundary& boundary, const SolidMap& solid, const BandShape& shape,
+    Band(Backend& backend, Boundary& boundary, const Accessor& solid, const BandShape& shape,
          bool has_floor);
 
     [[nodiscard]] TileNeeds needs() const;
@@ -68,7 +68,7 @@ private:
     Backend& backend_;
     SnappedMesh mesh_;
     const std::int8_t* kept_;
-    SolidMap solid_;
+    Accessor solid_;
     BandShape shape_;
     bool has_floor_;
     float background_;

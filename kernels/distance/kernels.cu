@@ -4,7 +4,6 @@
 #include "distance/sign_steps.hpp"
 #include "distance/tiny_steps.hpp"
 #include "runtime/cuda/launch.cuh"
-#include "runtime/free_warps.hpp"
 #include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
@@ -14,7 +13,7 @@ VX_PUBLISHING_KERNEL(PersistentThreads<LowerFromTiny>);
 VX_KERNEL(CountFrames);
 VX_KERNEL(ListEntries);
 VX_KERNEL(MakeFrames);
-VX_KERNEL(ByFreeWarps<MeasureFromFrames>);
+VX_PUBLISHING_KERNEL(PersistentThreads<MeasureFromFrames>);
 VX_KERNEL(AddStretches);
 VX_KERNEL(MoveToLevel);
 VX_KERNEL(FitSlabs);

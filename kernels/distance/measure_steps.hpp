@@ -75,6 +75,8 @@ struct BandDistances {
 /// Over the columns of bricks, and then those of stretches. A brick whose list has whole stretches
 /// is left with its squared distances to the rest.
 struct MeasureFromFrames : BandDistances {
+    static constexpr bool takes_whole_warps = true;
+
     bool has_squares;  ///< Whether `distances` holds those of the tiny triangles, squared.
 
     VX_HOST_DEVICE void operator()(u64 index) const {

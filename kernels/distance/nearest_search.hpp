@@ -1,9 +1,9 @@
 // The nearest triangle of a BVH. Distances in float leave only a few to be measured exactly.
 #pragma once
 
-#include "bricks/lookup.hpp"
 #include "bvh/traversal.hpp"
 #include "distance/slab.hpp"
+#include "grid/accessor.hpp"
 
 namespace voxelize {
 

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "bricks/brick_map.hpp"
-#include "bricks/lookup.hpp"
+#include "grid/accessor.hpp"
 #include "runtime/step.hpp"
 
 namespace voxelize {
 
 /// Over a tile's bricks.
 struct CopySolid {
-    SolidMap solid;
+    Accessor solid;
     BrickList bricks;
     u64* inside;
 
@@ -39,7 +39,7 @@ struct ExtendRuns {
 /// Over the solid's bricks. A run starts from a brick, so a column that is inside from the very
 /// bottom needs one there.
 struct MarkSolidFloor {
-    SolidMap solid;
+    Accessor solid;
     BrickMap map;
 
     VX_HOST_DEVICE void operator()(u64 slot) const {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "enclosure/flood_fill.hpp"
-#include "prepare/loaded_mesh.hpp"
-#include "runtime/run_step.hpp"
+#include "prepare/prepared_mesh.hpp"
+#include "runtime/compaction.hpp"
 #include "surface/one_pass.hpp"
 #include "surface/surface.hpp"
 
@@ -71,11 +71,10 @@ Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, 
     const BrickList bricks = result.bricks(dims);
     constexpr u64 max_nodes = UINT32_MAX;
     const auto counts = Buffer<u32>::zeroed(where, bricks.count + 1);
-    const Buffer<u64> component_offsets(where, counts.size());
     if (counts.size() > max_nodes / 2)
         throw LimitError("the surface has too many bricks for `mode=enclosed`; use `mode=filled`");
     run_step(where, bricks.count, CountComponents{result.set.data(), counts.data()});
-    where.scan(counts.data(), component_offsets.data(), static_cast<u32>(counts.size()));
+    const auto component_offsets = scanned<u64>(where, counts);
     const u64 nodes = 1 + bricks.count + component_offsets.read(bricks.count);
     if (nodes > max_nodes)
         throw LimitError("the surface is too intricate for `mode=enclosed`; use `mode=filled`");
@@ -103,10 +102,8 @@ Chunk part_in_tile(const BinnedTile& tile, const Chunk& filled, Point shift) {
     Chunk result = blank_chunk(tile);
     result.runs = Buffer<u16>::zeroed(backend, tile.bricks.count);
     run_step(backend, tile.bricks.count,
-             CopyFilled{{keys.data(), keys.size(), range, tile.bricks.dims},
-                        set.data(),
-                        runs.data(),
-                        shift,
+             CopyFilled{{keys.data(), set.data(), runs.data(), keys.size(),
+                         voxels_of(Range{shift * -1, filled.range.high - shift})},
                         tile.bricks,
                         result.set.data(),
                         result.runs.data()});

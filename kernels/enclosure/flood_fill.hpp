@@ -4,6 +4,7 @@
 
 #include "bricks/brick_map.hpp"
 #include "geometry/connected_components.hpp"
+#include "grid/accessor.hpp"
 #include "runtime/union_find.hpp"
 
 namespace voxelize {
@@ -125,30 +126,18 @@ struct FillSpaces {
 
 /// Over the bricks of `to`, which include all that the surface is in: the filled voxels of `from`.
 struct CopyFilled {
-    BrickList from;
-    const u64* from_set;
-    const u16* from_runs;
-    Point shift;  ///< From a brick of `to` to the same one of `from`.
+    Accessor from;
     BrickList to;
     u64* set;
     u16* runs;
 
     VX_HOST_DEVICE void operator()(u64 slot) const {
         const Point brick = to.brick(slot);
+        const MaskReader words = from.words(from.find(brick));
         for (u32 x = 0; x < brick_words; ++x)
-            set[slot * brick_words + x] =
-                word_of(brick + shift, x) & word_within(brick * 8, x, to.dims);
-        if (word_of(brick + shift + Point{0, 0, 1}, 0) != 0)
+            set[slot * brick_words + x] = words(x) & word_within(brick * 8, x, to.dims);
+        if (from.words(from.find(brick + Point{0, 0, 1}))(0) != 0)
             runs[slot] = static_cast<u16>(to.gap(slot));
-    }
-
-private:
-    [[nodiscard]] VX_HOST_DEVICE u64 word_of(Point brick, u32 x) const {
-        const u64 source = from.at_or_below(brick);
-        if (source == from.count) return 0;
-        const i32 height = brick.z - from.brick(source).z;
-        if (height == 0) return from_set[source * brick_words + x];
-        return height <= from_runs[source] ? ~u64{0} : 0;
     }
 };
 

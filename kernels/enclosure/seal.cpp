@@ -2,7 +2,7 @@
 
 #include "enclosure/enclosure.hpp"
 #include "enclosure/seal_steps.hpp"
-#include "prepare/loaded_mesh.hpp"
+#include "prepare/prepared_mesh.hpp"
 #include "runtime/persistent_threads.hpp"
 
 namespace voxelize {
@@ -19,7 +19,7 @@ Seal::Seal(Backend& backend, const SnappedMesh& mesh, Point dims) {
     shift_ = wider.shift;
     dims_ = wider.dims;
     flooded_ = flood(backend, backend, wider.chunks, dims_, true);
-    bvh_ = build_box_bvh(backend, mesh);
+    bvh_ = build_bvh<BoxNode>(backend, {mesh, nullptr}, mesh.count());
 }
 
 void Seal::add_to(const BinnedTile& tile, Chunk& solid, u64* added) const {

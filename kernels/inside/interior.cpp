@@ -23,7 +23,7 @@ std::vector<std::string> open_subjects(Backend& backend, const EdgeTerms& terms,
     return subjects;
 }
 
-void plan_layers(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
+void plan_layers(Backend& backend, const PreparedMesh& mesh, const Placement& grid,
                  Interior& interior) {
     Layers& layers = interior.layers;
     const InsideRule rule = layers.rule;
@@ -65,7 +65,7 @@ std::optional<CleanMesh> try_as_clean(Backend& backend, const SnappedMesh& mesh)
 
 }  // namespace
 
-Interior plan_interior(Backend& backend, LoadedMesh& mesh, const SnappedMesh& snapped,
+Interior plan_interior(Backend& backend, const PreparedMesh& mesh, const SnappedMesh& snapped,
                        const Placement& grid, InsideRule rule) {
     Interior interior{{snapped, to_point(grid.dims), rule}, {.counted = snapped.own_count()}};
     if (const auto clean = rule.turns_faces() ? try_as_clean(backend, snapped) : std::nullopt) {

@@ -17,7 +17,7 @@ struct Interior {
     std::vector<Warning> warnings{};
 };
 
-Interior plan_interior(Backend& backend, LoadedMesh& mesh, const SnappedMesh& snapped,
+Interior plan_interior(Backend& backend, const PreparedMesh& mesh, const SnappedMesh& snapped,
                        const Placement& grid, InsideRule rule);
 
 }  // namespace voxelize

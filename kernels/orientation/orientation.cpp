@@ -4,6 +4,7 @@
 
 #include "bvh/build.hpp"
 #include "orientation/weight_steps.hpp"
+#include "runtime/compaction.hpp"
 #include "runtime/persistent_threads.hpp"
 #include "topology/patches.hpp"
 
@@ -31,12 +32,11 @@ OwnedBvh<BoxNode> look(Backend& backend, const FaceSurvey& survey, const FacePat
                        Visibility* visibilities) {
     const u64 faces = survey.mesh.own_count();
     const auto counts = Buffer<u32>::zeroed(backend, faces + 1);
-    const Buffer<u64> starts(backend, faces + 1);
     OwnedBvh<BoxNode> bvh;
     for (u32 round = 0; round < ray_rounds; ++round) {
         const float per_area = round == 0 ? rays_by_area / static_cast<float>(patches.area + 1) : 0;
         run_step(backend, faces, CountRays{survey, round, per_area, counts.data()});
-        backend.scan(counts.data(), starts.data(), static_cast<u32>(faces + 1));
+        const auto starts = scanned<u64>(backend, counts);
         const u64 rays = starts.read(faces);
         if (rays == 0) break;
         if (round == 0)
@@ -138,7 +138,7 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
 
 }  // namespace
 
-Facing face_mesh(Backend& backend, LoadedMesh& mesh, Inside rule, i32 up) {
+Facing face_mesh(Backend& backend, const PreparedMesh& mesh, Inside rule, i32 up) {
     const Request request{mesh.measure(), mesh.files(), rule, up};
     try {
         return decide(backend, mesh.source(), request);

@@ -3,7 +3,7 @@
 
 #include <voxelize/options.hpp>
 
-#include "prepare/loaded_mesh.hpp"
+#include "prepare/prepared_mesh.hpp"
 
 namespace voxelize {
 
@@ -21,6 +21,6 @@ struct Facing {
 
 /// For the rules `automatic`, `hidden` and `below`, with `up` an axis. The host does it if the back
 /// end has no room.
-Facing face_mesh(Backend& backend, LoadedMesh& mesh, Inside rule, i32 up);
+Facing face_mesh(Backend& backend, const PreparedMesh& mesh, Inside rule, i32 up);
 
 }  // namespace voxelize

@@ -8,6 +8,8 @@ namespace voxelize {
 template <>
 inline constexpr int cuda::blocks_at_once<SnapVertices> = cuda::more_blocks_at_once;
 
+VX_KERNEL(TransformVertices);
+VX_KERNEL(ReverseTriangles);
 VX_PUBLISHING_KERNEL(MeasureMesh);
 VX_KERNEL(SnapVertices);
 VX_KERNEL(MoveVertices);

@@ -1,4 +1,4 @@
-// Measuring and snapping the mesh.
+// Moving, measuring and snapping the mesh.
 #pragma once
 
 #include "prepare/mesh_views.hpp"
@@ -9,6 +9,29 @@ namespace voxelize {
 VX_HOST_DEVICE bool is_finite(Real3 v) {
     return v - v == Real3{0, 0, 0};
 }  // NOLINT(misc-redundant-expression)
+
+/// Over vertices. It rounds as `Transform::point` does.
+struct TransformVertices {
+    SourceMesh mesh;
+    Vector<Real3> axes;
+    Real3 offset;
+    Real3* moved;
+
+    VX_HOST_DEVICE void operator()(u64 vertex) const {
+        const Real3 own = mesh.vertex(vertex);
+        moved[vertex] = axes.x * own.x + axes.y * own.y + axes.z * own.z + offset;
+    }
+};
+
+/// Over corners: each triangle's last two change places.
+struct ReverseTriangles {
+    const u32* from;
+    u32* to;
+
+    VX_HOST_DEVICE void operator()(u64 corner) const {
+        to[corner] = from[corner - corner % 3 + (3 - corner % 3) % 3];
+    }
+};
 
 /// Over triangles: the bounds of the vertices that they use.
 struct MeasureMesh {

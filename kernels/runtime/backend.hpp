@@ -21,6 +21,7 @@ struct MemoryBudget {
     u64 limit = ~u64{0};
     u64 used = 0;
     u64 peak = 0;
+    bool is_waived = false;  ///< See `OutsideBudget`.
 
     [[nodiscard]] u64 left() const { return limit - used; }
 };

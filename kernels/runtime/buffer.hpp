@@ -18,7 +18,7 @@ public:
     Buffer(Backend& backend, u64 size) : Buffer(backend, size, nullptr) {
         if (size == 0) return;
         data_ = static_cast<T*>(backend.allocate(bytes()));
-        if (data_ == nullptr) throw OutOfMemory{backend.budget.used};
+        if (data_ == nullptr) throw OutOfMemory{backend.budget.used + (is_counted_ ? 0 : bytes())};
         is_owner_ = true;
     }
 
@@ -70,6 +70,11 @@ public:
         if (size_ != 0) backend_->clear(data_, bytes());
     }
 
+    /// The same memory, for as long as this keeps it.
+    [[nodiscard]] Buffer view() const {
+        return size_ != 0 ? borrowed(*backend_, data_, size_) : Buffer();
+    }
+
     /// Forgets the elements past `size`. Their memory goes back with the rest.
     void shorten(u64 size) {
         if (is_counted_) backend_->budget.used -= (size_ - size) * sizeof(T);
@@ -101,6 +106,7 @@ public:
 private:
     Buffer(Backend& backend, u64 size, T* data) : backend_(&backend), data_(data), size_(size) {
         MemoryBudget& budget = backend.budget;
+        if (budget.is_waived) return;
         if (bytes() > budget.left()) throw OutOfMemory{budget.used + bytes()};
         budget.used += bytes();
         budget.peak = greatest(budget.peak, budget.used);
@@ -121,6 +127,26 @@ private:
     bool is_owner_ = false;
     bool is_counted_ = false;
 };
+
+/// While it is there, new buffers count as a result does, and not as working memory.
+class OutsideBudget {
+public:
+    explicit OutsideBudget(Backend& backend)
+        : budget_(backend.budget), was_waived_(std::exchange(budget_.is_waived, true)) {}
+    OutsideBudget(const OutsideBudget&) = delete;
+    OutsideBudget& operator=(const OutsideBudget&) = delete;
+    ~OutsideBudget() { budget_.is_waived = was_waived_; }
+
+private:
+    MemoryBudget& budget_;
+    bool was_waived_;
+};
+
+template <class T>
+Buffer<T> outside_budget(Backend& backend, u64 size) {
+    const OutsideBudget outside(backend);
+    return {backend, size};
+}
 
 /// A buffer of brick masks as one byte for each column.
 inline u8* columns_of(const Buffer<u64>& masks) { return reinterpret_cast<u8*>(masks.data()); }

@@ -86,7 +86,8 @@ void run_persistent(Backend& backend, u64 count, const Step& step, Walk walk = W
     const u64 resident = u64{queue.resident_blocks} * cuda::block_threads;
     const bool is_alone = queue.job_queue == nullptr;
     const u64 threads = is_alone ? resident : resident * cuda::shared_launch_rounds;
-    const u64 busy_warps = is_alone ? resident / cuda::warp_threads / 2 : 0;
+    const u64 busy_warps =
+        is_alone && !TakesWholeWarps<Step> ? resident / cuda::warp_threads / 2 : 0;
     if (!is_alone) walk = Walk::apart;
     for (u64 first = 0;; backend.meter.report(0)) {
         const auto taken =
@@ -102,22 +103,6 @@ void run_persistent(Backend& backend, u64 count, const Step& step, Walk walk = W
             first += taken.indices;
         }
     }
-}
-
-/// The same for work that is known to be short, whose walks never give up. It need not wait.
-template <class Step>
-void run_persistent_once(Backend& backend, u64 count, const Step& step) {
-    if (!backend.is_gpu() || backend.queue().job_queue != nullptr)
-        return run_persistent(backend, count, step);
-    // One block for each multiprocessor.
-    const u64 threads =
-        u64{backend.queue().resident_blocks} / cuda::usual_blocks_at_once * cuda::block_threads;
-    auto* const total = static_cast<typename PersistentThreads<Step>::Taken*>(backend.totals());
-    // Publishing the totals is what clears them.
-    queue_step(backend, threads,
-               PersistentThreads<Step>{step, 0, count, threads / cuda::warp_threads, INT64_MAX,
-                                       Walk::in_step, nullptr, total},
-               backend.expect({nullptr, total, sizeof *total}));
 }
 
 }  // namespace voxelize

@@ -43,6 +43,10 @@ concept Walks = requires(const Step& step) {
     step(0, Walk::apart);
 };
 
+/// The threads of such a step's warp work together, on 32 indices in a row.
+template <class Step>
+concept TakesWholeWarps = Step::takes_whole_warps;
+
 /// The tally of a step that adds up one number.
 struct Sum {
     u64 total;

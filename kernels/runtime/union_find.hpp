@@ -1,6 +1,8 @@
 // Lock-free union-find. A set's root is its lowest member, whatever the order of the joins.
 #pragma once
 
+#include <vector>
+
 #include "geometry/portable.hpp"
 
 namespace voxelize {
@@ -46,6 +48,19 @@ struct UnionFind {
             b = high - drop;
         }
     }
+};
+
+/// One with its own memory, on the host.
+class HostUnionFind : public UnionFind {
+public:
+    explicit HostUnionFind(std::size_t nodes) : UnionFind{}, memory_(nodes) {
+        drops = memory_.data();
+    }
+    HostUnionFind(const HostUnionFind&) = delete;
+    HostUnionFind& operator=(const HostUnionFind&) = delete;
+
+private:
+    std::vector<u32> memory_;
 };
 
 }  // namespace voxelize

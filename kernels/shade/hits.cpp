@@ -1,6 +1,6 @@
 #include "shade/hits.hpp"
 
-#include "bricks/arrays.hpp"
+#include "runtime/compaction.hpp"
 #include "surface/surface.hpp"
 
 namespace voxelize {

@@ -7,6 +7,7 @@
 #include "grid/fields.hpp"
 #include "mesh/appearance.hpp"
 #include "mesh/checks.hpp"
+#include "runtime/compaction.hpp"
 
 namespace voxelize {
 namespace {
@@ -46,7 +47,7 @@ bool has_cut_outs(const Appearance& appearance) {
            });
 }
 
-Materials::Materials(Backend& backend, const LoadedMesh& mesh, const Options& options)
+Materials::Materials(Backend& backend, const PreparedMesh& mesh, const Options& options)
     : backend_(backend),
       appearance_(mesh.appearance() != nullptr ? *mesh.appearance() : no_appearance),
       wanted_(appearance_for(options)),
@@ -201,8 +202,7 @@ void Materials::find_islands(const SourceMesh& mesh, std::span<const u8> are_map
         run_step(backend_, faces,
                  JoinIslands{edges, {parents.data()}, shore_edges.data(), counts.data()});
     }
-    const Buffer<u64> offsets(backend_, faces + 1);
-    backend_.scan(counts.data(), offsets.data(), static_cast<u32>(faces + 1));
+    const auto offsets = scanned<u64>(backend_, counts);
     const u64 shores = offsets.read(faces);
     if (shores > max_mesh_elements)
         throw LimitError("the mesh's UV islands have too many edges; split it");

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "bvh/build.hpp"
-#include "prepare/loaded_mesh.hpp"
+#include "prepare/prepared_mesh.hpp"
 #include "shade/materials_view.hpp"
 
 namespace voxelize {
@@ -14,7 +14,7 @@ bool has_cut_outs(const Appearance& appearance);
 
 class Materials {
 public:
-    Materials(Backend& backend, const LoadedMesh& mesh, const Options& options);
+    Materials(Backend& backend, const PreparedMesh& mesh, const Options& options);
     Materials(const Materials&) = delete;
     Materials& operator=(const Materials&) = delete;
     ~Materials();

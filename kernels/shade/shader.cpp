@@ -25,7 +25,7 @@ bool only_labels_a_solid(const Options& options) {
 
 }  // namespace
 
-Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
+Shader::Shader(Backend& backend, const PreparedMesh& mesh, LazyBvh& bvh, const Placement& grid,
                const Options& options)
     : backend_(backend), options_(options), per_voxel_(per_voxel(grid)) {
     scale_ = is_distance(options.mode) && is_cubic(grid.voxel_size)
@@ -38,8 +38,7 @@ Shader::Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid,
     }
     shading_ = std::make_unique<Materials>(backend, mesh, options);
     if (options.channels.normal || appearance_for(options.channels).any())
-        visible_side_ =
-            std::make_unique<VisibleSide>(backend, options.mode, mesh.source().triangle_count);
+        visible_side_ = std::make_unique<VisibleSide>(backend, options.mode, bvh);
 }
 
 Shader::~Shader() = default;

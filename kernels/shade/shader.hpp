@@ -5,10 +5,11 @@
 
 #include "bricks/chunks.hpp"
 #include "distance/nearest_search.hpp"
-#include "prepare/loaded_mesh.hpp"
+#include "prepare/prepared_mesh.hpp"
 
 namespace voxelize {
 
+class LazyBvh;
 class Materials;
 class VisibleSide;
 struct Scenery;
@@ -16,7 +17,8 @@ struct Scenery;
 /// Holds what the channels need of the mesh in the back end's memory, and nothing else.
 class Shader {
 public:
-    Shader(Backend& backend, const LoadedMesh& mesh, const Placement& grid, const Options& options);
+    Shader(Backend& backend, const PreparedMesh& mesh, LazyBvh& bvh, const Placement& grid,
+           const Options& options);
     ~Shader();
 
     [[nodiscard]] TileNeeds needs() const;

@@ -5,30 +5,26 @@
 
 namespace voxelize {
 
-VisibleSide::VisibleSide(Backend& backend, Mode mode, u64 triangles)
+VisibleSide::VisibleSide(Backend& backend, Mode mode, LazyBvh& bvh)
     : backend_(backend),
       mode_(mode),
-      visibilities_(Buffer<u32>::zeroed(backend, triangles)),
-      wanted_(backend, triangles),
+      bvh_(bvh),
+      visibilities_(Buffer<u32>::zeroed(backend, bvh.mesh().count())),
+      wanted_(backend, bvh.mesh().count()),
       wanted_count_(Buffer<u64>::zeroed(backend, 1)) {}
-
-BoxBvh VisibleSide::bvh_of(SnappedMesh mesh) {
-    if (bvh_.leaves.size() == 0) bvh_ = build_box_bvh(backend_, mesh);
-    return bvh_.view();
-}
 
 void VisibleSide::hold(const BinnedTile& tile, const Contest& contest,
                        const Buffer<VoxelHit>& hits) {
     if (is_surface(mode_))
         return run_step(backend_, hits.size(), ContestSetVoxels{contest, tile.bricks, hits.data()});
     run_persistent(backend_, tile.bricks.count * brick_columns,
-                   ContestNearVoxels{contest, tile.bricks, bvh_of(contest.scenery.mesh)});
+                   ContestNearVoxels{contest, tile.bricks, bvh_.view()});
 }
 
 void VisibleSide::cast_rays(SnappedMesh mesh, u64 wanted) {
     const u64 count = wanted - known_count_;
     if (count == 0) return;
-    const auto cast = [&, bvh = bvh_of(mesh)](u32 first, u32 end) {
+    const auto cast = [&, bvh = bvh_.view()](u32 first, u32 end) {
         const CastRays step{mesh,  bvh, wanted_.data() + known_count_, count,
                             first, end, visibilities_.data()};
         run_persistent(backend_, step.size(), step);

@@ -10,7 +10,7 @@ namespace voxelize {
 /// It keeps what it learns of triangles from one tile to the next.
 class VisibleSide {
 public:
-    VisibleSide(Backend& backend, Mode mode, u64 triangles);
+    VisibleSide(Backend& backend, Mode mode, LazyBvh& bvh);
 
     /// For each set voxel, the claim that beats its own in `claims`, or 0. It is empty if none can.
     /// The surface modes need `hits`.
@@ -21,14 +21,13 @@ public:
 private:
     void hold(const BinnedTile& tile, const Contest& contest, const Buffer<VoxelHit>& hits);
     void cast_rays(SnappedMesh mesh, u64 wanted);
-    [[nodiscard]] BoxBvh bvh_of(SnappedMesh mesh);
 
     Backend& backend_;
     Mode mode_;
+    LazyBvh& bvh_;
     Buffer<u32> visibilities_, wanted_;
     Buffer<u64> wanted_count_;
     u64 known_count_ = 0;
-    OwnedBvh<BoxNode> bvh_;
 };
 
 }  // namespace voxelize

@@ -22,36 +22,24 @@ struct KeyEdges {
     }
 };
 
-/// Over the sorted uses: how many of each edge's fail to cancel. Its first is turned their way.
-struct BalanceEdges {
+/// For the sorted uses: each edge, as often and in the direction that its uses fail to cancel.
+struct UncancelledUses {
+    using Item = Triangle;
+
     SortedPairs sorted;
     bool by_parity;
-    Edge* uses;
-    u32* counts;
+    const Edge* uses;
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
+    template <class Visit>
+    VX_HOST_DEVICE void for_each(u64 index, Visit visit) const {
         i32 balance = 0;
         for (u64 at = index, end = sorted.end_of_run(index); at < end; ++at)
             balance += use_of(uses[sorted.values[at]]).is_forward ? 1 : -1;
         if (by_parity) balance &= 1;
-        counts[index] = static_cast<u32>(magnitude(balance));
         if (balance == 0) return;
-        Edge& first = uses[sorted.values[index]];
-        if (use_of(first).is_forward != (balance > 0)) first = {first.to, first.from};
-    }
-};
-
-/// Over the sorted uses.
-struct ListRim {
-    SortedPairs sorted;
-    const Edge* uses;
-    const u32* starts;
-    Triangle* boundary_edges;
-
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const Edge edge = uses[sorted.values[index]];
-        for (u32 at = starts[index]; at < starts[index + 1]; ++at)
-            boundary_edges[at] = {edge.from, edge.to, edge.to};
+        Edge edge = uses[sorted.values[index]];
+        if (use_of(edge).is_forward != (balance > 0)) edge = {edge.to, edge.from};
+        for (i32 left = magnitude(balance); left > 0; --left) visit({edge.from, edge.to, edge.to});
     }
 };
 
@@ -83,7 +71,7 @@ struct Sweep {
 };
 
 /// Over boundary edges: two triangles that carry the surface on from each edge.
-struct SweepRim {
+struct SweepEdges {
     const Triangle* boundary_edges;
     Sweep sweep;
     std::int8_t weight;

@@ -3,7 +3,7 @@
 #include <bit>
 #include <voxelize/error.hpp>
 
-#include "runtime/run_step.hpp"
+#include "runtime/compaction.hpp"
 #include "topology/boundary_edge_steps.hpp"
 #include "topology/hole_filling.hpp"
 
@@ -54,15 +54,7 @@ Buffer<Triangle> find_boundary_edges(Backend& backend, const EdgeTerms& terms) {
     Pairs pairs(backend, count);
     run_step(backend, count, KeyEdges{terms.mesh, uses.data(), pairs.arrays()});
     pairs.sort(backend);
-    const auto counts = Buffer<u32>::zeroed(backend, count + 1);
-    const Buffer<u32> starts(backend, count + 1);
-    run_step(backend, count,
-             BalanceEdges{pairs.view(), terms.by_parity, uses.data(), counts.data()});
-    backend.scan(counts.data(), starts.data(), static_cast<u32>(count + 1));
-    Buffer<Triangle> boundary_edges(backend, starts.read(count));
-    run_step(backend, count,
-             ListRim{pairs.view(), uses.data(), starts.data(), boundary_edges.data()});
-    return boundary_edges;
+    return list_items(backend, count, UncancelledUses{pairs.view(), terms.by_parity, uses.data()});
 }
 
 u64 boundary_length(Backend& backend, const Buffer<Triangle>& boundary_edges) {
@@ -95,11 +87,11 @@ Closure close_for_parity(Backend& backend, const Buffer<Triangle>& boundary_edge
     for (i32 axis = 0; axis < 3; ++axis) {
         const u64 first = 2 * boundary_edges.size() * static_cast<u64>(axis);
         run_step(backend, boundary_edges.size(),
-                 SweepRim{boundary_edges.data(),
-                          {axis, dims[axis] * voxel_units + 2 * brick_units},
-                          static_cast<std::int8_t>(1 << axis),
-                          closure.triangles.data() + first,
-                          closure.weights.data() + first});
+                 SweepEdges{boundary_edges.data(),
+                            {axis, dims[axis] * voxel_units + 2 * brick_units},
+                            static_cast<std::int8_t>(1 << axis),
+                            closure.triangles.data() + first,
+                            closure.weights.data() + first});
     }
     return closure;
 }
@@ -114,7 +106,7 @@ Closure close_from_below(Backend& backend, const Buffer<Triangle>& boundary_edge
     Triangle* const triangles = closure.triangles.data();
     std::int8_t* const weights = closure.weights.data();
     run_step(backend, boundary_edges.size(),
-             SweepRim{boundary_edges.data(), sweep, 1, triangles, weights});
+             SweepEdges{boundary_edges.data(), sweep, 1, triangles, weights});
     run_step(
         backend, floor,
         FlattenTriangles{terms.mesh, terms.weights, sweep, triangles + walls, weights + walls});

@@ -1,4 +1,5 @@
 // The kernels that find how a mesh's faces join.
+#include "runtime/compaction.hpp"
 #include "runtime/cuda/launch.cuh"
 #include "topology/boundary_edge_steps.hpp"
 #include "topology/clean_steps.hpp"
@@ -14,10 +15,9 @@ VX_KERNEL(SumFileEdges);
 VX_KERNEL(BucketEdges);
 VX_KERNEL(ListOpenEdges);
 VX_KERNEL(KeyEdges);
-VX_KERNEL(BalanceEdges);
-VX_KERNEL(ListRim);
+VX_LIST_KERNELS(UncancelledUses);
 VX_PUBLISHING_KERNEL(MeasureBoundaryEdges);
-VX_KERNEL(SweepRim);
+VX_KERNEL(SweepEdges);
 VX_KERNEL(FlattenTriangles);
 VX_KERNEL(KeyEdgeEnds);
 VX_KERNEL(LinkBoundaryEdges);

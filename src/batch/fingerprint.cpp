@@ -2,10 +2,10 @@
 
 #include <ranges>
 
-#include "base/files.hpp"
 #include "base/fnv.hpp"
 #include "batch/defaults.hpp"
 #include "batch/grid_input.hpp"
+#include "platform/files.hpp"
 #include "write/mark.hpp"
 
 namespace voxelize::batch {

@@ -2,9 +2,9 @@
 
 #include <chrono>
 
-#include "grid/finish.hpp"
+#include "grid/chunked_grid.hpp"
 #include "modes/device_choice.hpp"
-#include "modes/run_placed.hpp"
+#include "modes/run_mesh.hpp"
 #include "modes/together.hpp"
 
 namespace voxelize::batch {
@@ -44,7 +44,7 @@ std::optional<Gathering::Outcome> Gathering::run(const Mesh& mesh, const Options
     }
     if (!request.result) return std::nullopt;
     const Clock::time_point start = Clock::now();
-    const Grid grid = finish_grid(*request.result);
+    const Grid grid = request.result->take_grid();
     return Outcome{grid, request.device, request.seconds + seconds_since(start)};
 }
 
@@ -69,7 +69,7 @@ void Gathering::run_waiting(std::unique_lock<std::mutex>& lock, const Progress& 
         Options options = group[index]->options;
         options.progress = own;
         result.download_to(pool);
-        run_placed(group[index]->mesh, options, result);
+        run_mesh(group[index]->mesh, options, result);
     };
     std::vector<std::shared_ptr<ChunkedGrid>> results(group.size());
     try {

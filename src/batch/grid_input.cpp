@@ -98,7 +98,7 @@ Grid read_grid_input(const Job& job, const BatchOptions& options, const GridRead
     Grid grid = loading::read_grid(job.inputs.front(), how, [&](Channels present) {
         return channels_to_keep(present, job, options, warnings);
     });
-    GridData& header = GridAccess::data_of_fresh(grid);
+    GridHeader& header = GridAccess::data_of_fresh(grid);
     header.warnings.insert(header.warnings.end(), warnings.begin(), warnings.end());
     header.up = options.voxels.up.value_or(header.up);
     if (const auto units = options.voxels.move.units) {

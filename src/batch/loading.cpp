@@ -4,11 +4,11 @@
 
 #include <voxelize/error.hpp>
 
-#include "base/files.hpp"
-#include "base/host_memory.hpp"
 #include "mesh/appearance.hpp"
 #include "mesh/merge.hpp"
 #include "mesh/move.hpp"
+#include "platform/files.hpp"
+#include "platform/host_memory.hpp"
 
 namespace voxelize::batch {
 namespace {

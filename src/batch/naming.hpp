@@ -3,8 +3,8 @@
 
 #include <voxelize/batch.hpp>
 
-#include "base/files.hpp"
 #include "batch/search.hpp"
+#include "platform/files.hpp"
 
 namespace voxelize::batch {
 

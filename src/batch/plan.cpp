@@ -4,7 +4,6 @@
 #include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>
 
-#include "base/files.hpp"
 #include "batch/defaults.hpp"
 #include "batch/fingerprint.hpp"
 #include "batch/grid_input.hpp"
@@ -14,6 +13,7 @@
 #include "batch/shard.hpp"
 #include "batch/shared_grid.hpp"
 #include "load/headers.hpp"
+#include "platform/files.hpp"
 
 namespace voxelize {
 namespace {

@@ -16,9 +16,9 @@
 #include "grid/fields.hpp"
 #include "load/read_grid.hpp"
 #include "mesh/move.hpp"
+#include "platform/staging.hpp"
 #include "write/formats.hpp"
 #include "write/segments.hpp"
-#include "write/staging.hpp"
 #include "write/write.hpp"
 
 namespace voxelize {
@@ -181,7 +181,7 @@ private:
                Crew::Worker& worker, Report& report) {
         const Stopwatch watch;
         // Once is enough for all the writers of a folder.
-        if (!writing::has_open_staging(std::filesystem::path(job.output).parent_path()))
+        if (!has_open_staging(std::filesystem::path(job.output).parent_path()))
             remove_leftovers(job.output);
         const WriteOptions how{.format = job.format,
                                .vdb_type = options_.vdb_type,
@@ -207,7 +207,7 @@ private:
     void check_folder_once(const std::filesystem::path& output) {
         const std::scoped_lock lock(folders_mutex_);
         if (writable_folders_.contains(output.parent_path())) return;
-        writing::check_writable(output);
+        check_writable(output);
         writable_folders_.insert(output.parent_path());
     }
 

@@ -9,9 +9,9 @@
 #include <unordered_set>
 #include <voxelize/error.hpp>
 
-#include "base/files.hpp"
 #include "batch/crew.hpp"
 #include "load/read_grid.hpp"
+#include "platform/files.hpp"
 #include "read/encoding.hpp"
 #include "read/formats.hpp"
 

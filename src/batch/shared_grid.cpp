@@ -4,11 +4,11 @@
 
 #include <voxelize/error.hpp>
 
-#include "base/files.hpp"
 #include "batch/crew.hpp"
 #include "batch/defaults.hpp"
 #include "batch/loading.hpp"
 #include "mesh/merge.hpp"
+#include "platform/files.hpp"
 #include "read/encoding.hpp"
 
 namespace voxelize::batch {

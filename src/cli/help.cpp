@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/option_table.hpp"
 #include "cli/settings.hpp"
+#include "options/option_table.hpp"
 
 namespace voxelize::cli {
 namespace {

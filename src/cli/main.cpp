@@ -6,12 +6,12 @@
 #include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>
 
-#include "cli/console.hpp"
 #include "cli/messages.hpp"
-#include "cli/process.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/respell.hpp"
 #include "cli/settings.hpp"
+#include "platform/console.hpp"
+#include "platform/process.hpp"
 
 namespace voxelize::cli {
 namespace {
@@ -149,7 +149,7 @@ private:
 }  // namespace voxelize::cli
 
 int main(int count, char** words) {
-    voxelize::cli::prepare_process();
+    voxelize::prepare_process();
     voxelize::cli::Program().run(
         std::vector<std::string>(words + std::min(count, 1), words + count));
 }

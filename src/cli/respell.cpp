@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/option_table.hpp"
+#include "options/option_table.hpp"
 
 namespace voxelize::cli {
 namespace {

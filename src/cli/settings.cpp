@@ -9,7 +9,7 @@
 #include <numeric>
 #include <voxelize/error.hpp>
 
-#include "cli/option_table.hpp"
+#include "options/option_table.hpp"
 
 namespace voxelize::cli {
 namespace {

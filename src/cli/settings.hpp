@@ -3,21 +3,10 @@
 
 #include <span>
 #include <string>
-#include <vector>
-#include <voxelize/batch.hpp>
+
+#include "options/option_table.hpp"
 
 namespace voxelize::cli {
-
-enum class Action : std::uint8_t { run, help, version };
-
-struct Settings {
-    Action action = Action::run;
-    std::vector<std::string> inputs{};
-    BatchOptions batch{};
-    DeviceOptions device{};
-    bool json = false;
-    bool quiet = false;
-};
 
 /// `arguments` excludes the program's name. Throws `OptionError`, with one line.
 Settings parse_arguments(std::span<const std::string> arguments);

@@ -23,7 +23,7 @@ unsigned bit_count(const BrickMask& mask) { return count_in(mask); }
 u64 count_set_voxels(const Grid& grid) {
     u64 count = 0;
     for (const Brick& brick : grid.bricks()) count += bit_count(brick.set);
-    if (is_level_set(grid.mode())) return count;
+    if (is_level_set(grid.kind())) return count;
     for (const FullBox& full : grid.full_boxes()) count += full.box.volume();
     return count;
 }

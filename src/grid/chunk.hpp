@@ -1,7 +1,7 @@
 // A piece of a sparse result, laid out the same in host and device memory. Stages take and give it.
 #pragma once
 
-#include "grid/chunk_views.hpp"
+#include "grid/accessor.hpp"
 #include "grid/fields.hpp"
 #include "runtime/buffer.hpp"
 
@@ -19,10 +19,17 @@ struct Chunk {
     Buffer<u64> inside{};
     Buffer<u16> runs{};     ///< How many full bricks lie on top of it.
     Buffer<u32> offsets{};  ///< Where its set voxels start in the fields.
+    Buffer<u16> run_labels{};
 
     /// One element for each set voxel of the bricks.
     PerField<Buffer<std::byte>> fields{};
 
+    /// For a level set of several parts, one for each voxel of `inside`.
+    Buffer<u16> inside_labels{};
+
+    [[nodiscard]] Accessor accessor(Point dims) const {
+        return {keys.data(), set.data(), runs.data(), keys.size(), {{0, 0, 0}, dims - 1}};
+    }
     [[nodiscard]] BrickList bricks(Point dims) const {
         return {keys.data(), keys.size(), range, dims};
     }
@@ -46,6 +53,8 @@ struct Chunk {
         visit(chunks.inside...);
         visit(chunks.runs...);
         visit(chunks.offsets...);
+        visit(chunks.run_labels...);
+        visit(chunks.inside_labels...);
         for (std::size_t i = 0; i < field_count; ++i) visit(chunks.fields.items[i]...);
     }
 
@@ -53,6 +62,13 @@ struct Chunk {
         u64 total = 0;
         for_each_array([&](const auto& array) { total += array.bytes(); }, *this);
         return total;
+    }
+
+    /// The same arrays, for as long as this keeps them.
+    [[nodiscard]] Chunk view() const {
+        Chunk same{.range = range, .voxels = voxels, .packed_voxels = packed_voxels};
+        for_each_array([](const auto& from, auto& into) { into = from.view(); }, *this, same);
+        return same;
     }
 
     void leave_budget() {
@@ -69,6 +85,19 @@ struct Chunk {
         for_each_array(copy_array, *this, copy);
         gpu.wait();
         return copy;
+    }
+};
+
+/// A field of a chunk as bytes, and what a run has in it but for its label.
+struct PlainField {
+    const u8* stored;  ///< Null if the chunk has no such field.
+    u32 bytes;
+    u8 element[sizeof(Element)];
+
+    static PlainField of(const Chunk& chunk, const Field& field) {
+        PlainField plain{chunk.field<u8>(field.id), static_cast<u32>(field.bytes()), {}};
+        std::memcpy(plain.element, field.in_full_box(0).data(), sizeof plain.element);
+        return plain;
     }
 };
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <voxelize/error.hpp>
 
-#include "base/host_memory.hpp"
 #include "grid/grid_builder.hpp"
+#include "platform/host_memory.hpp"
 
 namespace voxelize {
 
@@ -64,6 +64,15 @@ void ChunkedGrid::move_into(std::shared_ptr<Backend> owner, std::shared_ptr<void
 }
 
 Grid ChunkedGrid::take_grid() { return assemble(header, take_chunks()); }
+
+void within_host_memory(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const std::bad_alloc&) {
+        throw LimitError(
+            "this machine's memory ran out; try a lower `resolution` or a smaller mesh");
+    }
+}
 
 void check_result_fits(const ResultSize& size, const Index3& dims) {
     // Asking the system takes longer than a small run does.

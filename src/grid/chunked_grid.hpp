@@ -1,5 +1,5 @@
-// A result as a list of chunks. A `DeviceGrid` is a view of one, and a `Grid` is assembled from
-// one.
+// A grid: its header and its chunks, on the host or on a device. A `DeviceGrid` is a handle to one,
+// and a `Grid` is assembled from one.
 #pragma once
 
 #include "grid/chunk.hpp"
@@ -47,7 +47,7 @@ public:
     /// Takes chunks that are in host memory.
     [[nodiscard]] Grid take_grid();
 
-    GridData header;
+    GridHeader header;
 
 private:
     std::shared_ptr<Backend> backend_, host_;
@@ -66,5 +66,8 @@ struct ResultSize {
 
 /// Throws `LimitError`, with a resolution that would fit, if the host has no room for a result.
 void check_result_fits(const ResultSize& size, const Index3& dims);
+
+/// Runs `work`, and throws `LimitError` in place of `std::bad_alloc`.
+void within_host_memory(const std::function<void()>& work);
 
 }  // namespace voxelize

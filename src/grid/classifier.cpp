@@ -7,15 +7,15 @@
 
 namespace voxelize {
 
-Classifier classify(const Meaning& meaning, const ValueRange& range, GridData& header) {
+Classifier classify(const Meaning& meaning, const ValueRange& range, GridHeader& header) {
     using Test = Classifier::Test;
     const Mode stated = meaning.mode.value_or(Mode::solid);
-    const GridKind kind = row_of(stated).kind;
+    const GridKind kind = meaning.kind();
     header.mode = kind == GridKind::occupancy ? stated : Mode::solid;
     if (meaning.threshold) {
         if (!(std::abs(*meaning.threshold) <= FLT_MAX))
             throw OptionError("`threshold` must be a finite number");
-        return {is_distance(stated) ? Test::below : Test::at_least, false, false,
+        return {is_distance(kind) ? Test::below : Test::at_least, false, false,
                 static_cast<float>(*meaning.threshold)};
     }
     const auto high = bits_as<float>(range.positive);

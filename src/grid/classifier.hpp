@@ -59,10 +59,12 @@ struct Meaning {
     bool is_all_active = false;  ///< Distances of the largest magnitude are in the band too.
     float background = 0;        ///< Of distances, if it is more than their largest magnitude.
     std::optional<double> threshold{};
+
+    [[nodiscard]] GridKind kind() const { return kind_of(mode.value_or(Mode::solid)); }
 };
 
 /// Sets the header's mode and background, and adds the label channel if the numbers are labels.
 /// Throws `InputError` if they are nothing that a grid holds.
-Classifier classify(const Meaning& meaning, const ValueRange& range, GridData& header);
+Classifier classify(const Meaning& meaning, const ValueRange& range, GridHeader& header);
 
 }  // namespace voxelize

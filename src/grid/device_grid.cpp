@@ -1,6 +1,5 @@
 // Its copies into device arrays are in kernels/dense.
 #include "grid/chunked_grid.hpp"
-#include "grid/finish.hpp"
 #include "grid/grid_builder.hpp"
 
 namespace voxelize {
@@ -16,13 +15,20 @@ std::uint64_t DeviceGrid::triangles_processed() const {
     return result_->header.triangles_processed;
 }
 const std::vector<Warning>& DeviceGrid::warnings() const { return result_->header.warnings; }
+GridKind DeviceGrid::kind() const { return result_->header.kind(); }
+float DeviceGrid::background() const { return result_->header.background; }
+const std::vector<std::string>& DeviceGrid::label_names() const {
+    return result_->header.label_names;
+}
+const std::vector<u16>& DeviceGrid::label_values() const { return result_->header.label_values; }
+const std::vector<u64>& DeviceGrid::label_voxels() const { return result_->header.label_voxels; }
 int DeviceGrid::gpu() const { return result_->backend().gpu(); }
 
 Grid DeviceGrid::download() const {
     const ChunkedGrid& result = *result_;
     Grid grid(nullptr);
     const auto fetch = [&] {
-        grid = finish_grid(voxelize::download(result.header, result.chunks(), result.backend()));
+        grid = voxelize::download(result.header, result.chunks(), result.backend());
     };
     constexpr const char* too_large =
         "the result does not fit in this machine's memory; use a lower `resolution`";

@@ -13,16 +13,16 @@ const Field& field_named(std::string_view name) {
     return row_named("channel", std::span(fields).subspan(1), name);
 }
 
-std::vector<Field> fields_in(Mode mode, Channels channels) {
+std::vector<Field> fields_in(GridKind kind, Channels channels) {
     std::vector<Field> present;
     std::ranges::copy_if(fields, std::back_inserter(present),
-                         [&](const Field& field) { return field.is_in(mode, channels); });
+                         [&](const Field& field) { return field.is_in(kind, channels); });
     return present;
 }
 
-std::size_t bytes_per_voxel(Mode mode, Channels channels) {
+std::size_t bytes_per_voxel(GridKind kind, Channels channels) {
     std::size_t bytes = 0;
-    for (const Field& field : fields) bytes += field.is_in(mode, channels) ? field.bytes() : 0;
+    for (const Field& field : fields) bytes += field.is_in(kind, channels) ? field.bytes() : 0;
     return bytes;
 }
 

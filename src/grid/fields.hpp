@@ -6,7 +6,8 @@
 #include <cstring>
 #include <string_view>
 #include <vector>
-#include <voxelize/options.hpp>
+
+#include "grid/mode_table.hpp"
 
 namespace voxelize {
 
@@ -56,8 +57,8 @@ struct Field {
 
     [[nodiscard]] constexpr std::size_t bytes() const { return scalar.bytes * components; }
 
-    [[nodiscard]] constexpr bool is_in(Mode mode, Channels channels) const {
-        return flag != nullptr ? channels.*flag : has_values(mode);
+    [[nodiscard]] constexpr bool is_in(GridKind kind, Channels channels) const {
+        return flag != nullptr ? channels.*flag : has_values(kind);
     }
 
     /// The element whose components are all `value`.
@@ -116,15 +117,15 @@ constexpr const Field& field_of(FieldId id) { return fields[static_cast<std::siz
 const Field& field_named(std::string_view name);
 
 /// The fields of such a grid, in the table's order.
-std::vector<Field> fields_in(Mode mode, Channels channels);
+std::vector<Field> fields_in(GridKind kind, Channels channels);
 
 /// Those that are channels.
 inline std::vector<Field> fields_in(Channels channels) {
-    return fields_in(Mode::surface, channels);
+    return fields_in(GridKind::occupancy, channels);
 }
 
 /// What a set voxel takes in all of them.
-std::size_t bytes_per_voxel(Mode mode, Channels channels);
+std::size_t bytes_per_voxel(GridKind kind, Channels channels);
 
 /// Which channels' share of a mesh's appearance is needed for these, or for cutting by alpha.
 constexpr Channels appearance_for(Channels channels, bool cuts = false) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <voxelize/error.hpp>
 
 #include "grid/bricks.hpp"
@@ -91,7 +92,7 @@ public:
         if (field.name != occupancy_field.name && !grid.fields[field.id].empty())
             stored_ = reinterpret_cast<const T*>(grid.fields[field.id].data());
         if (is_main) unstored_ = start_of<T>(field.element_of(1));
-        are_boxes_set_ = !is_level_set(grid.mode) && (is_main || grid.channels.*field.flag);
+        are_boxes_set_ = !is_level_set(grid.kind()) && (is_main || grid.channels.*field.flag);
     }
 
     [[nodiscard]] T set(std::uint64_t index) const {
@@ -180,28 +181,35 @@ Voxel voxel_by(const GridData& grid, Pick pick) {
 
 }  // namespace
 
-GridData GridData::header() const {
-    return {.placement = placement,
-            .mode = mode,
-            .channels = channels,
-            .background = background,
-            .voxel_count = voxel_count,
-            .triangles_processed = triangles_processed,
-            .warnings = warnings,
-            .label_names = label_names,
-            .transform = transform,
-            .up = up,
-            .label_values = label_values,
-            .label_voxels = label_voxels,
-            .paint = paint,
-            .provenance = provenance};
+void count_labels(GridData& grid) {
+    const LargeArray<std::byte>& bytes = grid.fields[FieldId::label];
+    std::vector<u64> voxels(max_parts + 1);
+    for (const u16 label : std::span(reinterpret_cast<const u16*>(bytes.data()), bytes.size() / 2))
+        ++voxels[label];
+    for (const FullBox& full : grid.full_boxes)
+        voxels[full.label] += is_level_set(grid.kind()) ? 0 : full.box.volume();
+    const auto add_part = [&](std::size_t label) {
+        grid.label_names.push_back(std::to_string(label));
+        grid.label_values.push_back(static_cast<u16>(label));
+    };
+    while (grid.label_values.size() < grid.label_names.size())
+        grid.label_values.push_back(static_cast<u16>(grid.label_values.size() + 1));
+    std::vector<bool> is_named(voxels.size());
+    for (const u16 label : grid.label_values) is_named[label] = true;
+    for (std::size_t label = 1; label < voxels.size(); ++label) {
+        if (voxels[label] != 0 && !is_named[label]) add_part(label);
+    }
+    if (grid.label_names.empty()) add_part(1);
+    grid.label_voxels.clear();
+    for (const u16 label : grid.label_values)
+        grid.label_voxels.push_back(std::exchange(voxels[label], 0));
 }
 
 Grid::Grid(std::shared_ptr<const GridData> data) : data_(std::move(data)) {}
 
 const Placement& Grid::placement() const { return data_->placement; }
 Mode Grid::mode() const { return data_->mode; }
-GridKind Grid::kind() const { return row_of(mode()).kind; }
+GridKind Grid::kind() const { return data_->kind(); }
 Channels Grid::channels() const { return data_->channels; }
 float Grid::background() const { return data_->background; }
 std::uint64_t Grid::voxel_count() const { return data_->voxel_count; }
@@ -267,7 +275,7 @@ void Grid::copy_coordinates(std::span<Index3> out) const {
     for (const Brick& brick : bricks()) {
         for_each_bit(brick.set, [&](unsigned bit) { *next++ = voxel_of(brick.origin, bit); });
     }
-    if (is_level_set(mode())) return;
+    if (is_level_set(kind())) return;
     for (const FullBox& full : full_boxes()) {
         for_each_voxel(full.box, [&](const Index3& voxel) { *next++ = voxel; });
     }

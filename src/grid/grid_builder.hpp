@@ -13,8 +13,8 @@ using BrickFields = PerField<const std::byte*>;
 /// are full and plain into runs.
 class GridBuilder {
 public:
-    /// `header` has no bricks yet. The counts are for reserving memory.
-    GridBuilder(GridData header, u64 bricks, u64 values);
+    /// The counts are for reserving memory.
+    GridBuilder(GridHeader header, u64 bricks, u64 values);
 
     void add_brick(const Index3& origin, const BrickMask& set, const BrickMask& inside,
                    const BrickFields& own);
@@ -26,17 +26,18 @@ public:
     /// The same for one on a GPU. `host` lends the memory that it passes through.
     void download_chunk(const Chunk& chunk, Backend& gpu, Backend& host);
 
-    [[nodiscard]] Grid finish() { return Grid(std::make_shared<GridData>(std::move(grid_))); }
+    [[nodiscard]] Grid finish();
 
 private:
     /// Copies all of a field that the chunk lacks.
     using FetchField = std::function<void(FieldId, std::byte* to, u64 bytes)>;
 
-    enum class Kind : u8 { empty, plain, mixed };
+    enum class Content : u8 { empty, plain, mixed };
 
     void add_chunk(const Chunk& chunk, const FetchField& fetch);
-    [[nodiscard]] Kind kind_of(const Index3& origin, u64 set, const BrickMask& inside,
-                               const BrickFields& own) const;
+    void add_labelled_inside(const Chunk& chunk);
+    [[nodiscard]] Content content_of(const Index3& origin, u64 set, const BrickMask& inside,
+                                     const BrickFields& own) const;
     void grow(u64 bricks, u64 values);
     void copy_fields(const BrickFields& own, u64 first, u64 count);
     [[nodiscard]] Box clipped(const Index3& origin, i32 bricks) const;
@@ -46,13 +47,14 @@ private:
     GridData grid_;
     std::vector<Field> fields_;
     u64 value_count_ = 0;
+    std::unique_ptr<GridBuilder> labelled_inside_;
 };
 
 /// The grid of chunks that are in host memory. Each is freed once it has been taken.
-Grid assemble(GridData header, std::vector<Chunk> chunks);
+Grid assemble(GridHeader header, std::vector<Chunk> chunks);
 
 /// The grid of chunks that are on a GPU. Call it within the back end's `enter`.
-Grid download(GridData header, const std::vector<Chunk>& chunks, Backend& gpu);
+Grid download(GridHeader header, const std::vector<Chunk>& chunks, Backend& gpu);
 
 /// The bytes that a chunk takes in a `Grid`.
 u64 assembled_bytes(const Chunk& chunk);

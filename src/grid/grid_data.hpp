@@ -1,18 +1,16 @@
-// What a Grid holds. Grid's accessors state the contract of each member.
+// What describes any grid, and what a `Grid` holds. Its accessors state each member's contract.
 #pragma once
 
 #include <voxelize/grid.hpp>
 
-#include "base/large_array.hpp"
 #include "grid/fields.hpp"
 #include "grid/mode_table.hpp"
 #include "grid/sizing.hpp"
+#include "platform/large_array.hpp"
 
 namespace voxelize {
 
 inline constexpr Color white{255, 255, 255};
-
-struct PartPaint;
 
 /// What a writer must know of the run that made a grid.
 struct Provenance {
@@ -23,31 +21,39 @@ struct Provenance {
     std::uint64_t fingerprint = 0;  ///< Of a batch's inputs and options, or 0.
 };
 
-struct GridData {
+struct GridHeader {
     Placement placement{};
-    Mode mode = Mode::surface;
+    Mode mode = Mode::surface;  ///< How it was made.
     Channels channels{};
     float background = 0;
     std::uint64_t voxel_count = 0;
     std::uint64_t triangles_processed = 0;
     std::vector<Warning> warnings{};
     std::vector<std::string> label_names{};
-
-    LargeArray<Brick> bricks{};
-    std::vector<FullBox> full_boxes{};
-    PerField<LargeArray<std::byte>> fields{};
-
     Matrix4 transform = identity_matrix;
     UpAxis up = UpAxis::y;
     std::vector<std::uint16_t> label_values{};
     std::vector<std::uint64_t> label_voxels{};
-    /// A level set keeps it, since it has labels of its own only in its band.
-    std::shared_ptr<const PartPaint> paint{};
     Provenance provenance{};
 
-    /// All of it but its bricks, boxes and fields.
-    [[nodiscard]] GridData header() const;
+    [[nodiscard]] GridKind kind() const { return kind_of(mode); }
+
+    /// Whether it can have runs and full boxes.
+    [[nodiscard]] bool has_volume() const { return row_of(mode).has_volume; }
 };
+
+struct GridData : GridHeader {
+    LargeArray<Brick> bricks{};
+    std::vector<FullBox> full_boxes{};
+    PerField<LargeArray<std::byte>> fields{};
+
+    /// The inside of a level set of several parts, whose own labels end with its band. Its header
+    /// is not kept up.
+    std::shared_ptr<const GridData> labelled_inside{};
+};
+
+/// Counts the voxels of each label, and makes a part of any label that has no name.
+void count_labels(GridData& grid);
 
 struct GridAccess {
     static const GridData& data_of(const Grid& grid) { return *grid.data_; }

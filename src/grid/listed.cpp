@@ -29,12 +29,12 @@ void list_field(std::span<const Grid> grids, const Field& field, std::byte* out)
         for (; count > 0; --count) out = std::copy_n(element.begin(), field.bytes(), out);
     };
     for (const Grid& grid : grids) {
-        if (field.name == occupancy_field.name || !field.is_in(grid.mode(), grid.channels())) {
+        if (field.name == occupancy_field.name || !field.is_in(grid.kind(), grid.channels())) {
             repeat(field.element_of(field.flag == nullptr ? 1 : 0), grid.voxel_count());
             continue;
         }
         out = std::ranges::copy(grid.field_bytes(field.name), out).out;
-        if (is_level_set(grid.mode())) continue;
+        if (is_level_set(grid.kind())) continue;
         for (const FullBox& full : grid.full_boxes())
             repeat(field.in_full_box(full.label), full.box.volume());
     }

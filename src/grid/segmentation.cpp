@@ -1,10 +1,8 @@
 #include "grid/segmentation.hpp"
 
 #include "grid/bricks.hpp"
-#include "grid/finish.hpp"
 #include "grid/grid_builder.hpp"
 #include "grid/grid_data.hpp"
-#include "grid/labels.hpp"
 
 namespace voxelize {
 namespace {
@@ -12,7 +10,7 @@ namespace {
 using Labels = std::array<u16, brick_voxels>;
 
 BrickMask inside_of(const Grid& grid, const Brick& brick) {
-    if (is_level_set(grid.mode())) return brick.inside;
+    if (is_level_set(grid.kind())) return brick.inside;
     BrickMask inside{};
     const float* share = values_in(grid).data() + brick.first;
     for_each_bit(brick.set, [&](unsigned bit) {
@@ -24,9 +22,9 @@ BrickMask inside_of(const Grid& grid, const Brick& brick) {
 /// Takes a grid's bricks and boxes in order, and keeps what is inside.
 class Segmenter {
 public:
-    Segmenter(const Grid& grid, GridData header)
+    Segmenter(const Grid& grid, GridHeader header)
         : grid_(grid),
-          has_labels_(grid.channels().label && !header.paint),
+          has_labels_(grid.channels().label),
           builder_(std::move(header), grid.bricks().size(), 0) {
         if (has_labels_) below_.fill(grid.label_values().front());
     }
@@ -45,7 +43,7 @@ public:
     Grid finish() { return builder_.finish(); }
 
 private:
-    /// With no paint at hand, a voxel past the band takes the last label below it.
+    /// A voxel past the band takes the last label below it.
     void add(const Brick& brick, const BrickMask& inside) {
         Labels packed{};
         u64 next = brick.first;
@@ -67,17 +65,23 @@ private:
 }  // namespace
 
 Grid segmentation_of(const Grid& grid) {
-    if (!has_values(grid.mode()) || !row_of(grid.mode()).has_volume) return grid;
-    GridData header = GridAccess::data_of(grid).header();
+    if (!has_values(grid.kind()) || !GridAccess::data_of(grid).has_volume()) return grid;
+    const GridData& data = GridAccess::data_of(grid);
+    GridHeader header = static_cast<const GridHeader&>(data);
     header.mode = Mode::solid;
     header.channels = {.label = header.channels.label};
     header.background = 0;
-    const bool is_painted = header.paint != nullptr;
-    Segmenter segmenter(grid, std::move(header));
-    for_each_in_order(grid, [&](const auto& item) { segmenter.add(item); });
-    Grid solid = segmenter.finish();
+    Grid solid(nullptr);
+    if (const auto& known = data.labelled_inside) {
+        solid = Grid(std::make_shared<GridData>(
+            GridData{std::move(header), known->bricks, known->full_boxes, known->fields}));
+    } else {
+        Segmenter segmenter(grid, std::move(header));
+        for_each_in_order(grid, [&](const auto& item) { segmenter.add(item); });
+        solid = segmenter.finish();
+    }
     GridAccess::data_of_fresh(solid).voxel_count = count_set_voxels(solid);
-    return is_painted ? finish_grid(solid) : solid;
+    return solid;
 }
 
 }  // namespace voxelize

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/host_memory.hpp"
 #include "grid/grid_builder.hpp"
 #include "load/headers.hpp"
+#include "platform/host_memory.hpp"
 
 namespace voxelize::loading {
 namespace {
@@ -17,27 +17,6 @@ u64 lines_of(const Box& box) {
     u64 lines = 0;
     for (i32 x = box.begin[0]; x < box.end[0]; ++x) lines |= along_y << 8 * (x & 7);
     return lines;
-}
-
-/// Counts the voxels of each label, and makes a part of any that the file does not name.
-void count_labels(Grid& fresh) {
-    GridData& grid = GridAccess::data_of_fresh(fresh);
-    std::vector<u64> voxels(max_parts + 1);
-    for (const u16 label : labels_in(fresh)) ++voxels[label];
-    for (const FullBox& full : grid.full_boxes) voxels[full.label] += full.box.volume();
-    for (const u16 label : grid.label_values)
-        grid.label_voxels.push_back(std::exchange(voxels[label], 0));
-    for (std::size_t label = 1; label < voxels.size(); ++label) {
-        if (voxels[label] == 0) continue;
-        grid.label_names.push_back(std::to_string(label));
-        grid.label_values.push_back(static_cast<u16>(label));
-        grid.label_voxels.push_back(voxels[label]);
-    }
-    if (grid.label_names.empty()) {
-        grid.label_names = {"1"};
-        grid.label_values = {1};
-        grid.label_voxels = {0};
-    }
 }
 
 }  // namespace
@@ -53,7 +32,7 @@ Canvas::Canvas(const Request& request, Description description, const ValueRange
         header_.label_names.clear();
         header_.label_values.clear();
     }
-    fields_ = fields_in(header_.mode, header_.channels);
+    fields_ = fields_in(header_.kind(), header_.channels);
 }
 
 void Canvas::check_background(float value) const {
@@ -94,7 +73,7 @@ Canvas::Cell& Canvas::Brush::cell_of(const Index3& voxel) {
 }
 
 void Canvas::Brush::store(const Index3& voxel, const Field& field, const void* element) {
-    if (!field.is_in(canvas_.header_.mode, canvas_.header_.channels)) return;
+    if (!field.is_in(canvas_.header_.kind(), canvas_.header_.channels)) return;
     const std::size_t size = field.bytes();
     std::unique_ptr<std::byte[]>& elements = cell_of(voxel).fields[field.id];
     if (!elements) {
@@ -109,7 +88,7 @@ void Canvas::Brush::store(const Index3& voxel, const Field& field, const void* e
 
 void Canvas::Brush::paint(const Index3& voxel, float value, bool is_active) {
     const Classifier& classifier = canvas_.classifier_;
-    const bool keeps_value = has_values(canvas_.header_.mode);
+    const bool keeps_value = has_values(canvas_.header_.kind());
     const unsigned bit = bit_of(voxel);
     if (classifier.is_inside(value)) cell_of(voxel).inside[bit / 64] |= u64{1} << bit % 64;
     if (!classifier.is_set(value) || (keeps_value && !is_active)) return;
@@ -122,9 +101,9 @@ void Canvas::Brush::paint(const Index3& voxel, float value, bool is_active) {
 
 void Canvas::Brush::fill(Box box, float value, bool is_active, std::uint16_t label) {
     const Classifier& classifier = canvas_.classifier_;
-    const Mode mode = canvas_.header_.mode;
+    const GridKind kind = canvas_.header_.kind();
     const Index3& dims = canvas_.header_.placement.dims;
-    const bool is_set = classifier.is_set(value) && (is_active || !has_values(mode));
+    const bool is_set = classifier.is_set(value) && (is_active || !has_values(kind));
     const Range range = range_of(box) & range_of({{}, dims});
     if (range.empty() || (!is_set && !classifier.is_inside(value))) return;
     box = {to_index3(range.low), to_index3(range.high + 1)};
@@ -140,7 +119,8 @@ void Canvas::Brush::fill(Box box, float value, bool is_active, std::uint16_t lab
     };
     const i32 bottom = (box.begin[2] + 7) & ~7;
     const i32 top = box.end[2] == dims[2] ? (dims[2] + 7) & ~7 : box.end[2] & ~7;
-    const bool is_plain = !is_set || !has_values(mode) || (mode == Mode::fraction && value == 1);
+    const bool is_plain =
+        !is_set || !has_values(kind) || (kind == GridKind::fraction && value == 1);
     if (!is_plain || bottom >= top) return paint_between(box.begin[2], box.end[2]);
     paint_between(box.begin[2], bottom);
     paint_between(top, box.end[2]);
@@ -180,7 +160,7 @@ void Canvas::build_brick(GridBuilder& builder, const Index3& origin, const Cell&
                          const FullLines& full) {
     BrickMask set = cell.set;
     BrickMask inside = cell.inside;
-    BrickMask& filled = is_level_set(header_.mode) ? inside : set;
+    BrickMask& filled = is_level_set(header_.kind()) ? inside : set;
     const BrickMask within = mask_within(origin, header_.placement.dims);
     for (u64 lines = full.mask; lines != 0; lines &= lines - 1) {
         const i32 line = lowest_bit(lines);
@@ -224,11 +204,12 @@ void Canvas::build_column(GridBuilder& builder, Index3 origin, Column& column) {
         const i32 end = least(edge != column.edges.end() ? edge->z : (dims[2] + 7) & ~7,
                               cell != column.cells.end() ? cell->first : INT32_MAX);
         const bool is_run =
-            full.mask == all_lines && row_of(header_.mode).has_volume &&
+            full.mask == all_lines && header_.has_volume() &&
             std::ranges::count(full.labels, full.labels[0]) >= count_bits(all_lines);
         if (is_run) builder.add_run(origin, (end - z) / 8, full.labels[0]);
         for (; !is_run && full.mask != 0 && z < end; z += 8) {
-            reserve(sizeof(Brick) + brick_voxels * bytes_per_voxel(header_.mode, header_.channels));
+            reserve(sizeof(Brick) +
+                    brick_voxels * bytes_per_voxel(header_.kind(), header_.channels));
             build_brick(builder, origin, {}, full);
         }
         z = end;
@@ -237,7 +218,7 @@ void Canvas::build_column(GridBuilder& builder, Index3 origin, Column& column) {
 
 Grid Canvas::finish() {
     header_.warnings = request_.source.take_warnings();
-    GridBuilder builder(header_.header(), 0, 0);
+    GridBuilder builder(header_, 0, 0);
     for (std::size_t done = 0; !columns_.empty(); ++done) {
         if (done % 256 == 0) request_.source.report(reading::done::assembling);
         auto column = columns_.extract(columns_.begin());
@@ -245,7 +226,7 @@ Grid Canvas::finish() {
     }
     Grid grid = builder.finish();
     GridAccess::data_of_fresh(grid).voxel_count = count_set_voxels(grid);
-    if (header_.channels.label) count_labels(grid);
+    if (header_.channels.label) count_labels(GridAccess::data_of_fresh(grid));
     return grid;
 }
 

@@ -60,7 +60,7 @@ public:
     /// Throws `OptionError` if the threshold would set the voxels that a sparse file leaves out.
     void check_background(float value) const;
 
-    [[nodiscard]] const GridData& header() const { return header_; }
+    [[nodiscard]] const GridHeader& header() const { return header_; }
     [[nodiscard]] const Classifier& classifier() const { return classifier_; }
 
     [[nodiscard]] Grid finish();
@@ -96,7 +96,7 @@ private:
                      const FullLines& full);
 
     const Request& request_;
-    GridData header_;
+    GridHeader header_;
     Classifier classifier_;
     std::vector<Field> fields_;
     std::mutex mutex_;

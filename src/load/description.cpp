@@ -35,7 +35,7 @@ Placement placement_in(const Json& json) {
 }
 
 /// Throws a JSON exception, having changed nothing, if a value has the wrong type.
-void take_label_lists(const Json& json, GridData& header) {
+void take_label_lists(const Json& json, GridHeader& header) {
     if (!json.contains("labels") || json["labels"].is_null()) return;
     const auto names = json["labels"].get<std::vector<std::string>>();
     std::vector<double> values(names.size());
@@ -62,7 +62,7 @@ Description parse_description(std::string_view text) try {
                             .dtype = json.value("dtype", ""),
                             .order = json.value("order", "")};
     const auto has = [&](const char* key) { return json.contains(key) && !json[key].is_null(); };
-    GridData& header = description.header;
+    GridHeader& header = description.header;
     check_options(Options{.placement = header.placement});
     if (has("mode")) take_mode(json["mode"].get<std::string>(), description);
     if (json.value("up", "y") == "z") header.up = UpAxis::z;

@@ -6,7 +6,7 @@
 namespace voxelize::loading {
 
 struct Description {
-    GridData header{};  ///< Its channels are those that the file should come with.
+    GridHeader header{};  ///< Its channels are those that the file should come with.
     Meaning meaning{};
     std::string dtype{}, order{};  ///< As in a sidecar.
 };

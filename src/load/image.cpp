@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "base/host_memory.hpp"
 #include "load/segments.hpp"
+#include "platform/host_memory.hpp"
 #include "read/bytes.hpp"
 
 namespace voxelize::loading {

@@ -209,7 +209,7 @@ Image nifti_image(std::string_view start) {
     image.description.meaning.is_integer = array.type.is_integer() && !array.is_scaled();
     // Version 0.1 wrote the name first.
     take_mode(fields.remark.starts_with("voxelize ")
-                  ? fields.remark.substr(9)
+                  ? fields.remark.substr(9, fields.remark.find('\0') - 9)
                   : fields.remark.substr(0, fields.remark.find(", by voxelize")),
               image.description);
     image.embedded = comment_of(fields, start);

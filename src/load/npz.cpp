@@ -171,12 +171,12 @@ Grid read_npz(const Request& request, const std::filesystem::path& file,
     for (const float value : values) range.add(value);
 
     Description description = sidecar ? *sidecar : description_without_sidecar(archive, coords);
-    const Mode mode = description.meaning.mode.value_or(Mode::solid);
+    const GridKind kind = description.meaning.kind();
     float& stated = description.meaning.background;
     if (archive.has("background")) {
         for (const float value : Table(source, archive, "background", 1).numbers())
             stated = std::isfinite(value) ? value : 0;
-    } else if (is_distance(mode)) {
+    } else if (is_distance(kind)) {
         stated = background_of_band(values, description.header.placement);
     }
     const float background = stated;
@@ -196,14 +196,14 @@ Grid read_npz(const Request& request, const std::filesystem::path& file,
         for (std::size_t row = 0; row < rows; ++row)
             brush.store(voxel_at(&coords[3 * row]), field, &table.bytes[row * field.bytes()]);
     }
-    if (mode == Mode::sdf && archive.has("inside")) {
+    if (is_level_set(kind) && archive.has("inside")) {
         const std::vector<float> runs = Table(source, archive, "inside", 4).indices();
         for (std::size_t at = 0; at < runs.size(); at += 4) {
             const Index3 from = voxel_at(&runs[at]);
             const Box run{from, {from[0] + 1, from[1] + 1, static_cast<i32>(runs[at + 3]) + 1}};
             brush.fill(run, -background, false);
         }
-    } else if (mode == Mode::sdf) {
+    } else if (is_level_set(kind)) {
         std::vector<BandVoxel> band(rows);
         for (std::size_t row = 0; row < rows; ++row)
             band[row] = {voxel_at(&coords[3 * row]), values[row]};

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "base/files.hpp"
-#include "base/host_memory.hpp"
 #include "load/headers.hpp"
 #include "load/image.hpp"
 #include "load/sparse.hpp"
+#include "platform/files.hpp"
+#include "platform/host_memory.hpp"
 #include "read/bytes.hpp"
 #include "read/encoding.hpp"
 #include "write/dense.hpp"
@@ -90,7 +90,7 @@ public:
 
     /// A raw file.
     ImageFile(const fs::path& file, const Description& sidecar) : file_(file), has_sidecar_(true) {
-        const auto arrays = writing::dense_arrays(sidecar.meaning.mode.value_or(Mode::solid), {});
+        const auto arrays = writing::dense_arrays(sidecar.meaning.kind(), {});
         image.array = raw_array(sidecar, arrays[0]);
         image.description.meaning.is_integer = image.array.type.is_integer();
         if (sidecar.dtype != arrays[0].scalar.numpy || image.array.bytes() != fs::file_size(file)) {
@@ -112,11 +112,10 @@ public:
         std::vector<ChannelArray> channels;
         if (is_ours) channels = find_channels(request.source);
         Meaning& meaning = image.description.meaning;
-        if (meaning.is_integer && has_values(meaning.mode.value_or(Mode::solid)))
-            meaning.mode.reset();
+        if (meaning.is_integer && has_values(meaning.kind())) meaning.mode.reset();
         meaning.is_labels =
             image.array.type.is(scalar::uint16) && !image.description.header.label_names.empty();
-        if (is_distance(meaning.mode.value_or(Mode::solid))) image.array.slope *= distance_scale_;
+        if (is_distance(meaning.kind())) image.array.slope *= distance_scale_;
         return read_image(request, std::move(image), channels);
     }
 
@@ -202,9 +201,9 @@ private:
             }
         }
         // A segmentation has its distances or fractions in a file beside it.
-        const Mode mode = description.meaning.mode.value_or(Mode::solid);
-        if (has_sidecar_ || !has_values(mode) || !image.array.type.is_integer()) return channels;
-        auto values = companion(field_of(FieldId::values), row_of(mode).array_name);
+        const GridKind kind = description.meaning.kind();
+        if (has_sidecar_ || !has_values(kind) || !image.array.type.is_integer()) return channels;
+        auto values = companion(field_of(FieldId::values), row_of(kind).array_name);
         const auto is_label = [](const ChannelArray& each) {
             return each.field.id == FieldId::label;
         };
@@ -286,8 +285,8 @@ std::string_view grid_extension_of(const fs::path& file) {
 
 std::vector<fs::path> side_files_of(const fs::path& file) {
     std::vector<fs::path> files{writing::sidecar_file(file)};
-    for (const Mode mode : {Mode::sdf, Mode::fraction})
-        files.push_back(writing::channel_file(file, row_of(mode).array_name));
+    for (const GridKind kind : {GridKind::level_set, GridKind::fraction})
+        files.push_back(writing::channel_file(file, row_of(kind).array_name));
     for (const Field& field : fields_in(every_channel()))
         files.push_back(writing::channel_file(file, field.name));
     try {

@@ -9,7 +9,7 @@ namespace voxelize::loading {
 SegmentLayers::SegmentLayers(std::span<const Segment> segments, std::size_t layers,
                              Description& description)
     : labels_(layers) {
-    GridData& header = description.header;
+    GridHeader& header = description.header;
     header.label_names.clear();
     header.label_values.clear();
     description.meaning.is_labels = true;

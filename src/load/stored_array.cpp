@@ -1,14 +1,13 @@
 #include "load/stored_array.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <cfloat>
 #include <fstream>
 
 #include "load/headers.hpp"
+#include "platform/input_file.hpp"
 #include "read/bytes.hpp"
 
 namespace voxelize::loading {
@@ -48,8 +47,7 @@ void decode_as(const StoredArray& array, const char* stored, std::span<float> nu
 }
 
 ByteStream inflating(const fs::path& file, std::int64_t offset) {
-    const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
-    lseek(descriptor, offset, SEEK_SET);
+    const int descriptor = InputFile(file).release_at(offset);
     const std::shared_ptr<gzFile_s> stream(gzdopen(descriptor, "rb"), gzclose);
     if (stream) gzbuffer(stream.get(), 1 << 18);
     if (!stream || gzdirect(stream.get()) != 0) fail_damaged("its voxels are not in gzip");

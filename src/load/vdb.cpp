@@ -6,7 +6,7 @@
 #include "load/sparse.hpp"
 #include "load/vdb_reply.hpp"
 #include "read/bytes.hpp"
-#include "read/helper/process.hpp"
+#include "read/helper.hpp"
 #include "read/scanner.hpp"
 #include "write/colors.hpp"
 
@@ -165,7 +165,7 @@ Grid read_vdb(const Request& request, const std::filesystem::path& file) {
 
     const Box box = box_to_read(reply);
     Description description = description_of(reply, box, range);
-    const Mode mode = description.meaning.mode.value_or(Mode::solid);
+    const GridKind kind = description.meaning.kind();
     const float background = std::isfinite(reply.background) ? std::abs(reply.background) : 0;
     description.meaning.is_integer = reply.is_integer;
     description.meaning.is_all_active = true;
@@ -185,10 +185,10 @@ Grid read_vdb(const Request& request, const std::filesystem::path& file) {
     Canvas canvas(request, std::move(description), range);
     canvas.check_background(background);
     Painter painter(canvas, source, box);
-    painter.paint_main(main, background, mode == Mode::sdf);
+    painter.paint_main(main, background, is_level_set(kind));
     // In a grid of ours, a tile of labels is a set one.
     const bool tiles_are_set =
-        metadatum(reply, "creator") == "voxelize" && !is_distance(mode) && !request.threshold;
+        metadatum(reply, "creator") == "voxelize" && !is_distance(kind) && !request.threshold;
     for (const VdbTree& tree : channels) {
         const Field& field = field_named(tree.name);
         if (canvas.header().channels.*field.flag) painter.paint_channel(tree, field, tiles_are_set);

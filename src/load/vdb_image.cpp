@@ -1,4 +1,4 @@
-#include "read/helper/process.hpp"
+#include "read/helper.hpp"
 
 namespace voxelize::loading {
 

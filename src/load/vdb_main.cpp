@@ -4,7 +4,7 @@
 
 #include "grid/fields.hpp"
 #include "load/vdb_reply.hpp"
-#include "read/helper/serve.hpp"
+#include "platform/helper_main.hpp"
 
 namespace voxelize::loading {
 namespace {
@@ -135,7 +135,7 @@ VdbReply read(const std::string& path) {
 int main(int count, char** words) {
     // Each thread's stack and heap would count against the limit on addresses.
     const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-    return voxelize::reading::serve(count, words, [](const std::string&, const char* path) {
+    return voxelize::serve(count, words, [](const std::string&, const char* path) {
         try {
             return voxelize::loading::read(path);
         } catch (const std::exception& error) {

@@ -176,7 +176,7 @@ Description description_of(const Scene& scene) {
 
 /// From a voxel's centre in a scene of ours to its index: the writer centres the grid, and turns it
 /// if y is up.
-Transform index_in_own_scene(const GridData& header) {
+Transform index_in_own_scene(const GridHeader& header) {
     const auto [x, y, z] = header.placement.dims;
     if (header.up == UpAxis::z) return {.offset = {(x >> 1) - 0.5, (y >> 1) - 0.5, (z >> 1) - 0.5}};
     return {{{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}},
@@ -190,7 +190,7 @@ Grid read_vox(const Request& request, std::string_view contents) {
     const bool is_ours = !scene.description.empty();
     Description description =
         is_ours ? parse_description(scene.description) : description_of(scene);
-    GridData& header = description.header;
+    GridHeader& header = description.header;
     header.channels = {.color = header.channels.color, .label = header.channels.label};
     const Transform to_index =
         is_ours ? index_in_own_scene(header) : centres_to_world(header.placement).inverse();

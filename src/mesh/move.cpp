@@ -46,10 +46,12 @@ Transform normalizing(const Bounds& box, double longest_side) {
 }
 
 template <class T>
-void swap_last_corners(std::vector<T>& values, std::size_t width, std::size_t triangle) {
-    if (values.empty()) return;
-    T* const second = &values[width * (3 * triangle + 1)];
-    std::swap_ranges(second, second + width, second + width);
+void swap_last_corners(std::vector<T>& values, std::size_t width, std::size_t first,
+                       std::size_t count) {
+    for (std::size_t triangle = first; !values.empty() && triangle < first + count; ++triangle) {
+        T* const second = &values[width * (3 * triangle + 1)];
+        std::swap_ranges(second, second + width, second + width);
+    }
 }
 
 }  // namespace
@@ -116,15 +118,23 @@ Motion::Motion(const MeshFrame& frame, const Options& options)
     }
 }
 
-bool Motion::is_still() const {
-    return first_ == Transform{} && !longest_side_ && to_grid_ == Transform{};
+MeshFrame Motion::apply(const std::function<void(const Transform&)>& move,
+                        const std::function<Bounds()>& measure) const {
+    MeshFrame frame = frame_;
+    const auto take = [&](const Transform& transform) {
+        if (transform == Transform{}) return;
+        move(transform);
+        frame.transform = to_matrix(transform * to_transform(frame.transform));
+    };
+    take(first_);
+    if (longest_side_) take(normalizing(measure(), *longest_side_));
+    take(to_grid_);
+    return frame;
 }
 
 void Motion::apply_to(Mesh& mesh) const {
-    mesh.frame = frame_;
-    transform_mesh(mesh, first_);
-    if (longest_side_) transform_mesh(mesh, normalizing(mesh_bounds(mesh), *longest_side_));
-    transform_mesh(mesh, to_grid_);
+    mesh.frame = apply([&](const Transform& transform) { transform_mesh(mesh, transform); },
+                       [&] { return mesh_bounds(mesh); });
 }
 
 Options after_move(Options options, const MeshFrame& frame) {
@@ -144,14 +154,16 @@ void transform_mesh(Mesh& mesh, const Transform& transform) {
 }
 
 void turn_round(Mesh& mesh, std::size_t first, std::size_t count) {
-    for (std::size_t triangle = first; triangle < first + count; ++triangle) {
-        swap_last_corners(mesh.indices, 1, triangle);
-        for_each_corner_array(
-            [&](const CornerArray& kind, auto& values) {
-                swap_last_corners(values, kind.width, triangle);
-            },
-            mesh.appearance);
-    }
+    swap_last_corners(mesh.indices, 1, first, count);
+    turn_round(mesh.appearance, first, count);
+}
+
+void turn_round(Appearance& appearance, std::size_t first, std::size_t count) {
+    for_each_corner_array(
+        [&](const CornerArray& kind, auto& values) {
+            swap_last_corners(values, kind.width, first, count);
+        },
+        appearance);
 }
 
 }  // namespace voxelize

@@ -23,11 +23,10 @@ class Motion {
 public:
     Motion(const MeshFrame& frame, const Options& options);
 
-    /// Whether the coordinates stay as they are, so that `frame` says all.
-    [[nodiscard]] bool is_still() const;
-
-    /// The frame afterwards, but for its `transform`.
-    [[nodiscard]] const MeshFrame& frame() const { return frame_; }
+    /// Calls `move` with each transform in turn, and returns the frame afterwards. `measure` gives
+    /// the mesh's bounds as it is by then.
+    [[nodiscard]] MeshFrame apply(const std::function<void(const Transform&)>& move,
+                                  const std::function<Bounds()>& measure) const;
 
     void apply_to(Mesh& mesh) const;
 
@@ -46,5 +45,6 @@ void transform_mesh(Mesh& mesh, const Transform& transform);
 
 /// Makes `count` triangles from `first` on face the other way.
 void turn_round(Mesh& mesh, std::size_t first, std::size_t count);
+void turn_round(Appearance& appearance, std::size_t first, std::size_t count);
 
 }  // namespace voxelize

@@ -1,5 +1,7 @@
 #include "modes/advice.hpp"
 
+#include <fmt/format.h>
+
 namespace voxelize {
 namespace {
 
@@ -40,9 +42,28 @@ bool is_thin(const Outcome& outcome, u64 voxels) {
     return area > 64 && static_cast<double>(voxels) < area / 4;
 }
 
+void warn_of_empty_labels(GridHeader& grid) {
+    constexpr std::size_t most_named = 5;
+    std::string names;
+    std::size_t empty = 0;
+    for (std::size_t part = 0; part < grid.label_names.size(); ++part) {
+        if (grid.label_voxels[part] > 0 || ++empty > most_named) continue;
+        names += fmt::format("{}{} ('{}')", empty > 1 ? ", " : "", grid.label_values[part],
+                             grid.label_names[part]);
+    }
+    if (empty == 0) return;
+    if (empty > most_named) names += fmt::format(" and {} more", empty - most_named);
+    grid.warnings.push_back(
+        {"empty_label",
+         fmt::format("no voxel has label {}: another part covers it, it is thinner than "
+                     "a voxel, or it lies outside the grid; try another "
+                     "`label_priority`, or a higher `resolution`",
+                     names)});
+}
+
 }  // namespace
 
-void add_advice(const Outcome& outcome, GridData& result) {
+void add_advice(const Outcome& outcome, GridHeader& result) {
     const Range grid{{0, 0, 0}, to_point(result.placement.dims) * voxel_units};
     const Range& mesh = outcome.mesh_bounds;
     const bool is_cropped = !grid.contains(mesh);
@@ -67,6 +88,7 @@ void add_advice(const Outcome& outcome, GridData& result) {
              "almost nothing is enclosed: the mesh is thin, or has a hole wider than a voxel; try "
              "`mode=filled`");
     }
+    if (result.channels.label) warn_of_empty_labels(result);
 }
 
 }  // namespace voxelize

@@ -15,6 +15,6 @@ struct Outcome {
     bool is_cut_by_alpha;
 };
 
-void add_advice(const Outcome& outcome, GridData& result);
+void add_advice(const Outcome& outcome, GridHeader& result);
 
 }  // namespace voxelize

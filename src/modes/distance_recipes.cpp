@@ -4,12 +4,12 @@
 
 #include <voxelize/error.hpp>
 
-#include "base/host_memory.hpp"
 #include "boundary/exposure.hpp"
 #include "distance/distance.hpp"
 #include "grid/placement.hpp"
 #include "inside/inside.hpp"
 #include "modes/recipes.hpp"
+#include "platform/host_memory.hpp"
 #include "surface/surface.hpp"
 
 namespace voxelize {
@@ -39,8 +39,8 @@ BandShape shape_of(const Run& run) {
 /// A wide band's size follows from a few samples, long before the memory would fill.
 void refuse_if_too_large(const Run& run, Boundary& boundary, const BandShape& shape) {
     const Index3 dims = to_index3(run.dims);
-    const u64 per_brick =
-        sizeof(Brick) + brick_voxels * bytes_per_voxel(run.options.mode, run.options.channels);
+    const u64 per_brick = sizeof(Brick) + brick_voxels * bytes_per_voxel(kind_of(run.options.mode),
+                                                                         run.options.channels);
     double bytes =
         static_cast<double>(Box{{}, dims}.volume()) / brick_voxels * static_cast<double>(per_brick);
     if (shape.width != full_band) {
@@ -61,43 +61,22 @@ void refuse_if_too_large(const Run& run, Boundary& boundary, const BandShape& sh
         format_bytes(static_cast<u64>(bytes)), format_bytes(room)));
 }
 
-/// While it is there, the run's grid is a range of voxels that holds its own. `bounds` are the
-/// mesh's.
-class WiderGrid {
-public:
-    WiderGrid(Run& run, const Range& bounds, const Range& wanted)
-        : voxels(wanted),
-          run_(run),
-          snapped_(run.snapped),
-          placement_(run.result.header.placement) {
+/// A range of voxels that holds the run's grid, and the mesh as snapped to it.
+struct WiderGrid {
+    /// `bounds` are the mesh's.
+    WiderGrid(const Run& run, const Range& bounds, const Range& wanted)
+        : voxels(wanted), placement(run.lattice) {
         if (!(voxels.low == Point{0, 0, 0}))
-            moved_ = MovedMesh::of(run.backend, snapped_, bounds, 1, voxels.low * -voxel_units);
-        if (moved_) {
-            run.snapped = moved_->mesh;
-        } else {
-            voxels.low = {0, 0, 0};
-        }
-        Placement& wider = run.result.header.placement;
+            moved = MovedMesh::of(run.backend, run.snapped, bounds, 1, voxels.low * -voxel_units);
+        if (!moved) voxels.low = {0, 0, 0};
         for (i32 axis = 0; axis < 3; ++axis)
-            wider.origin[axis] += voxels.low[axis] * wider.voxel_size[axis];
-        run.dims = voxels.size();
-        wider.dims = to_index3(run.dims);
-    }
-    WiderGrid(const WiderGrid&) = delete;
-    WiderGrid& operator=(const WiderGrid&) = delete;
-    ~WiderGrid() {
-        run_.snapped = snapped_;
-        run_.result.header.placement = placement_;
-        run_.dims = to_point(placement_.dims);
+            placement.origin[axis] += voxels.low[axis] * placement.voxel_size[axis];
+        placement.dims = to_index3(voxels.size());
     }
 
     Range voxels;
-
-private:
-    Run& run_;
-    SnappedMesh snapped_;
-    Placement placement_;
-    std::optional<MovedMesh> moved_;
+    Placement placement;
+    std::optional<MovedMesh> moved;  ///< Unless it starts where the run's grid does.
 };
 
 struct WholeSolid {
@@ -108,7 +87,8 @@ struct WholeSolid {
 /// Finds the solid as far as distances depend on it, and trims the boundary to it.
 WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     // The survey comes before any tile, and takes as long.
-    run.refuse_if_far_too_large({.reach = reach_from_centres(2), .likely_set = brick_voxels / 2});
+    run.refuse_if_far_too_large(
+        run.plan({.reach = reach_from_centres(2), .likely_set = brick_voxels / 2}));
     Backend& backend = run.backend;
     const Range grid{{0, 0, 0}, run.dims - 1};
     const Range bounds = snapped_bounds(backend, run.snapped);
@@ -116,15 +96,17 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     const WiderGrid wider(run, bounds,
                           voxels_to_survey(run.dims, bounds, shape.reach() / shortest));
     const Range& voxels = wider.voxels;
-    const Interior interior = interior_of(run);
+    const Interior interior =
+        interior_of(run, wider.moved ? wider.moved->mesh : run.snapped, wider.placement);
+    const TilePlan plan{interior.layers.mesh, voxels.size(), solid_needs(backend, interior)};
     const Meter meter = std::exchange(run.meter, run.meter.slice(0.2, 1)).slice(0, 0.2);
     const InsideRule rule = interior.layers.rule;
     const FaceRules rules{rule.weights(interior.facing), rule.is_parity(), rule.is_signed(),
                           !rule.is_signed() && !interior.is_open};
     const bool has_floor = !rules.is_exact || !grid.contains(voxels);
     const bool is_plain = rules.is_exact && !rules.by_parity && rules.weights.own == nullptr;
-    SolidSurvey survey = survey_solid(backend, run.plan(solid_needs(backend, interior)), voxels,
-                                      meter, [&](const BinnedTile& tile, Buffer<u32>& doubts) {
+    SolidSurvey survey = survey_solid(backend, plan, voxels, meter,
+                                      [&](const BinnedTile& tile, Buffer<u32>& doubts) {
                                           if (!is_plain) return solid(tile, interior);
                                           Buffer<u64> overlaps;
                                           Chunk chunk = solid(tile, interior.layers, &overlaps);
@@ -138,8 +120,8 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     backend.meter = meter.slice(1, 1);
     survey.doubted = is_plain
                          ? complete_doubts(backend, boundary.mesh(), survey.solid(), survey.doubts)
-                         : all_bricks(run.dims);
-    survey_edges(backend, run.plan({}), survey);
+                         : all_bricks(plan.dims);
+    survey_edges(backend, plan, survey);
     if (!survey.doubted.empty()) boundary.trim(survey, rules);
     return {std::move(survey), has_floor};
 }
@@ -150,18 +132,18 @@ void cover_band(Run& run, Boundary& boundary, const Band& band, const BandShape&
     std::optional<OwnedSearch> search;
     const bool searches = run.options.channels.any() &&
                           (!band.uses_lists() || band.is_crowded() || !shape.level.is_plain());
-    if (band.uses_lists()) run.snapped = boundary.mesh();
     if (band.uses_lists() && !searches) boundary.release_bvhs();
     if (searches) {
         search.emplace(run.backend, boundary.own_bvh(), shape.scale,
                        is_distance(run.options.mode) ? HUGE_VAL : shape.width);
     }
-    run.cover(needs, stage, search ? &search->view() : nullptr);
+    run.cover(run.plan(band.uses_lists() ? boundary.mesh() : run.snapped, needs), stage,
+              search ? &search->view() : nullptr);
 }
 
 void make_distances(Run& run, bool is_signed) {
     const BandShape shape = shape_of(run);
-    Boundary boundary(run.backend, run.snapped);
+    Boundary boundary(run.backend, run.bvh);
     refuse_if_too_large(run, boundary, shape);
     const WholeSolid whole = is_signed ? trim_to_solid(run, boundary, shape) : WholeSolid{};
     Band band(run.backend, boundary, whole.survey.solid(), shape, whole.has_floor);
@@ -180,7 +162,7 @@ void make_offset_solid(Run& run) {
     const double offset = magnitude(shape.level.offset);
     // Voxels with channels must be in bricks, as far inside the mesh as the offset reaches outside.
     shape.width = run.options.channels.any() ? 2 * offset + 2 : 1;
-    Boundary boundary(run.backend, run.snapped);
+    Boundary boundary(run.backend, run.bvh);
     const WholeSolid whole = trim_to_solid(run, boundary, shape);
     const Band band(run.backend, boundary, whole.survey.solid(), shape, true);
 

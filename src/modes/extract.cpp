@@ -7,18 +7,20 @@
 #include <algorithm>
 #include <voxelize/error.hpp>
 
-#include "base/host_memory.hpp"
-#include "base/large_array.hpp"
-#include "base/large_pages.hpp"
 #include "base/srgb.hpp"
 #include "contour/dual_contouring.hpp"
-#include "contour/grid_slabs.hpp"
+#include "contour/host_grid.hpp"
+#include "contour/owned_volume.hpp"
 #include "dense/on_stream.hpp"
 #include "grid/bricks.hpp"
 #include "grid/chunked_grid.hpp"
 #include "grid/placement.hpp"
 #include "modes/device_choice.hpp"
 #include "modes/run_mesh.hpp"
+#include "operations/relist.hpp"
+#include "platform/host_memory.hpp"
+#include "platform/large_array.hpp"
+#include "platform/large_pages.hpp"
 #include "runtime/cpu/for_each.hpp"
 
 namespace voxelize {
@@ -33,37 +35,39 @@ struct MeshLayout {
     std::vector<u64> part_ends{};  ///< In triangles.
 };
 
-MeshLayout layout_of(const Placement& grid, Mode mode, Channels channels,
-                     const ExtractOptions& options) {
+MeshLayout layout_of(const GridHeader& header, const ExtractOptions& options) {
+    const Placement& grid = header.placement;
     const Transform to_world = voxels_to_world(grid);
     const auto& [x, y, z] = to_world.axes;
-    const bool has_levels = mode == Mode::sdf || mode == Mode::fraction;
+    const bool has_levels = is_level_set(header.kind()) || header.kind() == GridKind::fraction;
     return {.frame = {to_real3(to_world.offset), {to_real3(x), to_real3(y), to_real3(z)}},
             .is_smooth = options.style ? options.style == MeshStyle::smooth : has_levels,
             .is_mirrored = Transform{grid.directions}.mirrors(),
-            .has_colors = channels.color};
+            .has_colors = header.channels.color};
 }
 
 /// Meshes each label in turn, and notes the parts and the size in the layout.
-void mesh_labels(Backend& backend, const Grid& grid, const GridSlabs& slabs, MeshLayout& layout,
-                 const Meter& meter, Mesher::Sink sink) {
+void mesh_parts(Backend& backend, const GridHeader& header, const OwnedVolume& volume,
+                MeshLayout& layout, const Meter& meter, Mesher::Sink sink) {
     Mesher mesher(backend, layout.is_smooth, layout.is_mirrored, std::move(sink));
     layout.part_names.clear();
     layout.part_ends.clear();
-    const std::vector<u16> values =
-        grid.channels().label ? grid.label_values() : std::vector<u16>{0};
-    for (std::size_t part = 0; part < values.size(); ++part) {
-        const auto bricks = slabs.labels().find(values[part]);
-        if (bricks == slabs.labels().end()) continue;
+    volume.for_each_part([&](std::size_t part, const Volume& own, const Range& bricks) {
         const u64 before = mesher.counts().quads;
-        mesher.add([&](const Range& range,
-                       const auto& use) { use(slabs.volume(backend, values[part], range).view()); },
-                   bricks->second, meter.part(part, values.size()));
-        if (!grid.channels().label || mesher.counts().quads == before) continue;
-        layout.part_names.push_back(grid.label_names()[part]);
+        mesher.add(own, bricks,
+                   meter.part(part, greatest<std::size_t>(header.label_names.size(), 1)));
+        if (!header.channels.label || mesher.counts().quads == before) return;
+        layout.part_names.push_back(header.label_names[part]);
         layout.part_ends.push_back(2 * mesher.counts().quads);
-    }
+    });
     layout.size = {mesher.counts().vertices, 2 * mesher.counts().quads};
+}
+
+/// What a GPU must hold of the grid.
+u64 meshing_bytes(const Grid& grid) {
+    return values_in(grid).size_bytes() + colors_in(grid).size_bytes() +
+           labels_in(grid).size_bytes() +
+           (grid.bricks().size() + grid.full_boxes().size()) * 4 * sizeof(BrickMask);
 }
 
 u64 host_bytes(const MeshLayout& layout) {
@@ -192,12 +196,13 @@ void check_mesh_fits(const Grid& grid, double needed, double room, std::string_v
 Mesh extract_mesh(Voxelizer& voxelizer, const Grid& grid, const ExtractOptions& options,
                   const std::function<void(const MeshSize&)>& check) {
     const InUse in_use(voxelizer);
-    Backend& backend = *working_backend(voxelizer);
-    MeshLayout layout = layout_of(grid.placement(), grid.mode(), grid.channels(), options);
+    const GridHeader& header = GridAccess::data_of(grid);
+    MeshLayout layout = layout_of(header, options);
     Mesh mesh;
-    run_meshing(backend, options.progress, [&](const Meter& meter) {
-        const GridSlabs slabs(grid);
-        mesh_labels(backend, grid, slabs, layout, meter.slice(0, 0.2), {});
+    const auto work = [&](Backend& backend, const Meter& meter) {
+        const Chunk whole = chunk_for_meshing(backend, grid);
+        const OwnedVolume volume(backend, header, whole);
+        mesh_parts(backend, header, volume, layout, meter.slice(0, 0.2), {});
         if (check) check(layout.size);
         const u64 elements = greatest(layout.size.vertices, layout.size.triangles);
         check_mesh_fits(grid, static_cast<double>(elements), max_mesh_elements,
@@ -211,9 +216,20 @@ Mesh extract_mesh(Voxelizer& voxelizer, const Grid& grid, const ExtractOptions& 
                                         format_bytes(bytes), format_bytes(room)));
         }
         MeshBuilder builder(layout);
-        mesh_labels(backend, grid, slabs, layout, meter.slice(0.2, 1),
-                    [&](const MeshPiece& piece) { builder.add(backend, piece); });
+        mesh_parts(backend, header, volume, layout, meter.slice(0.2, 1),
+                   [&](const MeshPiece& piece) { builder.add(backend, piece); });
         mesh = builder.finish();
+    };
+    Backend& backend = *working_backend(voxelizer);
+    run_meshing(backend, options.progress, [&](const Meter& meter) {
+        try {
+            if (!backend.is_gpu() || meshing_bytes(grid) <= backend.budget.left() / 2)
+                return work(backend, meter);
+        } catch (const OutOfMemory&) {
+            if (!backend.is_gpu()) throw;
+        }
+        // The GPU has no room for the whole grid, and the CPU gives the same mesh.
+        work(*make_cpu_backend({}), meter);
     });
     return mesh;
 }
@@ -236,29 +252,20 @@ DeviceMesh extract_mesh(Voxelizer& voxelizer, const DeviceGrid& grid,
                                       voxelizer.device()));
     }
     const ChunkedGrid& result = ChunkedGrid::of(grid);
-    const GridData& header = result.header;
-    const auto mesh = std::make_shared<MeshPieces>(
-        BackendAccess::of(voxelizer),
-        layout_of(header.placement, header.mode, header.channels, options));
-    MeshLayout& layout = mesh->layout;
+    const GridHeader& header = result.header;
+    const auto mesh =
+        std::make_shared<MeshPieces>(BackendAccess::of(voxelizer), layout_of(header, options));
     const auto keep = [&](MeshPiece piece) {
         piece.vertices.leave_budget();
         piece.triangles.leave_budget();
         mesh->pieces.push_back(std::move(piece));
     };
-    // Labels are split on the host.
-    const std::optional<Grid> labelled =
-        header.channels.label ? std::optional(grid.download()) : std::nullopt;
     run_meshing(backend, options.progress, [&](const Meter& meter) {
-        if (labelled) {
-            mesh_labels(backend, *labelled, GridSlabs(*labelled), layout, meter, keep);
-        } else if (!result.chunks().empty()) {
-            const OwnedVolume volume(backend, header, result.chunks());
-            Mesher mesher(backend, layout.is_smooth, layout.is_mirrored, keep);
-            mesher.add([&](const Range&, const auto& use) { use(volume.view()); },
-                       all_bricks(to_point(header.placement.dims)), meter);
-            layout.size = {mesher.counts().vertices, 2 * mesher.counts().quads};
-        }
+        const Chunk whole = [&] {
+            const OutsideBudget outside(backend);
+            return concatenated(backend, result.chunks());
+        }();
+        mesh_parts(backend, header, OwnedVolume(backend, header, whole), mesh->layout, meter, keep);
         backend.wait();
     });
     return DeviceMesh(mesh);

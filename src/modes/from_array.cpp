@@ -1,6 +1,6 @@
 #include "dense/from_array.hpp"
 
-#include "grid/finish.hpp"
+#include "grid/chunked_grid.hpp"
 #include "modes/device_choice.hpp"
 #include "modes/run_mesh.hpp"
 
@@ -10,7 +10,7 @@ namespace {
 void fill(ArrayElements elements, const Placement& placement, const ArrayOptions& options,
           ChunkedGrid& result) {
     const GridKind kind = options.kind.value_or(GridKind::occupancy);
-    check_options(Options{.mode = mode_of(kind), .placement = placement});
+    check_options(Options{.mode = row_of(kind).mode, .placement = placement});
     if (options.labels && (kind != GridKind::occupancy || options.threshold))
         throw OptionError("labels exclude `threshold`, and any `kind` but occupancy");
     result.header.placement = placement;
@@ -30,7 +30,7 @@ Grid grid_from_array(ArrayElements elements, const Placement& placement,
     within_host_memory([&] {
         result.backend().enter([&] {
             fill(elements, placement, options, result);
-            grid = finish_grid(result);
+            grid = result.take_grid();
         });
     });
     return *grid;

@@ -5,9 +5,9 @@
 #include <voxelize/error.hpp>
 #include <voxelize/many.hpp>
 
-#include "grid/finish.hpp"
+#include "grid/chunked_grid.hpp"
 #include "modes/device_choice.hpp"
-#include "modes/run_placed.hpp"
+#include "modes/run_mesh.hpp"
 #include "modes/together.hpp"
 
 namespace voxelize {
@@ -55,7 +55,7 @@ void run_list(const std::shared_ptr<Backend>& backend, std::span<const View> mes
                                    ChunkedGrid& result) {
             Options own = options;
             own.progress = progress;
-            run_placed(meshes[first + index], own, result);
+            run_mesh(meshes[first + index], own, result);
         };
         Results results = run_together(backend, std::span(bytes).subspan(first, count), on_device,
                                        meter.part(first, meshes.size()), run_one);
@@ -101,7 +101,7 @@ std::vector<Grid> Voxelizer::run_many(std::span<const MeshView> meshes, const Op
         const std::size_t first = grids.size();
         grids.resize(first + results.size(), Grid(nullptr));
         tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t index) {
-            grids[first + index] = finish_grid(*results[index]);
+            grids[first + index] = results[index]->take_grid();
         });
     };
     const auto run_the_rest = [&] {

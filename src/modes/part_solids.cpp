@@ -4,8 +4,8 @@
 #include <map>
 
 #include "geometry/hash.hpp"
-#include "modes/nearest_part.hpp"
 #include "modes/recipes.hpp"
+#include "runtime/compaction.hpp"
 
 namespace voxelize {
 namespace {
@@ -27,28 +27,35 @@ struct Part {
     }
 };
 
+/// Where each of some parts lies in a grid that they share.
+struct PartLayout {
+    Point pitch;  ///< A cell's size in bricks.
+    Point counts;
+    std::vector<PartCell> cells;  ///< By x, then y, then z.
+};
+
 class PartFiller {
 public:
-    PartFiller(LoadedMesh& mesh, const Options& options, ChunkedGrid& result)
-        : mesh_(mesh.on_host()),
-          grid_(result.header.placement),
-          alone_{.mode = Mode::solid, .inside = options.inside},
-          up_(options.up == UpAxis::z ? 2 : 1),
-          result_(result),
+    explicit PartFiller(const Run& run)
+        : mesh_(run.mesh.on_host()),
+          grid_(run.lattice),
+          alone_{.mode = Mode::solid, .inside = run.options.inside},
+          up_(run.options.up == UpAxis::z ? 2 : 1),
+          backend_(run.result.shared_backend()),
           new_indices_(mesh_.vertex_count, unused) {
-        alone_.up = options.up;
+        alone_.up = run.options.up;
     }
 
-    [[nodiscard]] std::vector<Part> split(const Parts& names) {
-        triangles.reserve(mesh_.triangle_count);
+    [[nodiscard]] std::vector<Part> split(const Parts& names) const {
         std::vector<Part> parts(names.names.size());
         for (u32 index = 0; index < mesh_.triangle_count; ++index) {
             const auto snapped = [&](u32 corner) {
                 const Real3 units = in_voxels(mesh_.corner(index, corner)) * voxel_units;
-                return Real3{rint(units.x), rint(units.y), rint(units.z)}.as<i32>();
+                const Real3 nearest{rint(units.x), rint(units.y), rint(units.z)};
+                if (!(largest(magnitudes(nearest)) <= max_coordinate)) throw FarTriangle(index);
+                return nearest.as<i32>();
             };
-            const Triangle& triangle =
-                triangles.emplace_back(Triangle{snapped(0), snapped(1), snapped(2)});
+            const Triangle triangle{snapped(0), snapped(1), snapped(2)};
             Part& part = parts[names.triangle_parts[index]];
             part.label = static_cast<u16>(names.triangle_parts[index] + 1);
             part.triangles.push_back(index);
@@ -72,7 +79,8 @@ public:
     void fill_alone(const Part& part, const Meter& meter) {
         Mesh own;
         add(part, own, [](Real3 position) { return position; });
-        fill(own, grid_, {grid_.dims, {1, 1, 1}, {{part.label, {}}}}, meter);
+        fill(own, grid_, {all_bricks(to_point(grid_.dims)).size(), {1, 1, 1}, {{{}, part.label}}},
+             meter);
     }
 
     /// Side by side, so that none is above another.
@@ -83,7 +91,7 @@ public:
         const Point pitch =
             from_last_axis(Point{8 * spacing * side, 8 * spacing * side, height}, up_);
         const Point counts = from_last_axis(Point{per_row, per_row, 1}, up_);
-        PartLayout layout{to_index3(pitch), to_index3(counts), {}};
+        PartLayout layout{(pitch + 7) >> 3, counts, {}};
         Mesh all;
         for_each_point({{0, 0, 0}, counts - 1}, [&](Point cell) {
             if (layout.cells.size() == parts.size()) return;
@@ -91,7 +99,7 @@ public:
             Point shift = with_last_axis(part.bricks().low * 8 - cell * pitch, up_);
             if (keeps_height) shift.z = 0;
             shift = from_last_axis(shift, up_);
-            layout.cells.push_back({part.label, to_index3(shift)});
+            layout.cells.push_back({shift >> 3, part.label});
             all.parts.file_starts.push_back(static_cast<u32>(all.triangle_count()));
             add(part, all,
                 [&](Real3 position) { return in_voxels(position) - shift.as<double>(); });
@@ -100,8 +108,7 @@ public:
              meter);
     }
 
-    std::vector<Triangle> triangles;  ///< All of them, snapped.
-    std::vector<PartSolids> solids;
+    std::vector<Buffer<PartBrick>> solids;
 
 private:
     static constexpr u32 unused = ~0U;
@@ -135,25 +142,36 @@ private:
 
     void fill(const Mesh& mesh, const Placement& grid, PartLayout layout, const Meter& meter) {
         alone_.placement = grid;
-        LoadedMesh loaded(result_.backend(), mesh);
-        ChunkedGrid filled(result_.shared_backend(), false);
-        follow_recipe(Run(loaded, alone_, meter, filled, layout.cells.size() == 1));
-        solids.push_back({std::move(layout), filled.take_grid()});
+        Backend& backend = *backend_;
+        ChunkedGrid filled(backend_, backend.is_gpu());
+        {
+            const PreparedMesh loaded(backend, mesh);
+            Run run(loaded, alone_, meter, filled, layout.cells.size() == 1);
+            follow_recipe(run);
+        }
+        layout.cells.resize(Range{{0, 0, 0}, layout.counts - 1}.volume());
+        const OutsideBudget outside(backend);
+        const auto cells = Buffer<PartCell>::view_of(backend, layout.cells);
+        for (const Chunk& chunk : filled.take_chunks()) {
+            const PlacedBricks placed{chunk.accessor(to_point(grid.dims)), layout.pitch,
+                                      layout.counts, cells.data()};
+            solids.push_back(list_items(backend, chunk.keys.size(), placed));
+        }
     }
 
     SourceMesh mesh_;
     Placement grid_;
     Options alone_;
     i32 up_;
-    ChunkedGrid& result_;
+    std::shared_ptr<Backend> backend_;
     std::vector<u32> new_indices_;
 };
 
 }  // namespace
 
-void fill_parts(LoadedMesh& mesh, const Options& options, const Meter& meter, ChunkedGrid& result) {
-    PartFiller filler(mesh, options, result);
-    const std::vector<Part> parts = filler.split(*mesh.parts());
+Buffer<PartBrick> fill_parts(const Run& run, const Meter& meter) {
+    PartFiller filler(run);
+    const std::vector<Part> parts = filler.split(*run.mesh.parts());
     std::map<i32, std::vector<const Part*>> classes;
     for (const Part& part : parts) classes[PartFiller::size_class(part)].push_back(&part);
 
@@ -174,10 +192,7 @@ void fill_parts(LoadedMesh& mesh, const Options& options, const Meter& meter, Ch
             filler.fill_together(std::span(members).subspan(first, count), side, meter_for(count));
         }
     }
-    result.header.paint = std::make_shared<PartPaint>(PartPaint{
-        std::move(filler.solids), options.label_priority,
-        [triangles = std::move(filler.triangles), owners = mesh.parts()->triangle_parts,
-         grid = result.header.placement] { return nearest_part(triangles, owners, grid); }});
+    return concatenated(run.backend, std::move(filler.solids));
 }
 
 }  // namespace voxelize

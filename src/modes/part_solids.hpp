@@ -1,12 +1,12 @@
-// Fills each part of a mesh as if it were alone, for labels.
+// Fills each part of a mesh alone, for the labels inside a solid.
 #pragma once
 
-#include "grid/chunked_grid.hpp"
-#include "prepare/loaded_mesh.hpp"
+#include "labels/paint_steps.hpp"
+#include "modes/run.hpp"
 
 namespace voxelize {
 
-/// Gives `result` its `parts`. Many of one size take one run, set far apart on a grid of their own.
-void fill_parts(LoadedMesh& mesh, const Options& options, const Meter& meter, ChunkedGrid& result);
+/// The bricks of all their solids on the run's grid, outside the budget.
+Buffer<PartBrick> fill_parts(const Run& run, const Meter& meter);
 
 }  // namespace voxelize

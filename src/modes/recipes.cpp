@@ -10,13 +10,10 @@
 
 namespace voxelize {
 
-Interior interior_of(Run& run) {
-    GridData& header = run.result.header;
+Interior interior_of(Run& run, const SnappedMesh& mesh, const Placement& grid) {
     const i32 up = run.options.up == UpAxis::z ? 2 : 1;
-    Interior interior = plan_interior(run.backend, run.mesh, run.snapped, header.placement,
-                                      {run.options.inside, up});
-    header.warnings = interior.warnings;
-    run.snapped = interior.layers.mesh;
+    Interior interior = plan_interior(run.backend, run.mesh, mesh, grid, {run.options.inside, up});
+    std::ranges::copy(interior.warnings, std::back_inserter(run.result.header.warnings));
     run.outcome.is_planar = interior.is_planar;
     run.outcome.area = interior.area;
     return interior;
@@ -29,34 +26,38 @@ void make_bare_surface(Run& run, Mode rule) {
         run.take_note_of(whole->triangles);
         return run.result.add(std::move(whole->chunk), run.backend, 1);
     }
-    run.cover_bare(surface_needs(), [&](const BinnedTile& tile) { return surface(tile, rule); });
+    run.cover_bare(run.plan(surface_needs()),
+                   [&](const BinnedTile& tile) { return surface(tile, rule); });
 }
 
 void make_surface(Run& run) {
     const Mode rule = run.options.mode;
     if (!is_shaded(run.options)) return make_bare_surface(run, rule);
-    run.cover(surface_needs(), [&](const BinnedTile& tile) { return surface(tile, rule); });
+    run.cover(run.plan(surface_needs()),
+              [&](const BinnedTile& tile) { return surface(tile, rule); });
 }
 
 void make_solid(Run& run) {
     if (is_offset(run.options)) return make_offset_solid(run);
-    const Interior interior = interior_of(run);
-    run.cover(solid_needs(run.backend, interior),
+    const Interior interior = interior_of(run, run.snapped, run.lattice);
+    run.cover(run.plan(interior.layers.mesh, solid_needs(run.backend, interior)),
               [&](const BinnedTile& tile) { return solid(tile, interior); });
 }
 
 void make_filled(Run& run) {
     if (is_offset(run.options)) return make_offset_solid(run);
-    const Interior interior = interior_of(run);
-    run.cover(solid_needs(run.backend, interior) | surface_needs(), [&](const BinnedTile& tile) {
+    const Interior interior = interior_of(run, run.snapped, run.lattice);
+    const TileNeeds needs = solid_needs(run.backend, interior) | surface_needs();
+    run.cover(run.plan(interior.layers.mesh, needs), [&](const BinnedTile& tile) {
         return unite(tile.backend, solid(tile, interior), run.visible_surface(tile));
     });
 }
 
 void make_fraction(Run& run) {
-    const Interior interior = interior_of(run);
+    const Interior interior = interior_of(run, run.snapped, run.lattice);
     const Coverage coverage(run.backend, interior);
-    run.cover(coverage.needs(), [&](const BinnedTile& tile) { return coverage.of(tile); });
+    run.cover(run.plan(interior.layers.mesh, coverage.needs()),
+              [&](const BinnedTile& tile) { return coverage.of(tile); });
 }
 
 /// A surface that is too large for the back end's memory is flooded as part of the host's result.
@@ -104,7 +105,8 @@ void make_enclosed(Run& run) {
     if (where->is_gpu()) filled = filled.copied_to(run.result.host(), run.backend);
     filled.leave_budget();
     run.meter = whole.part(2, 3);
-    run.cover(surface_needs() | TileNeeds{.has_floor = is_cropped, .likely_set = brick_voxels / 2},
+    const TileNeeds needs{.has_floor = is_cropped, .likely_set = brick_voxels / 2};
+    run.cover(run.plan(surface_needs() | needs),
               [&](const BinnedTile& tile) { return part_in_tile(tile, filled, walls.shift); });
 }
 
@@ -115,7 +117,7 @@ static_assert(recipes.size() == mode_table.size());
 
 }  // namespace
 
-void follow_recipe(Run run) {
+void follow_recipe(Run& run) {
     recipes.at(static_cast<std::size_t>(run.options.mode.value))(run);
     run.outcome.is_reshaped = is_offset(run.options) || run.options.invert;
     run.outcome.is_cut_by_alpha = cuts_by_alpha(run.options);

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "base/host_memory.hpp"
+#include "mesh/checks.hpp"
+#include "mesh/copy.hpp"
+#include "mesh/cut/cut.hpp"
+#include "mesh/move.hpp"
 #include "modes/part_solids.hpp"
 #include "modes/recipes.hpp"
+#include "platform/host_memory.hpp"
 #include "shade/materials.hpp"
 
 namespace voxelize {
@@ -36,9 +40,15 @@ private:
         backend.is_gpu() ? "`device=cpu`" : "a lower `resolution` or a smaller mesh"));
 }
 
-bool labels_by_solids(const Options& options, const Parts* parts) {
-    return options.channels.label && row_of(options.mode).has_volume && parts != nullptr &&
-           parts->names.size() > 1 && !parts->triangle_parts.empty();
+void check_request(const Options& options, const Parts* parts) {
+    check_options(options);
+    const std::size_t values = options.label_values.size();
+    const std::size_t count = parts != nullptr ? std::max<std::size_t>(parts->names.size(), 1) : 1;
+    if (values == 0 || values == count) return;
+    throw InputError(fmt::format(
+        "`label_values` needs one number for each part, which makes {}, not {}; `label_by` says "
+        "what a part is",
+        count, values));
 }
 
 /// Most meshes have no cut-outs, and then need not pay for the default.
@@ -56,26 +66,69 @@ Options without_idle_cutoff(Options options, const Appearance* appearance) {
                                  FarTriangle(fault.triangle - files.starts[file]).what()));
 }
 
-template <class View>
-void run_view(const View& view, const Options& given, ChunkedGrid& result) {
-    check_options(given);
-    const Options options = without_idle_cutoff(given, view.appearance);
-    Backend& backend = result.backend();
-    run_watched(backend, options.progress, [&](const Meter& meter) {
-        LoadedMesh mesh(backend, view);
-        const bool has_part_solids = labels_by_solids(options, view.parts);
-        try {
-            follow_recipe(Run(mesh, options, meter.part(0, has_part_solids ? 2 : 1), result));
-        } catch (const FarTriangle& fault) {
-            throw_in_its_file(fault, mesh.files());
-        }
-        if (has_part_solids) fill_parts(mesh, options, meter.part(1, 2), result);
-    });
-    if (options.channels.label) {
-        const bool has_names = view.parts != nullptr && !view.parts->names.empty();
-        result.header.label_names =
-            has_names ? view.parts->names : std::vector<std::string>{"mesh"};
+void name_labels(const Parts* parts, const Options& options, GridHeader& header) {
+    if (!options.channels.label) return;
+    const bool has_names = parts != nullptr && !parts->names.empty();
+    header.label_names = has_names ? parts->names : std::vector<std::string>{"mesh"};
+    header.label_values = options.label_values;
+}
+
+void describe(GridHeader& header, const Options& options, const MeshFrame& frame) {
+    header.placement.space = frame.space;
+    header.placement.millimetres_per_unit = frame.millimetres_per_unit;
+    header.transform = frame.transform;
+    header.up = frame.up.value_or(UpAxis::y);
+    header.provenance.files = frame.files;
+    header.provenance.sizing = sizing_of(options);
+    header.provenance.has_default_mode = !options.mode.is_given;
+    for (Warning& warning : header.warnings)
+        warning.message = advice_for(header.provenance.sizing, warning.message);
+}
+
+void run_prepared(const PreparedMesh& mesh, const Options& options, const Meter& meter,
+                  ChunkedGrid& result) try {
+    name_labels(mesh.parts(), options, result.header);
+    Run run(mesh, options, meter, result);
+    if (run.paints_parts()) {
+        check_parts(*mesh.parts(), mesh.source().triangle_count);
+        run.part_solids = fill_parts(run, meter.part(0, 2));
+        run.meter = meter.part(1, 2);
     }
+    follow_recipe(run);
+} catch (const FarTriangle& fault) {
+    throw_in_its_file(fault, mesh.files());
+}
+
+template <class View>
+void run_view(View view, const MeshFrame& own_frame, const Options& given, ChunkedGrid& result) {
+    const Options options = without_idle_cutoff(given, view.appearance);
+    if (!appearance_for(options).any()) view.appearance = nullptr;
+    run_watched(result.backend(), options.progress, [&](const Meter& meter) {
+        PreparedMesh mesh(result.backend(), view);
+        const auto move = [&](const Transform& transform) {
+            mesh = std::move(mesh).moved(transform);
+        };
+        const MeshFrame frame =
+            Motion(own_frame, options).apply(move, [&] { return mesh.measure(); });
+        if (const auto& grid = options.placement; grid && grid->is_turned())
+            move(Transform{grid->directions, grid->origin}.inverse());
+        run_prepared(mesh, after_move(options, frame), meter, result);
+        describe(result.header, options, frame);
+    });
+}
+
+/// Only the host gathers interleaved arrays, and cuts negative parts out.
+void run_host_view(const MeshView& view, const Options& options, ChunkedGrid& result) {
+    const bool cuts = std::ranges::any_of(
+        view.cut_bodies, [&](const CutBody& body) { return needs_cut(body, options); });
+    if (is_plain(view) && !cuts)
+        return run_view(view, view.frame != nullptr ? *view.frame : MeshFrame{}, options, result);
+    Mesh mesh = copy_for_run(view, options);
+    if (!cuts) return run_view(MeshView(mesh), mesh.frame, options, result);
+    Motion(mesh.frame, options).apply_to(mesh);
+    cut_bodies(mesh, options, Meter(options.progress));
+    result.header.warnings = mesh.warnings;
+    run_view(MeshView(mesh), mesh.frame, after_move(options, mesh.frame), result);
 }
 
 }  // namespace
@@ -94,12 +147,23 @@ void run_watched(Backend& backend, const Progress& progress,
     meter.report(1);
 }
 
+Mesh copy_for_run(const MeshView& mesh, const Options& options) {
+    return copy_mesh(
+        mesh, {.appearance = appearance_for(options).any(), .parts = options.channels.label});
+}
+
 void run_mesh(const MeshView& mesh, const Options& options, ChunkedGrid& result) {
-    run_view(mesh, options, result);
+    with_advice_for(sizing_of(options), [&] {
+        check_request(options, mesh.parts);
+        run_host_view(mesh, options, result);
+    });
 }
 
 void run_mesh(const DeviceMeshView& mesh, const Options& options, ChunkedGrid& result) {
-    run_view(mesh, options, result);
+    with_advice_for(sizing_of(options), [&] {
+        check_request(options, mesh.parts);
+        run_view(mesh, {}, options, result);
+    });
 }
 
 }  // namespace voxelize

@@ -1,9 +1,12 @@
-// One call: a mesh's progress and errors, and the further runs that labels need.
+// One call, from the caller's arrays to a grid: its checks, moves, progress and errors.
 #pragma once
 
 #include "grid/chunked_grid.hpp"
 
 namespace voxelize {
+
+/// With only the appearance and parts that the options need.
+Mesh copy_for_run(const MeshView& mesh, const Options& options);
 
 /// Call these within `Backend::enter`.
 void run_mesh(const MeshView& mesh, const Options& options, ChunkedGrid& result);

@@ -127,7 +127,7 @@ std::optional<u64> bytes_if_small(u64 triangles, const Options& options) {
     const double layers = is_distance ? 1 + options.band / 6 : 1;
     const double bricks = std::min(side * side / 16 * layers, side * side * side / 512);
     const u64 per_brick =
-        (has_inside ? 6000 : 600) + 400 * bytes_per_voxel(options.mode, options.channels);
+        (has_inside ? 6000 : 600) + 400 * bytes_per_voxel(kind_of(options.mode), options.channels);
     const double bytes = 0x1p19 + bricks * static_cast<double>(per_brick) +
                          static_cast<double>(triangles * (has_inside ? 600 : 100));
     return bytes <= largest_small ? std::optional(static_cast<u64>(bytes)) : std::nullopt;

@@ -3,9 +3,9 @@
 #include <optional>
 #include <voxelize/error.hpp>
 
-#include "grid/finish.hpp"
+#include "grid/chunked_grid.hpp"
 #include "modes/device_choice.hpp"
-#include "modes/run_placed.hpp"
+#include "modes/run_mesh.hpp"
 
 namespace voxelize {
 namespace {
@@ -18,7 +18,7 @@ DeviceGrid run_keeping_chunks(Voxelizer& voxelizer, const View& mesh, const Opti
     const auto result = std::make_shared<ChunkedGrid>(backend, true);
     backend->enter([&] {
         if (after) backend->order(*after, backend->queue().stream);
-        run_placed(mesh, options, *result);
+        run_mesh(mesh, options, *result);
     });
     tell_of_device(voxelizer, result->header.warnings);
     return DeviceGrid(result);
@@ -37,9 +37,9 @@ Grid Voxelizer::run(const MeshView& mesh, const Options& options) {
     std::optional<Grid> grid;
     within_host_memory([&] {
         backend_->enter([&] {
-            run_placed(mesh, options, result);
+            run_mesh(mesh, options, result);
             tell_of_device(*this, result.header.warnings);
-            grid = finish_grid(result);
+            grid = result.take_grid();
         });
     });
     return *grid;

@@ -1,6 +1,7 @@
 // A picture of a grid: a shaded view and, for the volume modes, a slice beside it.
 #include <cmath>
 
+#include "grid/grid_data.hpp"
 #include "preview/panel.hpp"
 #include "write/colors.hpp"
 #include "write/png_image.hpp"
@@ -31,7 +32,7 @@ Color distance_color(const Grid& grid, const Voxel& voxel) {
 
 /// Labels come before colours here, since they go all through a solid and colours do not.
 Color slice_color(const Grid& grid, const Voxel& voxel) {
-    if (is_distance(grid.mode())) return distance_color(grid, voxel);
+    if (is_distance(grid.kind())) return distance_color(grid, voxel);
     const Channels channels = grid.channels();
     const Color color = channels.label   ? label_color(voxel.label)
                         : channels.color ? voxel.color
@@ -83,7 +84,8 @@ std::vector<std::uint8_t> voxelize::render_preview(const Grid& grid, UpAxis up,
     const Meter meter(progress);
     const ViewAxes axes(up);
     std::vector<Panel> panels{shaded_view(grid, axes, meter.part(0, 2))};
-    if (!is_surface(grid.mode())) panels.push_back(middle_slice(grid, axes, meter.part(1, 2)));
+    if (is_distance(grid.kind()) || GridAccess::data_of(grid).has_volume())
+        panels.push_back(middle_slice(grid, axes, meter.part(1, 2)));
     PngEncoder png(panel_side * static_cast<std::int32_t>(panels.size()), panel_side, Pixel::rgb8);
     for (std::size_t row = 0; row < panel_side; ++row) {
         Bytes pixels;

@@ -14,8 +14,8 @@ constexpr std::int32_t canvas_side = samples_per_side * panel_side;
 
 /// A level set shows its inside, and an unsigned field the voxels that the surface may cross.
 BrickMask shown_mask(const Grid& grid, const Brick& brick) {
-    if (grid.mode() == Mode::sdf) return brick.inside;
-    if (grid.mode() != Mode::udf) return brick.set;
+    if (is_level_set(grid.kind())) return brick.inside;
+    if (!is_distance(grid.kind())) return brick.set;
     const double half_diagonal = 0.87 * grid.voxel_size()[0];
     const float* distance = values_in(grid).data() + brick.first;
     BrickMask near{};

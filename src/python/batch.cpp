@@ -4,13 +4,11 @@
 #include "cli/messages.hpp"
 #include "cli/respell.hpp"
 #include "cli/settings.hpp"
+#include "platform/process_bound.hpp"
 #include "python/interrupt.hpp"
-#include "python/process_bound.hpp"
 
 namespace voxelize::python {
 namespace {
-
-using cli::Settings;
 
 /// Inputs, output, format, shared grid, its unit and up axis, whether it is skipped, and a known
 /// error.
@@ -109,7 +107,7 @@ nb::list run(const Settings& settings, const std::vector<JobTuple>& tuples, cons
 }  // namespace
 
 void bind_batch(nb::module_& module) {
-    using Action = cli::Action;
+    using Action = Action;
     nb::class_<Settings>(module, "Settings")
         .def_prop_ro("help", [](const Settings& s) { return s.action == Action::help; })
         .def_prop_ro("version", [](const Settings& s) { return s.action == Action::version; })

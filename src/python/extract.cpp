@@ -1,8 +1,8 @@
 #include <voxelize/extract.hpp>
 
+#include "platform/process_bound.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
-#include "python/process_bound.hpp"
 
 namespace voxelize::python {
 namespace {

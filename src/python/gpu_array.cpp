@@ -4,8 +4,8 @@
 #include <numeric>
 #include <voxelize/error.hpp>
 
-#include "base/host_memory.hpp"
-#include "python/process_bound.hpp"
+#include "platform/host_memory.hpp"
+#include "platform/process_bound.hpp"
 
 #ifdef VOXELIZE_HAS_CUDA
 #include "runtime/cuda/check.cuh"

@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <voxelize/write.hpp>
 
-#include "base/host_memory.hpp"
 #include "grid/grid_data.hpp"
 #include "grid/listed.hpp"
+#include "platform/host_memory.hpp"
+#include "platform/process_bound.hpp"
 #include "python/arrays.hpp"
 #include "python/gpu_array.hpp"
 #include "python/grid_state.hpp"
 #include "python/interrupt.hpp"
-#include "python/process_bound.hpp"
 
 namespace voxelize::python {
 namespace {
@@ -97,8 +97,14 @@ nb::list channel_names(const AnyGrid& grid) {
 template <class AnyGrid>
 nb::tuple summary(const AnyGrid& grid) {
     return nb::make_tuple(to_tuple(grid.placement()), to_string(grid.mode()),
-                          has_values(grid.mode()), grid.voxel_count(), grid.triangles_processed(),
+                          has_values(grid.kind()), grid.voxel_count(), grid.triangles_processed(),
                           to_list(grid.warnings()), grid.transform());
+}
+
+template <class AnyGrid>
+nb::tuple labels_of(const AnyGrid& grid) {
+    return nb::make_tuple(to_list(grid.label_names(), to_text), grid.label_values(),
+                          grid.label_voxels());
 }
 
 }  // namespace
@@ -109,10 +115,7 @@ void bind_grid(nb::module_& module) {
         .def_prop_ro("up", [](const Grid& grid) { return to_string(grid.up()); })
         .def_prop_ro("channels", &channel_names<Grid>)
         .def_prop_ro("background", &Grid::background)
-        .def_prop_ro("labels",
-                     [](const Grid& grid) { return to_list(grid.label_names(), to_text); })
-        .def_prop_ro("label_values", &Grid::label_values)
-        .def_prop_ro("label_voxels", &Grid::label_voxels)
+        .def("labels", &labels_of<Grid>)
         .def("copy_dense", &copy_dense, WithoutGil())
         .def("copy_sparse", &copy_sparse, WithoutGil())
         .def("__getstate__", &grid_state)
@@ -124,6 +127,8 @@ void bind_grid(nb::module_& module) {
     nb::class_<GpuGrid>(module, "GpuGrid")
         .def("summary", [](const GpuGrid& grid) { return summary(*grid); })
         .def_prop_ro("channels", [](const GpuGrid& grid) { return channel_names(*grid); })
+        .def("labels", [](const GpuGrid& grid) { return labels_of(*grid); })
+        .def_prop_ro("background", [](const GpuGrid& grid) { return grid->background(); })
         .def_prop_ro("gpu", [](const GpuGrid& grid) { return grid->gpu(); })
         .def("copy", &copy_on_gpu, WithoutGil())
         .def(

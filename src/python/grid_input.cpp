@@ -3,9 +3,9 @@
 #include <voxelize/read.hpp>
 
 #include "grid/grid_data.hpp"
+#include "platform/process_bound.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
-#include "python/process_bound.hpp"
 
 namespace voxelize::python {
 namespace {

@@ -3,7 +3,7 @@
 #include <voxelize/error.hpp>
 #include <voxelize/write.hpp>
 
-#include "grid/finish.hpp"
+#include "grid/grid_data.hpp"
 
 namespace voxelize::python {
 namespace {
@@ -37,14 +37,14 @@ Grid grid_from_state(const nb::tuple& state) {
         throw InputError("this grid was pickled by a later version; upgrade voxelize");
     }
     const auto [origin, voxel_size, dims] = nb::cast<std::tuple<Vec3, Vec3, Index3>>(state[1]);
-    GridData grid{.placement = {origin, voxel_size, dims},
-                  .mode = parse_mode(nb::cast<std::string>(state[2])),
-                  .background = nb::cast<float>(state[4]),
-                  .voxel_count = nb::cast<std::uint64_t>(state[5]),
-                  .triangles_processed = nb::cast<std::uint64_t>(state[6]),
-                  .label_names = from_bytes(nb::cast<std::vector<nb::bytes>>(state[7])),
-                  .bricks = unpacked<Brick, LargeArray<Brick>>(state[8]),
-                  .full_boxes = unpacked<FullBox>(state[9])};
+    GridData grid{{.placement = {origin, voxel_size, dims},
+                   .mode = parse_mode(nb::cast<std::string>(state[2])),
+                   .background = nb::cast<float>(state[4]),
+                   .voxel_count = nb::cast<std::uint64_t>(state[5]),
+                   .triangles_processed = nb::cast<std::uint64_t>(state[6]),
+                   .label_names = from_bytes(nb::cast<std::vector<nb::bytes>>(state[7]))},
+                  unpacked<Brick, LargeArray<Brick>>(state[8]),
+                  unpacked<FullBox>(state[9])};
     // It has a flag for each channel that its writer knew, and an array for those and the values.
     const auto has = nb::cast<std::vector<bool>>(state[3]);
     for (std::size_t i = 0; i <= has.size() && i < field_count; ++i) {
@@ -61,8 +61,8 @@ Grid grid_from_state(const nb::tuple& state) {
         grid.label_values = nb::cast<std::vector<std::uint16_t>>(more[3]);
         grid.label_voxels = nb::cast<std::vector<std::uint64_t>>(more[4]);
         if (more.size() > 5) grid.up = parse_up_axis(nb::cast<std::string>(more[5]));
-    } else {
-        number_labels(grid);
+    } else if (grid.channels.label) {
+        count_labels(grid);
     }
     return Grid(std::make_shared<const GridData>(std::move(grid)));
 }

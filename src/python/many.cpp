@@ -6,9 +6,9 @@
 #include <voxelize/many.hpp>
 
 #include "grid/listed.hpp"
+#include "platform/process_bound.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
-#include "python/process_bound.hpp"
 
 namespace voxelize::python {
 namespace {

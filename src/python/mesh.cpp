@@ -4,7 +4,7 @@
 #include "grid/fields.hpp"
 #include "mesh/copy.hpp"
 #include "mesh/merge.hpp"
-#include "modes/run_placed.hpp"
+#include "modes/run_mesh.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
 #include "python/mesh_state.hpp"

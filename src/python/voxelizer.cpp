@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "cli/option_table.hpp"
+#include "options/option_table.hpp"
+#include "platform/process_bound.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
-#include "python/process_bound.hpp"
 #include "runtime/device.hpp"
 
 namespace voxelize::python {
@@ -14,11 +14,11 @@ using OwnVoxelizer = ProcessBound<Voxelizer>;
 /// Each keyword's value is spelled as on the command line.
 Options make_options(const std::vector<std::pair<std::string, std::string>>& keywords,
                      const std::optional<PlacementTuple>& placement) {
-    cli::Settings settings;
+    Settings settings;
     for (const auto& [keyword, value] : keywords) {
         try {
-            cli::find_option(keyword)->apply(settings, value);
-        } catch (const cli::WrongValue& wanted) {
+            find_option(keyword)->apply(settings, value);
+        } catch (const WrongValue& wanted) {
             throw OptionError(fmt::format("{} takes {}, not {}", keyword, wanted.what(), value));
         } catch (const OptionError& error) {
             throw OptionError(fmt::format("{}: {}", keyword, error.what()));
@@ -31,7 +31,7 @@ Options make_options(const std::vector<std::pair<std::string, std::string>>& key
 }
 
 bool is_flag(std::string_view keyword) {
-    const cli::OptionRow* row = cli::find_option(keyword);
+    const OptionRow* row = find_option(keyword);
     if (row == nullptr) throw OptionError(fmt::format("there is no option {}", keyword));
     return row->is_flag();
 }

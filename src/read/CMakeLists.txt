@@ -37,9 +37,6 @@ find_library(VOXELIZE_ASSIMP_LIBRARY assimp REQUIRED)
 voxelize_add_helper(voxelize_importer assimp/importer_image.cpp
   SOURCES assimp/importer_main.cpp assimp/importer_scene.cpp
   INCLUDES ${VOXELIZE_ASSIMP_INCLUDE} LIBRARIES ${VOXELIZE_ASSIMP_LIBRARY})
-if(VOXELIZE_PORTABLE_WHEEL)
-  set_property(SOURCE helper/process.cpp PROPERTY COMPILE_DEFINITIONS VOXELIZE_PORTABLE_WHEEL)
-endif()
 
 voxelize_add_component(read
   SOURCES
@@ -54,7 +51,7 @@ voxelize_add_component(read
     gltf/gltf.cpp gltf/gltf_data.cpp gltf/gltf_compression.cpp gltf/gltf_mesh.cpp
     gltf/gltf_materials.cpp gltf/gltf_references.cpp gltf/json.cpp
     3mf/3mf.cpp 3mf/3mf_package.cpp 3mf/3mf_properties.cpp 3mf/3mf_slicers.cpp
-    assimp/assimp.cpp assimp/importer_image.cpp helper/process.cpp
+    assimp/assimp.cpp assimp/importer_image.cpp helper.cpp
   LIBRARIES ${libraries} Iconv::Iconv)
 add_dependencies(voxelize_read voxelize_importer)
 target_include_directories(voxelize_read SYSTEM PRIVATE ${includes})

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <voxelize/error.hpp>
 
-#include "base/host_memory.hpp"
 #include "grid/fields.hpp"
+#include "platform/host_memory.hpp"
 #include "read/encoding.hpp"
 
 namespace voxelize::reading {

@@ -18,8 +18,8 @@ endif()
 voxelize_add_component(write
   SOURCES
     binvox.cpp colors.cpp deflate.cpp dense.cpp formats.cpp gzip.cpp json.cpp nifti.cpp nrrd.cpp nvdb.cpp obj.cpp
-    output_files.cpp palette.cpp pieces.cpp ply.cpp png.cpp png_image.cpp raw.cpp segments.cpp
-    sparse.cpp staging.cpp vdb.cpp vdb_grids.cpp vdb_tree.cpp vox.cpp vti.cpp write.cpp
+    palette.cpp pieces.cpp ply.cpp png.cpp png_image.cpp raw.cpp segments.cpp
+    sparse.cpp vdb.cpp vdb_grids.cpp vdb_tree.cpp vox.cpp vti.cpp write.cpp
     glb.cpp mesh_files.cpp obj_mesh.cpp ply_mesh.cpp stl.cpp npz.cpp vdb_header.cpp
     doomed.cpp earlier.cpp inner_colors.cpp mark.cpp names.cpp
   LIBRARIES ${BLOSC_LIBRARY} PNG::PNG ZLIB::ZLIB)

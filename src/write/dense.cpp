@@ -29,10 +29,10 @@ void write_nonzero(OutputFile& file, std::uint64_t offset, std::string_view byte
 
 }  // namespace
 
-std::vector<DenseArray> dense_arrays(Mode mode, Channels channels) {
-    const Field& main = has_values(mode) ? field_of(FieldId::values) : occupancy_field;
+std::vector<DenseArray> dense_arrays(GridKind kind, Channels channels) {
+    const Field& main = has_values(kind) ? field_of(FieldId::values) : occupancy_field;
     std::vector<DenseArray> arrays{{main, main.name}};
-    arrays[0].name = row_of(mode).array_name;
+    arrays[0].name = row_of(kind).array_name;
     for (const Field& field : fields_in(channels)) arrays.push_back({field, field.name});
     return arrays;
 }
@@ -41,7 +41,7 @@ DensePieces::DensePieces(const Grid& grid, const DenseArray& array, Order order,
     : grid_(grid),
       array_(array),
       order_(order),
-      unit_(array.field_name == field_of(FieldId::values).name && is_distance(grid.mode()) ? unit
+      unit_(array.field_name == field_of(FieldId::values).name && is_distance(grid.kind()) ? unit
                                                                                            : 1),
       slow_axis_(order == Order::x_fastest ? 2 : 0) {
     const Index3& dims = grid.dims();

@@ -17,7 +17,7 @@ struct DenseArray : Field {
 };
 
 /// The main values, then the channels.
-std::vector<DenseArray> dense_arrays(Mode mode, Channels channels);
+std::vector<DenseArray> dense_arrays(GridKind kind, Channels channels);
 
 /// An array cut into pieces of whole rows. All but the last have the same size.
 class DensePieces {

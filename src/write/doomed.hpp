@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "base/files.hpp"
+#include "platform/files.hpp"
 #include "write/earlier.hpp"
 
 namespace voxelize::writing {

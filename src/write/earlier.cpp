@@ -46,8 +46,8 @@ EarlierWrite::EarlierWrite(const fs::path& output, Format format)
         fingerprint_ = mark->fingerprint;
     }
     if (row_of(format).has(trait::channel_files) && !row_of(format).has(trait::sidecar)) {
-        for (const Mode mode : {Mode::sdf, Mode::fraction})
-            add_if_companion(channel_file(output, row_of(mode).array_name));
+        for (const GridKind kind : {GridKind::level_set, GridKind::fraction})
+            add_if_companion(channel_file(output, row_of(kind).array_name));
         for (const Field& field : fields_in(every_channel()))
             add_if_companion(channel_file(output, field.name));
     }
@@ -74,8 +74,8 @@ void EarlierWrite::add_listed_by_sidecar() try {
     Channels channels;
     for (const Field& field : fields_in(every_channel()))
         channels.*field.flag = sidecar.value("channels", nlohmann::json()).contains(field.name);
-    const Mode mode = parse_mode(sidecar.at("mode").get<std::string>());
-    for (const DenseArray& array : dense_arrays(mode, channels)) {
+    const GridKind kind = kind_of(parse_mode(sidecar.at("mode").get<std::string>()));
+    for (const DenseArray& array : dense_arrays(kind, channels)) {
         const fs::path file = channel_file(output, array.channel());
         const std::uint64_t bytes = Box{{}, dims}.volume() * array.bytes();
         const auto size = size_of(file);

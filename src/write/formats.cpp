@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/host_memory.hpp"
 #include "base/names.hpp"
 #include "grid/placement.hpp"
+#include "platform/host_memory.hpp"
 #include "write/dense.hpp"
 
 namespace voxelize::writing {
@@ -176,7 +176,7 @@ void check_format(Format format, const Options& options, std::optional<MeshStyle
                                                     : Holds::occupancy;
     require_support(row, fmt::format("the values of `mode={}`", to_string(options.mode)),
                     [needed](const FormatRow& other) { return other.holds >= needed; });
-    for (const DenseArray& array : dense_arrays(options.mode, options.channels)) {
+    for (const DenseArray& array : dense_arrays(kind_of(options.mode), options.channels)) {
         if (array.flag == nullptr) continue;
         require_support(row, fmt::format("the {} channel", array.name),
                         [&](const FormatRow& other) { return other.channels.*array.flag; });
@@ -203,7 +203,7 @@ void check_output_fits(const fs::path& output, Format format, const Placement& p
     }
     if (row.size_floor == nullptr) return;
     std::uint64_t bytes_per_voxel = 0;
-    for (const DenseArray& array : dense_arrays(options.mode, options.channels)) {
+    for (const DenseArray& array : dense_arrays(kind_of(options.mode), options.channels)) {
         bytes_per_voxel += array.bytes();
     }
     const Index3& dims = placement.dims;

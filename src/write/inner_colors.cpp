@@ -75,7 +75,7 @@ private:
 }  // namespace
 
 Grid with_inner_colors(const Grid& grid) {
-    if (!grid.channels().color || !row_of(grid.mode()).has_volume) return grid;
+    if (!grid.channels().color || !GridAccess::data_of(grid).has_volume()) return grid;
     std::vector<Box> columns;
     const auto note = [&](const Box& box) {
         const bool is_new = columns.empty() || columns.back().begin[0] != box.begin[0] ||
@@ -89,7 +89,7 @@ Grid with_inner_colors(const Grid& grid) {
             note(item.box);
         }
     });
-    GridBuilder builder(GridAccess::data_of(grid).header(), grid.voxel_count() / brick_voxels,
+    GridBuilder builder(GridAccess::data_of(grid), grid.voxel_count() / brick_voxels,
                         grid.voxel_count());
     Color spare = white;
     for (const auto& [begin, end] : columns) {

@@ -26,7 +26,7 @@ Json description_of(const WriteTask& task) {
     facts["transform"] = grid.transform();
     facts["mode"] = to_string(grid.mode());
     facts["voxels"] = grid.voxel_count();
-    if (is_distance(grid.mode())) facts["background"] = grid.background();
+    if (is_distance(grid.kind())) facts["background"] = grid.background();
     for (const Field& field : fields_in(grid.channels())) {
         Json& channel = facts["channels"][std::string(field.name)];
         channel["dtype"] = field.scalar.numpy;

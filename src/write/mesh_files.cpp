@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "base/host_memory.hpp"
 #include "modes/extract.hpp"
+#include "platform/host_memory.hpp"
 #include "write/colors.hpp"
 #include "write/formats.hpp"
 

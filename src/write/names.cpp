@@ -27,19 +27,19 @@ fs::path writing::layer_file(const fs::path& output, std::string_view channel, s
                                               channel.empty() ? "" : ".", channel, z, digits);
 }
 
-std::vector<ArrayFile> writing::array_files(const fs::path& output, Format format, Mode mode,
+std::vector<ArrayFile> writing::array_files(const fs::path& output, Format format, GridKind kind,
                                             Channels channels) {
-    std::vector<DenseArray> arrays = dense_arrays(mode, channels);
+    std::vector<DenseArray> arrays = dense_arrays(kind, channels);
     const bool has_label_image = channels.label && row_of(format).has(trait::labels_first);
     const auto labels = std::ranges::find(arrays, FieldId::label, &Field::id);
-    if (has_label_image && !has_values(mode)) {
+    if (has_label_image && !has_values(kind)) {
         // The labels say which voxels are set.
         arrays.front() = *labels;
         arrays.erase(labels);
-    } else if (has_label_image || (format == Format::seg_nrrd && has_values(mode))) {
+    } else if (has_label_image || (format == Format::seg_nrrd && has_values(kind))) {
         // The segmentation has only the inside, so the channel gets a file too.
         const DenseArray first =
-            has_label_image ? *labels : dense_arrays(Mode::surface, {}).front();
+            has_label_image ? *labels : dense_arrays(GridKind::occupancy, {}).front();
         arrays.insert(arrays.begin(), first);
     }
     std::vector<ArrayFile> files;
@@ -61,7 +61,7 @@ std::vector<fs::path> output_files(const fs::path& output, Format format, Channe
     std::vector<fs::path> files{main_file(output, format)};
     if (row.has(trait::sidecar) && format != Format::png) files.push_back(sidecar_file(output));
     if (row.has(trait::channel_files)) {
-        const std::vector<ArrayFile> arrays = array_files(output, format, mode, channels);
+        const std::vector<ArrayFile> arrays = array_files(output, format, kind_of(mode), channels);
         for (const ArrayFile& each : std::span(arrays).subspan(1)) files.push_back(each.file);
     }
     if (preview) files.push_back(preview_file(output));

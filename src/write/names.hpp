@@ -23,7 +23,7 @@ struct ArrayFile {
 };
 
 /// For a format with `channel_files`: which array goes where, the main file first.
-std::vector<ArrayFile> array_files(const std::filesystem::path& output, Format format, Mode mode,
-                                   Channels channels);
+std::vector<ArrayFile> array_files(const std::filesystem::path& output, Format format,
+                                   GridKind kind, Channels channels);
 
 }  // namespace voxelize::writing

@@ -89,7 +89,7 @@ Bytes header_of(const WriteTask& task, const DenseArray& array, const std::strin
 
 void write_arrays(WriteTask& task, Format format) {
     const Grid& grid = task.grid;
-    const auto arrays = array_files(task.output, format, grid.mode(), grid.channels());
+    const auto arrays = array_files(task.output, format, grid.kind(), grid.channels());
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         const DenseArray& array = arrays[i].array;
         const Grid source = arrays[i].is_segmentation ? segmentation_of(grid) : grid;

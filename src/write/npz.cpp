@@ -39,7 +39,7 @@ std::vector<Rows> cut_into_pieces(const Grid& grid) {
     cut(bricks, &Rows::bricks, [&](const Brick& brick) -> std::uint64_t {
         return &brick == &bricks.back() ? bit_count(brick.set) : (&brick + 1)->first - brick.first;
     });
-    if (!is_level_set(grid.mode()))
+    if (!is_level_set(grid.kind()))
         cut(grid.full_boxes(), &Rows::boxes, [](const FullBox& full) { return full.box.volume(); });
     return pieces;
 }
@@ -205,26 +205,26 @@ Bytes inside_array(const Grid& grid) {
 
 void write_npz(WriteTask& task) {
     const Grid& grid = task.grid;
-    std::vector<Field> arrays = fields_in(grid.mode(), grid.channels());
+    std::vector<Field> arrays = fields_in(grid.kind(), grid.channels());
     arrays.insert(arrays.begin(),
                   {FieldId::values, "coord", nullptr, scalar::uint16, 3, 0, FilledBy::recipe});
     task.require_space(grid.voxel_count() *
-                       (sizeof(Coord) + bytes_per_voxel(grid.mode(), grid.channels())));
+                       (sizeof(Coord) + bytes_per_voxel(grid.kind(), grid.channels())));
     const std::vector<Rows> pieces = cut_into_pieces(grid);
     std::uint64_t bytes = 0;
     task.files.add(task.output, [&](OutputFile& file) {
         ZipDirectory directory;
         for (std::size_t i = 0; i < arrays.size(); ++i)
             add_array(file, directory, grid, arrays[i], pieces, task.meter.part(i, arrays.size()));
-        if (is_level_set(grid.mode())) add_whole(file, directory, "inside.npy", inside_array(grid));
-        if (is_distance(grid.mode())) {
+        if (is_level_set(grid.kind())) add_whole(file, directory, "inside.npy", inside_array(grid));
+        if (is_distance(grid.kind())) {
             add_whole(file, directory, "background.npy",
                       npy_header(scalar::float32, "") + packed(grid.background()));
         }
         file.append(directory.finish(file.size()));
         bytes = file.size();
     });
-    add_sidecar(task, "sparse", dense_arrays(grid.mode(), {}).front().scalar.numpy, bytes);
+    add_sidecar(task, "sparse", dense_arrays(grid.kind(), {}).front().scalar.numpy, bytes);
 }
 
 }  // namespace voxelize::writing

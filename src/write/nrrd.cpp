@@ -58,7 +58,7 @@ void write_arrays(WriteTask& task, Format format) {
     const bool is_for_slicer = format == Format::seg_nrrd;
     const Placement placement = is_for_slicer ? in_millimetres(grid.placement()) : grid.placement();
     const double unit = is_for_slicer ? grid.millimetres_per_unit().value_or(1) : 1;
-    const auto arrays = array_files(task.output, format, grid.mode(), grid.channels());
+    const auto arrays = array_files(task.output, format, grid.kind(), grid.channels());
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         const DenseArray& array = arrays[i].array;
         const Grid source = arrays[i].is_segmentation ? segmentation_of(grid) : grid;

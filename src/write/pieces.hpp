@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "base/meter.hpp"
-#include "write/output_files.hpp"
+#include "platform/output_files.hpp"
+#include "write/bytes.hpp"
 
 namespace voxelize::writing {
 

@@ -30,8 +30,8 @@ std::string header_of(const Grid& grid, const std::string& comment) {
     }
     header += fmt::format("element vertex {}\n", grid.voxel_count());
     header += "property double x\nproperty double y\nproperty double z\n";
-    for (const DenseArray& array : dense_arrays(grid.mode(), channels)) {
-        if (!array.is_in(grid.mode(), channels)) continue;
+    for (const DenseArray& array : dense_arrays(grid.kind(), channels)) {
+        if (!array.is_in(grid.kind(), channels)) continue;
         for (std::size_t i = 0; i < array.components; ++i) {
             header += fmt::format("property {} {}\n", array.scalar.ply,
                                   array.components > 1 ? array.component_names[i] : array.name);
@@ -44,7 +44,7 @@ class Points {
 public:
     explicit Points(const Grid& grid)
         : to_world_(voxels_to_world(grid.placement())),
-          fields_(fields_in(grid.mode(), grid.channels())) {
+          fields_(fields_in(grid.kind(), grid.channels())) {
         for (const Field& field : fields_) stored_[field.id] = grid.field_bytes(field.name).data();
     }
 
@@ -101,14 +101,14 @@ void append_points(OutputFile& file, const Grid& grid, std::span<const Item> ite
 void write_ply(WriteTask& task) {
     const Grid& grid = task.grid;
     task.require_space(grid.voxel_count() *
-                       (sizeof(Vec3) + bytes_per_voxel(grid.mode(), grid.channels())));
+                       (sizeof(Vec3) + bytes_per_voxel(grid.kind(), grid.channels())));
 
     constexpr std::size_t bricks_in_a_piece = 256;
     const std::size_t boxes_in_a_piece = divide_up(8 * bricks_in_a_piece, grid.dims()[2]);
     task.files.add(task.output, [&](OutputFile& file) {
         file.append(header_of(grid, task.mesh_comment()));
         append_points(file, grid, grid.bricks(), bricks_in_a_piece, task.meter.part(0, 2));
-        if (is_level_set(grid.mode())) return;
+        if (is_level_set(grid.kind())) return;
         append_points(file, grid, grid.full_boxes(), boxes_in_a_piece, task.meter.part(1, 2));
     });
 }

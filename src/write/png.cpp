@@ -83,7 +83,7 @@ void add_layers(WriteTask& task, const DenseArray& array, const Box& used, const
 }  // namespace
 
 void write_png(WriteTask& task) {
-    const auto arrays = dense_arrays(task.grid.mode(), task.grid.channels());
+    const auto arrays = dense_arrays(task.grid.kind(), task.grid.channels());
     const Box used = set_bounds(task.grid);
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         add_layers(task, arrays[i], used, task.meter.part(i, arrays.size()));

@@ -11,7 +11,7 @@ namespace {
 using Header = Bytes (*)(const Index3& dims, const DenseArray& array);
 
 void write_arrays(WriteTask& task, Order order, Header header) {
-    const auto arrays = dense_arrays(task.grid.mode(), task.grid.channels());
+    const auto arrays = dense_arrays(task.grid.kind(), task.grid.channels());
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         task.files.add(channel_file(task.output, arrays[i].channel()), [&](OutputFile& file) {
             file.append(header(task.grid.dims(), arrays[i]));

@@ -73,7 +73,7 @@ Box set_bounds(const Grid& grid) {
             enclose(box, other);
             return box;
         });
-    if (is_level_set(grid.mode())) return bounds;
+    if (is_level_set(grid.kind())) return bounds;
     for (const FullBox& full : grid.full_boxes()) enclose(bounds, full.box);
     return bounds;
 }

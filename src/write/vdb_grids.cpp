@@ -61,18 +61,18 @@ GridClass class_of(GridKind kind) {
 
 AnyVdbGrid main_grid(const Grid& grid, VdbType type) {
     constexpr TreeOf contents = TreeOf::main_values;
-    const ModeRow& row = row_of(grid.mode());
-    if (!has_values(row.mode) && type == VdbType::boolean) {
+    const KindRow& row = row_of(grid.kind());
+    if (!has_values(grid.kind()) && type == VdbType::boolean) {
         // NanoVDB rejects a fog volume that is not of floats.
         return VdbGrid<Flag>{&grid, row.vdb_name, contents, GridClass::none, 0, 1};
     }
     VdbGrid<float> main{&grid,
                         row.vdb_name,
                         contents,
-                        class_of(row.kind),
+                        class_of(grid.kind()),
                         grid.background(),
-                        is_level_set(row.mode) ? -grid.background() : 1};
-    if (has_values(row.mode))
+                        is_level_set(grid.kind()) ? -grid.background() : 1};
+    if (has_values(grid.kind()))
         main.read = reader_of<float, float>(grid, field_of(FieldId::values), same_float);
     return main;
 }

@@ -28,7 +28,7 @@ public:
     std::vector<LowerNode> build() {
         std::map<std::int32_t, Rows> rows_by_y;
         // In a level set the full boxes are not active, so they have no channels.
-        const bool with_boxes = contents_ == TreeOf::main_values || !is_level_set(grid_.mode());
+        const bool with_boxes = contents_ == TreeOf::main_values || !is_level_set(grid_.kind());
         split_by_y(grid_.bricks(), rows_by_y, &Rows::bricks);
         if (with_boxes) split_by_y(grid_.full_boxes(), rows_by_y, &Rows::boxes);
 
@@ -73,13 +73,13 @@ private:
 
     [[nodiscard]] std::optional<TileLabel> as_tile(const Brick& brick) const {
         const bool is_main = contents_ == TreeOf::main_values;
-        if (is_main && is_distance(grid_.mode())) {
+        if (is_main && is_distance(grid_.kind())) {
             return is_empty(brick.set) && is_full(brick.inside) ? TileLabel{}
                                                                 : std::optional<TileLabel>{};
         }
         if (contents_ == TreeOf::other_channel || !is_full(brick.set)) return std::nullopt;
         if (is_main) {
-            const bool whole = !has_values(grid_.mode()) ||
+            const bool whole = !has_values(grid_.kind()) ||
                                all_equal(values_in(grid_).subspan(brick.first, 512), 1.F);
             return whole ? TileLabel{} : std::optional<TileLabel>{};
         }

@@ -42,7 +42,7 @@ std::string direction_of(const Placement& placement) {
 std::string header_of(const WriteTask& task, const std::vector<DenseArray>& arrays,
                       const std::vector<std::uint64_t>& offsets) {
     const Grid& grid = task.grid;
-    const bool at_points = is_distance(grid.mode());
+    const bool at_points = is_distance(grid.kind());
     const std::int32_t fewer = at_points ? 1 : 0;
     const Index3& dims = grid.dims();
     std::string list;
@@ -95,7 +95,7 @@ void append_array(OutputFile& file, const DensePieces& pieces, std::size_t value
 }  // namespace
 
 void write_vti(WriteTask& task) {
-    const auto arrays = dense_arrays(task.grid.mode(), task.grid.channels());
+    const auto arrays = dense_arrays(task.grid.kind(), task.grid.channels());
     task.files.add(task.output, [&](OutputFile& file) {
         std::vector<std::uint64_t> offsets(arrays.size());
         file.append(header_of(task, arrays, offsets));

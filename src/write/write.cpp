@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/host_memory.hpp"
+#include "platform/host_memory.hpp"
 #include "read/references.hpp"
 #include "write/doomed.hpp"
 #include "write/formats.hpp"
@@ -19,7 +19,7 @@ std::vector<fs::path> files_to_write(const Grid& grid, const fs::path& output, F
     std::vector<fs::path> files =
         output_files(output, format, grid.channels(), preview, grid.mode());
     if (format != Format::png) return files;
-    for (const DenseArray& array : dense_arrays(grid.mode(), grid.channels())) {
+    for (const DenseArray& array : dense_arrays(grid.kind(), grid.channels())) {
         for (std::int32_t z = 0; z < grid.dims()[2]; ++z)
             files.push_back(layer_file(output, array.channel(), z, grid.dims()[2]));
     }

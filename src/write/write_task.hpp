@@ -6,8 +6,9 @@
 
 #include "grid/grid_data.hpp"
 #include "grid/placement.hpp"
+#include "platform/output_files.hpp"
+#include "write/bytes.hpp"
 #include "write/mark.hpp"
-#include "write/output_files.hpp"
 #include "write/pieces.hpp"
 
 namespace voxelize::writing {

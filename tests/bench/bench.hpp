@@ -71,7 +71,7 @@ void list_rows(Bench& bench);
 /// The CPU back end, and the reader.
 void cpu_rows(Bench& bench);
 
-/// From a result to a closed file.
+/// From a result to a closed file, and back.
 void save_rows(Bench& bench);
 
 /// The whole command.

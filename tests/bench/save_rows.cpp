@@ -1,8 +1,9 @@
-// From a result on the device, or on the host where there is none, to a closed file.
+// From a result on the device, or on the host where there is none, to a closed file, and back.
 #include <fmt/format.h>
 
 #include <fstream>
 #include <voxelize/device.hpp>
+#include <voxelize/read.hpp>
 #include <voxelize/write.hpp>
 
 #include "bench/bench.hpp"
@@ -68,6 +69,27 @@ void save_row(Bench& bench, Voxelizer& voxelizer, const Workload& bunny, const S
                bench.settings.bare ? "" : bench.verdict(is_same_as_from(*on_cpu, file)));
 }
 
+void load_row(Bench& bench, Voxelizer& voxelizer, const Workload& bunny, const SaveRow& row) {
+    const std::string name =
+        fmt::format("load {} bunny {} {}", to_string(row.mode), row.resolution, row.format);
+    if (!bench.wants(name)) return;
+    const Grid grid = voxelizer.run(bunny.view(), {.resolution = row.resolution, .mode = row.mode});
+    const test::ScratchFolder folder;
+    const fs::path file = folder.path() / fmt::format("bunny.{}", row.format);
+    write_grid(grid, file);
+    const int repeats = std::min(bench.settings.repeats, 5);
+    std::optional<Grid> loaded;
+    fmt::print("{:34} {:7.1f} ms", name,
+               median_milliseconds(repeats, [&] { loaded = read_grid(file); }));
+    if (file.extension() == ".vdb" && !bench.settings.bare)
+        fmt::print(", OpenVDB {:7.1f} ms",
+                   median_milliseconds(repeats, [&] { openvdb_voxel_count(file); }));
+    const bool is_same =
+        loaded && loaded->voxel_count() == grid.voxel_count() &&
+        std::ranges::equal(loaded->field_bytes("values"), grid.field_bytes("values"));
+    fmt::print("  {}\n", bench.verdict(is_same));
+}
+
 }  // namespace
 
 void save_rows(Bench& bench) {
@@ -85,6 +107,11 @@ void save_rows(Bench& bench) {
                                {sdf, 1024, "stl"}}) {
         save_row(bench, voxelizer, *bunny, row);
     }
+    for (const SaveRow& row : {SaveRow{sdf, 1024, "vdb"},
+                               {sdf, 1024, "npz"},
+                               {solid, 512, "npy"},
+                               {solid, 512, "nii.gz"}})
+        load_row(bench, voxelizer, *bunny, row);
 }
 
 }  // namespace voxelize::bench

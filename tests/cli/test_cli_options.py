@@ -241,7 +241,10 @@ def test_the_examples_in_the_help_run(voxelize):
     examples = re.findall(r"^  voxelize (\S+) (.*)$", voxelize("--help").out, re.M)
     assert len(examples) >= 3
     for source, options in examples:
-        write_box(source + "a.obj" if source.endswith("/") else source, 0, (8, 1, 1))
+        if source.endswith(".nii.gz"):
+            voxelize(f"box.obj --res 8 -o {source}")
+        else:
+            write_box(source + "a.obj" if source.endswith("/") else source, 0, (8, 1, 1))
         voxelize(f"{source} {options}")
 
 

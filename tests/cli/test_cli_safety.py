@@ -130,5 +130,7 @@ def test_an_input_is_never_overwritten(voxelize, line):
     companions = ["sidecar.raw.json", "channel.count.npy", "preview.vdb.png", "layer_0003.png"]
     for name in ["soft.vdb", *companions]:
         os.symlink("box.obj", name)
-    assert "overwrite the input" in voxelize.refuses(f"{line} --res 8")
+    assert "overwrite the input" in voxelize.refuses(
+        line if line.startswith("soft.vdb") else f"{line} --res 8"
+    )
     assert Path("box.obj").read_text() == box_text()

@@ -231,7 +231,8 @@ def test_labels_are_the_main_image_and_names_stay_text(voxelize):
         assert voxelize.report(f"{line} -o {output}", *names)["companions"] == []
         assert np.array_equal(voxels_of(output), expected)
     (extension,) = nibabel.load("a.nii.gz").header.extensions
-    assert json.loads(extension.get_content()) == {"labels": names, "label_values": [3, 700]}
+    description = json.loads(extension.get_content())
+    assert (description["labels"], description["label_values"]) == (names, [3, 700])
     key = itk.ReadImage("a.seg.nrrd").GetMetaData
     assert [key(f"Segment{i}_Name") for i in (0, 1)] == names
     assert [key(f"Segment{i}_LabelValue") for i in (0, 1)] == ["3", "700"]
@@ -241,7 +242,8 @@ def test_labels_are_the_main_image_and_names_stay_text(voxelize):
 
 def test_other_arrays_go_beside_the_labels(voxelize):
     line = "box.obj -r 8 --mode fraction --channels label,color -o a.nii.gz"
-    assert sorted(voxelize.report(line)["companions"]) == ["a.color.nii.gz", "a.fraction.nii.gz"]
+    companions = [f"a.{name}.nii.gz" for name in ("color", "fraction", "label")]
+    assert sorted(voxelize.report(line)["companions"]) == companions
     assert (voxels_of("a.fraction.nii.gz") == 1).all() and (voxels_of("a.nii.gz") == 1).all()
     assert (itk.GetArrayFromImage(itk.ReadImage("a.color.nii.gz")) == 255).all()
     assert "32,767" in voxelize("box.obj -r 1,1,40000 -o a.nii", status=1).error

@@ -2,7 +2,7 @@
 
 digests.json is what release 0.1.0 gives. From tests/, with that release's program:
 
-    python -m compat.released_results PROGRAM > compat/digests.json
+    python -m compat.digests PROGRAM > compat/digests.json
 
 The meshes are clean, since later versions correct results on dirty ones.
 """
@@ -89,6 +89,8 @@ def of_volume(volume):
 
 def without_mark(data):
     if data.startswith(b"VOX "):
+        if (start := data.rfind(b"vxlz")) > 0:
+            data = data[:start] + data[start + 12 + struct.unpack_from("<i", data, start + 4)[0] :]
         layer = b"LAYR" + struct.pack("<5i", 12, 0, 0, 0, -1)
         chunks = data[20 : data.rindex(b"LAYR", 0, -1036)] + layer + data[-1036:]
         return data[:16] + struct.pack("<i", len(chunks)) + chunks

@@ -24,15 +24,19 @@ endmacro()
 include(${root}/cmake/Helpers.cmake)
 add_subdirectory(${root}/src/read read)
 voxelize_configure_target(voxelize_read)
-file(GLOB cutting ${root}/src/mesh/cut/*.cpp)
-target_sources(voxelize_read PRIVATE ${cutting}
-  ${root}/src/grid/placement.cpp ${root}/src/load/nifti.cpp ${root}/src/load/nrrd.cpp
-  ${root}/src/mesh/checks.cpp ${root}/src/mesh/copy.cpp ${root}/src/mesh/mesh.cpp
-  ${root}/src/mesh/move.cpp ${root}/src/mesh/subset.cpp ${root}/src/grid/options.cpp)
+file(GLOB others ${root}/src/mesh/*.cpp ${root}/src/mesh/cut/*.cpp ${root}/src/load/*.cpp)
+# OpenVDB parses its own files.
+list(FILTER others EXCLUDE REGEX "/(vdb|vdb_image|vdb_main|merge)\\.cpp$")
+foreach(name grid/bricks grid/classifier grid/fields grid/grid grid/grid_builder grid/options
+    grid/placement platform/child_process platform/files platform/input_file write/dense write/mark
+    write/names write/pieces)
+  list(APPEND others ${root}/src/${name}.cpp)
+endforeach()
+target_sources(voxelize_read PRIVATE ${others})
 target_compile_options(voxelize_read PRIVATE ${sanitizers} -O1 -gline-tables-only -ffunction-sections)
 include(${root}/tests/read/files.cmake)
 
-add_executable(fuzz targets.cpp seeds.cpp)
+add_executable(fuzz targets.cpp seeds.cpp grid_seeds.cpp)
 voxelize_configure_target(fuzz)
 target_link_options(fuzz PRIVATE ${sanitizers} LINKER:--gc-sections)
 target_link_libraries(fuzz PRIVATE voxelize_read sample_files)

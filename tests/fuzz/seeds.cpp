@@ -109,19 +109,6 @@ constexpr std::string_view slicer_notes = R"(<config><object id="1">
 <object id="3"><part id="2" subtype="normal_part"/><part id="2" subtype="negative_part"/>
 <part id="1" subtype="normal_part"/></object></config>)";
 
-constexpr std::string_view nrrd = R"(NRRD0004
-dimension: 4
-sizes: 3 4 5 6
-kinds: vector domain domain space
-space: right-anterior-superior
-space directions: none (1,0,0) (0, 2, 1) (0,0,-3)
-space origin: (1,2,3)
-spacings: nan 1 2 3
-axis mins: nan 0 0 1
-centerings: ??? cell node cell
-data file: a.raw
-)";
-
 std::string slicer_project(const Mesh& mesh) {
     const std::string objects =
         R"(<object id="1">)" + mesh_xml_of(mesh) + R"(</object><object id="2">)" +
@@ -148,22 +135,9 @@ std::string imported_scene(const Mesh& mesh) {
     scene.materials = {{"paint", {1, 0, 0}, "a.png", 0}};
     scene.objects = {{"a", {}, {0}}, {"b", scaling(-1), {0, 0}}};
     scene.images = {quartered_png()};
-    reading::Transfer transfer(wire);
+    Transfer transfer(wire);
     transfer(scene);
     return wire.bytes;
-}
-
-std::vector<std::string> nifti_headers() {
-    std::string first(348, '\0');
-    first.replace(0, 4, bytes_of<std::int32_t>({348}));
-    first.replace(40, 8, bytes_of<std::int16_t>({3, 4, 5, 6}));
-    first.replace(252, 4, bytes_of<std::int16_t>({1, 2}));
-    first.replace(280, 48, bytes_of<float>({1, 0, 0, 1, 0, 1, 0, 2, 0, 0, 1, 3}));
-    first.replace(344, 3, "n+1");
-    std::string second(540, '\0');
-    second.replace(0, 7, bytes_of<std::int32_t>({540}) + "n+2");
-    second.replace(16, 32, bytes_of<std::int64_t>({3, 4, 5, 6}));
-    return {first, second};
 }
 
 std::string rich_gltf(const Mesh& mesh, bool with_data_uri) {
@@ -190,8 +164,7 @@ std::vector<std::string> seeds_for(std::string_view target) {
     if (target == "3mf-model") return {model};
     if (target == "3mf-slicer") return {slicer_project(mesh)};
     if (target == "assimp-scene") return {imported_scene(mesh)};
-    if (target == "nifti") return nifti_headers();
-    if (target == "nrrd") return {std::string(nrrd)};
+    if (auto seeds = grid_seeds_for(target); !seeds.empty()) return seeds;
     if (target == "gltf-scene") {
         const auto [draco_json, draco_binary] = draco_gltf_of(mesh);
         const auto [meshopt_json, meshopt_binary] = meshopt_gltf_of(mesh);

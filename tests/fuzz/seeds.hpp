@@ -9,4 +9,7 @@ namespace voxelize::test {
 
 std::vector<std::string> seeds_for(std::string_view target);
 
+/// The same for the targets that read grids.
+std::vector<std::string> grid_seeds_for(std::string_view target);
+
 }  // namespace voxelize::test

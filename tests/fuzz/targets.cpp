@@ -1,5 +1,7 @@
 // The libFuzzer targets, chosen with --target=NAME. `--seeds=FOLDER` first writes seeds there.
-// No target sees the file system: side files all count as missing.
+// Side files all count as missing. A grid is read from a file in a folder of its own.
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -7,11 +9,13 @@
 #include <fstream>
 #include <map>
 #include <voxelize/error.hpp>
+#include <voxelize/write.hpp>
 
-#include "base/host_memory.hpp"
 #include "files.hpp"
-#include "load/headers.hpp"
+#include "grid/bricks.hpp"
+#include "load/sparse.hpp"
 #include "mesh/cut/cut.hpp"
+#include "platform/host_memory.hpp"
 #include "read/assimp/assimp.hpp"
 #include "read/ear_clipper.hpp"
 #include "read/finish.hpp"
@@ -24,6 +28,12 @@ namespace voxelize {
 // A small machine, so that whatever a reader allocates without asking shows as running out.
 std::uint64_t free_host_memory() { return 16 << 20; }
 std::string format_bytes(std::uint64_t bytes) { return std::to_string(bytes); }
+
+// These two would bring in OpenVDB and every writer.
+Grid loading::read_vdb(const Request& request, const std::filesystem::path& /*file*/) {
+    request.source.fail("VDB is not fuzzed");
+}
+std::optional<Format> format_of(const std::filesystem::path& /*file*/) { return std::nullopt; }
 
 namespace {
 
@@ -111,14 +121,55 @@ void receive_scene(reading::Source& source) {
     check(mesh, source.options());
 }
 
-void read_header(std::string_view bytes) {
-    try {
-        static_cast<void>(loading::is_nifti(bytes) ? loading::nifti_grid(bytes)
-                                                   : loading::nrrd_header(bytes).grid);
-    } catch (const Error& error) {
-        require(std::string_view(error.what()).find('\n') == std::string_view::npos,
-                "one-line errors");
+struct ScratchFolder {
+    ScratchFolder() { std::filesystem::create_directory(path); }
+    ~ScratchFolder() { std::filesystem::remove_all(path); }
+
+    std::filesystem::path path =
+        std::filesystem::temp_directory_path() / ("voxelize-fuzz-" + std::to_string(getpid()));
+};
+
+/// `sidecar` is left out if it is empty.
+void read_as_grid(const std::string& name, std::string_view bytes, std::string_view sidecar = {}) {
+    static const ScratchFolder folder;
+    const std::string file = folder.path / name;
+    std::ofstream(file, std::ios::binary) << bytes;
+    if (!sidecar.empty()) std::ofstream(file + ".json", std::ios::binary) << sidecar;
+    const auto expect_no_other_fault = [&](const auto& work) {
+        try {
+            work();
+        } catch (const Error& error) {
+            require(std::string_view(error.what()).find('\n') == std::string_view::npos,
+                    "one-line errors");
+        }
+    };
+    expect_no_other_fault([&] { static_cast<void>(read_placement(file)); });
+    expect_no_other_fault([&] {
+        const auto threshold = bytes.size() % 4 == 3 ? std::optional(0.5) : std::nullopt;
+        const Grid grid = read_grid(file, {.threshold = threshold, .threads = 1});
+        std::uint64_t voxels = 0;
+        for (const Brick& brick : grid.bricks()) {
+            const BrickMask within = mask_within(brick.origin, grid.dims());
+            for (std::size_t x = 0; x < brick_words; ++x)
+                require(((brick.set[x] | brick.inside[x]) & ~within[x]) == 0, "voxels in the grid");
+            voxels += bit_count(brick.set);
+        }
+        for (const Field& field : fields_in(grid.kind(), grid.channels()))
+            require(grid.field_bytes(field.name).size() == voxels * field.bytes(), "whole fields");
+    });
+}
+
+/// The arrays of an archive, each after its name and a colon, and before a line of two dashes.
+void read_as_npz(std::string_view bytes) {
+    std::vector<test::ZipEntry> entries;
+    while (!bytes.empty()) {
+        const std::string_view entry = bytes.substr(0, bytes.find("\n--\n"));
+        const std::size_t colon = std::min(entry.find(':'), entry.size());
+        entries.push_back({std::string(entry.substr(0, colon)) + ".npy",
+                           std::string(entry.substr(std::min(colon + 1, entry.size())))});
+        bytes.remove_prefix(std::min(entry.size() + 4, bytes.size()));
     }
+    read_as_grid("input.npz", test::zip_of(entries));
 }
 
 /// Each byte is a corner on a small lattice. Whatever the outline, each of its edges must be that
@@ -172,8 +223,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         cut_project(bytes);
     } else if (target == "assimp-scene") {
         with_each_option("input.fbx", bytes, receive_scene);
-    } else if (target == "nifti" || target == "nrrd") {
-        read_header(bytes);
+    } else if (target == "nii" || target == "nrrd" || target == "npy" || target == "binvox" ||
+               target == "vox") {
+        read_as_grid("input." + target, bytes);
+    } else if (target == "npz") {
+        read_as_npz(bytes);
+    } else if (target == "sidecar") {
+        read_as_grid("input.raw", std::string(120, 1), bytes);
     } else if (target == "gltf-scene") {
         // These two are wrapped here, so that mutations get past the lengths and checksums.
         const std::size_t end = std::min(bytes.find('\0'), size);

@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from grid_support import assert_same_grid, assert_same_placement, random_parts
+from manual import examples
 
 import voxelize
 
@@ -117,3 +118,11 @@ def test_the_report_of_a_conversion_places_the_grid(program, tmp_path):
     report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert (report["mode"], report["voxels"]) == ("sdf", grid.voxel_count)
     assert_same_placement(voxelize.load(tmp_path / "b.nrrd"), grid)
+
+
+def test_the_manuals_example(data_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "knot.ply").symlink_to(data_folder / "knot.ply")
+    names = {}
+    exec(examples("grids.md", "python")[0], names)
+    assert names["thicker"].dims == (64, 64, 64)

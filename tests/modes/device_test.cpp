@@ -1,5 +1,6 @@
 #include <cuda_runtime_api.h>
 
+#include <voxelize/array.hpp>
 #include <voxelize/many.hpp>
 
 #include "grid/grid_data.hpp"
@@ -90,6 +91,50 @@ GPU_TEST("device arrays hold volumes") { check_modes(is_filling, false); }
 GPU_TEST("device arrays hold volumes with channels") { check_modes(is_filling, true); }
 GPU_TEST("device arrays hold distances") { check_modes(is_distance, false); }
 GPU_TEST("device arrays hold distances with channels") { check_modes(is_distance, true); }
+
+GPU_TEST("labels and normals are finished on the device") {
+    Mesh parts = joined(joined(box(3, 61), box({8, 16, 24}, {40, 48, 40})),
+                        box({60.3, 5, 7}, {70, 30, 55.5}));
+    parts.parts.names = {"outer", "inner", "beside"};
+    for (std::uint32_t i = 0; i < 36; ++i) parts.parts.triangle_parts.push_back(i / 12);
+    Voxelizer gpu = for_many_launches({.device = "cuda"});
+    for (const Mode mode : {Mode::solid, Mode::sdf, Mode::fraction}) {
+        for (const bool is_inverted : {false, true}) {
+            Options options = unit_grid({75, 90, 77}, mode);
+            options.placement->directions = {{{0, 1, 0}, {1, 0, 0}, {0, 0, 1}}};
+            options.channels = {.normal = true, .label = true};
+            options.label_values = {7, 300, 2};
+            options.invert = is_inverted;
+            const Grid wanted = voxelizer_on("cpu").run(parts, options);
+            const DeviceGrid grid = run_on_device(gpu, parts, options);
+            CHECK(grid.label_voxels() == wanted.label_voxels());
+            check_arrays({&grid, 1}, {&wanted, 1});
+        }
+    }
+}
+
+GPU_TEST("a device array becomes the grid that a host array does") {
+    const Placement placement{.voxel_size = {1, 1, 1}, .dims = {21, 34, 43}};
+    std::vector<float> distances;
+    std::vector<std::int32_t> labels;
+    for_each_voxel(placement.dims, [&](const Index3& at) {
+        const auto radius = static_cast<float>(std::hypot(at[0] - 9, at[1] - 17, at[2] - 20));
+        distances.push_back(std::clamp(radius - 18, -2.F, 2.F));
+        labels.push_back(radius < 5 ? 900 : radius < 18 ? 4 : 0);
+    });
+    const auto check = [&]<class T>(const std::vector<T>& numbers, const ArrayOptions& options) {
+        const DeviceArray<T> array(numbers);
+        const Grid wanted = grid_from_array(numbers.data(), placement, options);
+        const DeviceGrid grid =
+            grid_from_array(voxelizer_on("cuda"), array.data(), placement, options);
+        CHECK(identical(grid.download(), wanted));
+        CHECK(grid.label_voxels() == wanted.label_voxels());
+        check_arrays({&grid, 1}, {&wanted, 1});
+    };
+    check(distances, {.kind = GridKind::level_set});
+    check(distances, {.threshold = 0});
+    check(labels, {});
+}
 
 GPU_TEST("meshes and results stay in device memory") {
     cudaStream_t stream = nullptr;

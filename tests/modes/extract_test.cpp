@@ -223,7 +223,7 @@ GPU_TEST("a device's grid gives the same mesh in device arrays") {
     for (Voxelizer* gpu : {&voxelizer_on("cuda"), &tiled}) {
         for (const Mode mode : {Mode::surface, Mode::solid, Mode::sdf, Mode::fraction}) {
             Options options = unit_grid({120, 66, 70}, mode);
-            options.channels = {.color = true, .label = mode == Mode::solid};
+            options.channels = {.color = true, .label = mode != Mode::surface};
             const Mesh wanted = extract_mesh(voxelizer_on("cpu").run(source, options));
             const DeviceMesh mesh = extract_mesh(*gpu, run_on_device(*gpu, source, options));
             CHECK(are_equal(mesh.download(), wanted));

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "prepare/loaded_mesh.hpp"
+#include "prepare/prepared_mesh.hpp"
 #include "support/backends.hpp"
 #include "support/random_meshes.hpp"
 
@@ -23,7 +23,7 @@ BACKEND_TEST("vertices at and beside ties snap as the division says") {
         }
         std::vector<SnappedVertex> snapped;
         backend.enter([&] {
-            const LoadedMesh loaded(backend, mesh);
+            const PreparedMesh loaded(backend, mesh);
             const Placement grid{{origin, origin, origin}, {h, h, h}, {1, 1, 1}};
             snapped = snap_vertices(backend, loaded.source(), grid).read_first(mesh.vertex_count());
         });

@@ -31,7 +31,7 @@ def test_the_library_names_no_flag(project_folder):
         (file.name, match)
         for folder in ("src", "kernels")
         for file in (project_folder / folder).rglob("*.?pp")
-        if file.parent.name not in {"cli", "python"}
+        if file.parent.name not in {"cli", "options", "python"}
         for match in flag.findall(file.read_text())
     ]
     assert found == []

@@ -10,10 +10,10 @@
 #include <thread>
 #include <voxelize/voxelize.hpp>
 
+#include "platform/output_files.hpp"
 #include "sample_grids.hpp"
 #include "support/meshes.hpp"
 #include "support/paths.hpp"
-#include "write/output_files.hpp"
 
 using namespace voxelize;
 using namespace voxelize::test;
@@ -46,8 +46,8 @@ std::vector<Format> all_formats() {
 void die_while_writing(const fs::path& output) {
     const pid_t child = fork();
     if (child == 0) {
-        writing::OutputFiles files;
-        files.add(output, [](writing::OutputFile& file) {
+        OutputFiles files;
+        files.add(output, [](OutputFile& file) {
             file.append("half");
             _exit(0);
         });
@@ -103,7 +103,7 @@ TEST_CASE("the files written are those that were announced") {
 
 TEST_CASE("what a killed process left is removed by any later write, but not a live one's") {
     const ScratchFolder folder;
-    writing::OutputFiles live;
+    OutputFiles live;
     live.add(folder.path() / "live.vdb", "whole");
     const std::size_t with_live_only = listing_of(folder).size();
     die_while_writing(folder.path() / "dead.vdb");
@@ -169,7 +169,7 @@ TEST_CASE("if the last rename fails, the companions are put back") {
     const fs::path main = folder.path() / "main";
     const fs::path replaced = folder.write("replaced", "earlier");
     {
-        writing::OutputFiles files;
+        OutputFiles files;
         for (const fs::path& name : {main, replaced, folder.path() / "new"})
             files.add(name, "later");
         fs::create_directory(main);

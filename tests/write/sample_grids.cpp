@@ -4,7 +4,7 @@
 #include <random>
 #include <voxelize/voxelizer.hpp>
 
-#include "grid/finish.hpp"
+#include "grid/grid_data.hpp"
 #include "support/meshes.hpp"
 
 namespace voxelize::test {
@@ -37,7 +37,7 @@ Grid full_grid(Mode mode, const Index3& dims, std::int32_t x_of_second_part) {
                 {{{x, y, 0}, end}, std::uint16_t(x < x_of_second_part ? 1 : 2)});
         }
     }
-    number_labels(*data);
+    count_labels(*data);
     return Grid(data);
 }
 

@@ -117,7 +117,9 @@ def test_normals_and_counts(scene, name):
 def test_sidecar(scene, name, order):
     sidecar = readers.read_sidecar(scene.write(f"a.{name}", "--mode", "udf"))
     assert sidecar.pop("mark").startswith("voxelize:")
+    distances = getattr(readers, f"read_{name}")(scene.write(f"a.{name}", "--mode", "udf")).values
     assert sidecar == {
+        "voxels": np.sum(distances < 0.75),
         "format_version": 1,
         "dims": [45, 38, 53],
         "origin": [10, -20, 30],

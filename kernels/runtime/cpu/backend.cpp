@@ -7,8 +7,8 @@
 #include <numeric>
 #include <vector>
 
-#include "base/host_memory.hpp"
-#include "base/large_pages.hpp"
+#include "platform/host_memory.hpp"
+#include "platform/large_pages.hpp"
 #include "runtime/device.hpp"
 #include "runtime/host_pool.hpp"
 

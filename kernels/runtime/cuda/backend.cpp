@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "base/large_pages.hpp"
+#include "platform/large_pages.hpp"
 #include "runtime/cuda/block_cache.hpp"
 #include "runtime/cuda/check.cuh"
 #include "runtime/cuda/current_gpu.hpp"

@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "base/host_memory.hpp"
+#include "platform/host_memory.hpp"
 #include "runtime/cuda/check.cuh"
 #include "runtime/cuda/current_gpu.hpp"
 #include "runtime/cuda/free_memory.hpp"

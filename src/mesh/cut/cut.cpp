@@ -10,10 +10,10 @@
 
 #include "mesh/appearance.hpp"
 #include "mesh/cut/box_tree.hpp"
-#include "mesh/cut/groups.hpp"
 #include "mesh/cut/seams.hpp"
 #include "mesh/cut/split.hpp"
 #include "mesh/subset.hpp"
+#include "runtime/union_find.hpp"
 
 namespace voxelize {
 namespace cutting {
@@ -67,7 +67,7 @@ public:
         for (std::uint32_t face = 0; face < faces; ++face)
             is_touched[face] = splitter_of(face).is_touched();
         // One ray decides for all the faces between the same seams.
-        Groups regions(faces);
+        const HostUnionFind regions(faces);
         for (const auto& [a, b] : surface_.neighbours) {
             // A negative part may enter an open body through a hole, where there is no seam.
             if (rays_.size() > 1 && surface_.shells[surface_.shell_of_face[a]].owner != 0) continue;
@@ -79,7 +79,7 @@ public:
                 add_pieces(face);
                 continue;
             }
-            const std::uint32_t first = regions.of(face);
+            const std::uint32_t first = regions.root_of(face);
             fates[face] = first < face ? fates[first]
                                        : fate_of(face, centre_of(surface_.points_of(face)), false);
             add({{surface_.faces[face].begin(), surface_.faces[face].end()}, face, false},

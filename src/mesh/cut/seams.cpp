@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "mesh/cut/box_tree.hpp"
-#include "mesh/cut/groups.hpp"
+#include "runtime/union_find.hpp"
 
 namespace voxelize::cutting {
 namespace {
@@ -50,14 +50,14 @@ void weld(const std::vector<Vec3>& vertices, std::vector<FacePart>& patches, dou
             on_seams.insert(on_seams.end(), patch.corners.begin(), patch.corners.end());
     }
     const VertexFinder finder(vertices, std::move(on_seams), reach);
-    Groups same(vertices.size());
+    const HostUnionFind same(vertices.size());
     for (const std::uint32_t vertex : finder.all()) {
         finder.along(vertices[vertex], vertices[vertex],
                      [&](std::uint32_t near) { same.join(vertex, near); });
     }
     for (FacePart& patch : patches) {
         std::vector<std::uint32_t>& corners = patch.corners;
-        for (std::uint32_t& corner : corners) corner = same.of(corner);
+        for (std::uint32_t& corner : corners) corner = same.root_of(corner);
         corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
         if (corners.front() == corners.back()) corners.pop_back();
     }

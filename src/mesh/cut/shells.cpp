@@ -5,8 +5,8 @@
 #include <voxelize/error.hpp>
 
 #include "mesh/cut/box_tree.hpp"
-#include "mesh/cut/groups.hpp"
 #include "mesh/subset.hpp"
+#include "runtime/union_find.hpp"
 
 namespace voxelize::cutting {
 namespace {
@@ -96,7 +96,7 @@ void add_owner(const Mesh& mesh, std::span<const std::uint32_t> indices, std::ui
     const auto count = static_cast<std::uint32_t>(indices.size() / 3);
     if (count == 0) return;
     const std::vector<Side> sides = sorted_sides(std::span(surface.faces).subspan(first));
-    Groups groups(count);
+    const HostUnionFind groups(count);
     for_each_edge(sides, [&](std::span<const Side> edge) {
         if (edge.size() != 2) return;
         groups.join(edge[0].face, edge[1].face);
@@ -111,7 +111,7 @@ void add_owner(const Mesh& mesh, std::span<const std::uint32_t> indices, std::ui
             disagreeing.push_back(edge[0].face);
         if (edge.size() == 2) return;
         std::map<std::uint32_t, bool> is_odd;
-        for (const Side& side : edge) is_odd[groups.of(side.face)] ^= true;
+        for (const Side& side : edge) is_odd[groups.root_of(side.face)] ^= true;
         for (const auto& [piece, odd] : is_odd) {
             if (odd) open_pieces.push_back(piece);
         }
@@ -121,14 +121,14 @@ void add_owner(const Mesh& mesh, std::span<const std::uint32_t> indices, std::ui
     std::map<std::uint32_t, Piece> pieces;
     for (std::uint32_t face = 0; face < count; ++face) {
         const Points points = surface.points_of(first + face);
-        Piece& piece = pieces[groups.of(face)];
-        piece.volume += volume_of(points, surface.points_of(first + groups.of(face))[0]);
+        Piece& piece = pieces[groups.root_of(face)];
+        piece.volume += volume_of(points, surface.points_of(first + groups.root_of(face))[0]);
         piece.extremes.insert(piece.extremes.end(), points.begin(), points.end());
         const Bounds box = box_around(piece.extremes);
         piece.extremes = {box.min, box.max};
     }
-    if (!open_pieces.empty()) pieces[groups.of(open_pieces[0])].is_closed = false;
-    for (const std::uint32_t face : disagreeing) pieces[groups.of(face)].is_oriented = false;
+    if (!open_pieces.empty()) pieces[groups.root_of(open_pieces[0])].is_closed = false;
+    for (const std::uint32_t face : disagreeing) pieces[groups.root_of(face)].is_oriented = false;
 
     const bool is_turned = is_inside_out(pieces);
     std::map<std::uint32_t, std::uint32_t> shell_of_piece;
@@ -140,7 +140,7 @@ void add_owner(const Mesh& mesh, std::span<const std::uint32_t> indices, std::ui
                                   faces_outward, piece.is_closed});
     }
     for (std::uint32_t face = 0; face < count; ++face) {
-        surface.shell_of_face.push_back(shell_of_piece[groups.of(face)]);
+        surface.shell_of_face.push_back(shell_of_piece[groups.root_of(face)]);
     }
 }
 
@@ -159,14 +159,14 @@ Surface find_shells(const Mesh& mesh, const CutBody& body) {
 }
 
 bool may_have_inverted_shell(const Mesh& mesh) {
-    Groups groups(mesh.vertex_count());
+    const HostUnionFind groups(mesh.vertex_count());
     for (std::size_t corner = 0; corner < mesh.indices.size(); ++corner) {
         groups.join(mesh.indices[corner], mesh.indices[corner - corner % 3]);
     }
     std::vector<double> volumes(mesh.vertex_count());
     for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
         const std::uint32_t* const corners = &mesh.indices[first];
-        const std::uint32_t piece = groups.of(corners[0]);
+        const std::uint32_t piece = groups.root_of(corners[0]);
         volumes[piece] += volume_of({position_of(mesh, corners[0]), position_of(mesh, corners[1]),
                                      position_of(mesh, corners[2])},
                                     position_of(mesh, piece));

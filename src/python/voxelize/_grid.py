@@ -68,8 +68,7 @@ class Grid:
         """For the package's own use: callers get a grid from `voxelize`, `load` or an array."""
         self._result = result
         self._downloaded: _core.HostGrid | None = None
-        # Labels are counted on the host, which may raise a warning.
-        summary = (self._host() if "label" in channels else result).summary()
+        summary = result.summary()
         placement, self.mode, has_values, self.voxel_count, self.triangles_processed = summary[:5]
         notes, transform = summary[5:]
         origin, voxel_size, dims, directions, self.space, self.millimetres_per_unit = placement
@@ -120,22 +119,22 @@ class Grid:
     @property
     def labels(self) -> list[str]:
         """With the label channel, each part's name."""
-        return self._host().labels
+        return self._result.labels()[0]
 
     @property
     def label_values(self) -> list[int]:
         """Each part's label: 1, 2 and so on, unless the keyword of this name said otherwise."""
-        return self._host().label_values
+        return self._result.labels()[1]
 
     @property
     def label_voxels(self) -> list[int]:
         """How many voxels have each part's label."""
-        return self._host().label_voxels
+        return self._result.labels()[2]
 
     @property
     def background(self) -> float:
         """The magnitude of a distance outside the band; 0 in the other modes."""
-        return self._host().background
+        return self._result.background
 
     def numpy(
         self, channel: Channel | None = None, *, box: ArrayLike | None = None

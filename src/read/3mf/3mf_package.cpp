@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "base/host_memory.hpp"
+#include "platform/host_memory.hpp"
 #include "read/scanner.hpp"
 #include "read/scene.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "read/assimp/imported_scene.hpp"
-#include "read/helper/process.hpp"
+#include "read/helper.hpp"
 
 namespace voxelize::reading {
 

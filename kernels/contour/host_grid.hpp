@@ -1,0 +1,13 @@
+// From the public layout of a `Grid` back to the kernels'.
+#pragma once
+
+#include "grid/chunk.hpp"
+#include "grid/grid_data.hpp"
+
+namespace voxelize {
+
+/// What meshing needs of it, as one chunk outside the budget, which may refer to it. `inside` is
+/// given for every kind, and `inside_labels` if there are several parts.
+Chunk chunk_for_meshing(Backend& backend, const Grid& grid);
+
+}  // namespace voxelize

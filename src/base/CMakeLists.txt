@@ -1,1 +1,0 @@
-voxelize_add_component(base SOURCES files.cpp host_memory.cpp)
