@@ -18,6 +18,9 @@ struct Counters {
     u32 beam_lengths[Beams::most];
 };
 
+/// With lists of faces, they cannot take long.
+constexpr u64 few_columns = 2048;
+
 /// So few patches leave a GPU waiting for the longest, unless a warp shares each.
 constexpr u64 few_patches_per_block = 64;
 
@@ -125,9 +128,13 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
             patches, {cells, faces, rules}, suspects.data(), findings.data(), squares.data()};
         const auto mixed = outside_budget<SuspectColumn>(backend_, doubtful.size());
         const ListView<SuspectColumn> list{mixed.data(), mixed.size(), &counters->mixed_columns};
-        run_persistent(backend_, doubtful.size(), FindBuriedSquares{columns, doubtful.data(), list},
-                       Walk::apart);
-        run_persistent(backend_, 0, LookCloser{columns, list}, Walk::apart);
+        const auto run = [&](u64 items, const auto& step) {
+            if (!has_beams) return run_persistent(backend_, items, step, Walk::apart);
+            doubtful.size() <= few_columns ? run_persistent_once(backend_, items, step)
+                                           : run_persistent(backend_, items, step);
+        };
+        run(doubtful.size(), FindBuriedSquares{columns, doubtful.data(), list});
+        run(0, LookCloser{columns, list});
     }
     Buffer<std::int8_t> kept(backend_, triangles);
     const KeepWholeTriangles keep{findings.data(), kept.data(), nullptr};

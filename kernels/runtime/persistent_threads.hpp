@@ -105,4 +105,22 @@ void run_persistent(Backend& backend, u64 count, const Step& step, Walk walk = W
     }
 }
 
+/// The same for work that is known to be short, whose walks never give up. It need not wait.
+template <class Step>
+void run_persistent_once(Backend& backend, u64 count, const Step& step) {
+    if (!backend.is_gpu() || backend.queue().job_queue != nullptr)
+        return run_persistent(backend, count, step);
+    // A few indices are spread over one block for each multiprocessor.
+    const u64 resident = u64{backend.queue().resident_blocks} * cuda::block_threads;
+    const u64 threads =
+        TakesWholeWarps<Step> ? least(count, resident) : resident / cuda::usual_blocks_at_once;
+    const u64 busy_warps = TakesWholeWarps<Step> ? 0 : threads / cuda::warp_threads;
+    auto* const total = static_cast<typename PersistentThreads<Step>::Taken*>(backend.totals());
+    // Publishing the totals is what clears them.
+    queue_step(backend, threads,
+               PersistentThreads<Step>{step, 0, count, busy_warps, INT64_MAX, Walk::in_step,
+                                       nullptr, total},
+               backend.expect({nullptr, total, sizeof *total}));
+}
+
 }  // namespace voxelize

@@ -55,6 +55,7 @@ std::vector<Chunk> ChunkedGrid::take_chunks() {
 void ChunkedGrid::move_into(std::shared_ptr<Backend> owner, std::shared_ptr<void> storage,
                             const std::function<void*(const void* array, u64 bytes)>& place) {
     const auto move = [&]<class T>(Buffer<T>& array) {
+        if (array.data() == nullptr) return;
         void* const moved = array.size() != 0 ? place(array.data(), array.bytes()) : nullptr;
         array = Buffer<T>::borrowed(*owner, static_cast<T*>(moved), array.size());
     };

@@ -1,6 +1,7 @@
 #include "seeds.hpp"
 
 #include "files.hpp"
+#include "platform/helper_protocol.hpp"
 #include "read/assimp/imported_scene.hpp"
 
 namespace voxelize::test {
