@@ -34,7 +34,10 @@ HILLS = [(x, 7 + 3 * math.sin(x / 4)) for x in range(WIDTH, -1, -1)]
 SCENES: dict[str, list[Part]] = {
     "Overlapping parts,\none inside out": [(box(3, 3, 19, 15), 9), (box(12, 9, 29, 21)[::-1], 7)],
     "A cavity": [(box(4, 3, 28, 21), 9), (box(11, 8, 21, 16)[::-1], 5)],
-    "A trough of\none sheet": [([(4, 22), *BOWL, (28, 22)], 14)],
+    "A trough that\nfaces outward": [([(4, 22), *BOWL, (28, 22)], 14)],
+    "A basin": [([(4, 22), *BOWL, (28, 22)][::-1], 14)],
+    "An inner wall": [(box(3, 3, 29, 21), 9), ([(14, 3), (14, 21)], 9)],
+    "Leaves": [([(x + 7, y + x % 3), (x, y)], 14) for x in (3, 11, 22) for y in range(4, 20, 3)],
     "Ground and\na bridge": [([(float(x), y) for x, y in HILLS], 14), (box(8, 15, 24, 19), 5)],
 }
 
@@ -68,6 +71,10 @@ def draw(folder: Path, parts: list[Part], rule: str) -> Image.Image:
     for line, _ in parts:
         points = [(x * PIXELS, (HEIGHT - y) * PIXELS) for x, y in line]
         ImageDraw.Draw(picture).line(points, (220, 30, 30), 2)
+        for (ax, ay), (bx, by) in pairwise(points):
+            x, y, scale = (ax + bx) / 2, (ay + by) / 2, 5 / math.hypot(bx - ax, by - ay)
+            tip = x + (ay - by) * scale, y + (bx - ax) * scale
+            ImageDraw.Draw(picture).line([(x, y), tip], (220, 30, 30), 1)
     return picture
 
 

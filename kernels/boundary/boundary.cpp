@@ -95,9 +95,9 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     const auto zeros = Buffer<Counters>::zeroed(backend_, 1);
     Counters* const counters = zeros.data();
     CellMap cells{survey.solid(), {}, survey.doubts.data()};
-    const Numbering numbering =
-        number_items(backend_, triangles, CountPatches{mesh_, range, doubted, nullptr},
-                     [&] { cells.masks = classify_cells(backend_, survey, !rules.is_exact); });
+    const Numbering numbering = number_items(
+        backend_, triangles, CountPatches{mesh_, rules.is_distinct, range, doubted, nullptr},
+        [&] { cells.masks = classify_cells(backend_, survey, !rules.is_exact); });
     const MeshPatches patches{mesh_, range, numbering.offsets.data()};
     const u64 count = numbering.total;
     if (count >= no_suspect) throw OutOfMemory{count * sizeof(u64)};
@@ -110,8 +110,8 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     const Beams beams{counters->beam_lengths, listed.data()};
     const SuspectCounts found_in_cells =
         find_suspects(backend_, count,
-                      {patches, cells, findings.data(), places.data(), suspects.data(),
-                       boxes.data(), &counters->counts},
+                      {patches, cells, rules.is_distinct, findings.data(), places.data(),
+                       suspects.data(), boxes.data(), &counters->counts},
                       doubted, beams);
     if (found_in_cells.suspects == 0) return {};
 
@@ -137,7 +137,7 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
         run(0, LookCloser{columns, list});
     }
     Buffer<std::int8_t> kept(backend_, triangles);
-    const KeepWholeTriangles keep{findings.data(), kept.data(), nullptr};
+    const KeepWholeTriangles keep{findings.data(), rules.is_distinct, kept.data(), nullptr};
     const ExposedSquares exposed{findings.data(), places.data(), squares.data()};
     Buffer<u64> offsets;
     const KeepWholeTriangles::Tally found = run_for_total(

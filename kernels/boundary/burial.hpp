@@ -8,9 +8,6 @@
 
 namespace voxelize {
 
-/// Snapping parts faces that lay in one plane by up to this many units.
-inline constexpr double touching_units = 3;
-
 VX_HOST_DEVICE bool are_parallel(Real3 a, Real3 b) {
     return dot(a, b) * dot(a, b) >= 0.998 * dot(a, a) * dot(b, b);
 }
@@ -46,6 +43,7 @@ struct CellMap {
 /// How faces count towards the inside.
 struct FaceRules {
     Weights weights;
+    const std::int8_t* is_distinct;  ///< As `Facing`'s. It may be null.
     bool by_parity;
     bool is_signed;  ///< Whether a negative winding number is outside.
     /// Whether the crossings of a line give the solid exactly, as they do with no holes.
@@ -60,7 +58,11 @@ struct Samples {
 
     VX_HOST_DEVICE explicit Samples(const Polygon& part) : present((1U << part.size()) - 1) {
         const Real3 middle = part.inner_point();
-        for (u32 i = 0; i < part.size(); ++i) points[i] = part[i] + (middle - part[i]) * 0x1p-7;
+        for (u32 i = 0; i < part.size(); ++i) {
+            // With so few bits, a sample on an edge is found to be on it by every face there.
+            const Real3 fine = part[i] * 0x1p7 + (middle - part[i]);
+            points[i] = Real3{rint(fine.x), rint(fine.y), fine.z} * 0x1p-7;
+        }
     }
 };
 
@@ -121,6 +123,13 @@ private:
         return rules.is_signed ? winding > 0 : winding != 0;
     }
 
+    /// Whether zero is on the inner side of an edge. On the edge, it is for just one of its two
+    /// faces.
+    VX_HOST_DEVICE static bool is_within(Real3 from, Real3 to, double facing) {
+        const double side = cross(from, to).z * facing;
+        return side != 0 ? side > 0 : nudge_raises(Real3{from.y - to.y, to.x - from.x, 0} * facing);
+    }
+
     /// Each of the sharers counts some. False if the search gave up.
     VX_HOST_DEVICE bool count_crossings(u32 suspect, const Patch& patch, const Samples& samples,
                                         u32 asked, Sharers sharers, Windings* windings) const {
@@ -143,8 +152,8 @@ private:
                 const Real3 a = patch.local(other.a) - point;
                 const Real3 b = patch.local(other.b) - point;
                 const Real3 c = patch.local(other.c) - point;
-                if (cross(a, b).z * normal.z <= 0 || cross(b, c).z * normal.z <= 0 ||
-                    cross(c, a).z * normal.z <= 0)
+                if (!is_within(a, b, normal.z) || !is_within(b, c, normal.z) ||
+                    !is_within(c, a, normal.z))
                     continue;
                 Windings& line = windings[lowest_bit(left)];
                 const double height = dot(normal, a) / normal.z;

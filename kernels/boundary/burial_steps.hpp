@@ -100,11 +100,13 @@ struct KeepWholeTriangles {
     };
 
     const u32* findings;
+    const std::int8_t* is_distinct;  ///< It may be null.
     std::int8_t* kept;
     Tally* total;
 
     VX_HOST_DEVICE void operator()(u64 triangle, Tally& tally) const {
-        const bool is_whole = Findings::is_whole(findings[triangle]);
+        const bool is_whole = Findings::is_whole(findings[triangle]) &&
+                              (is_distinct == nullptr || is_distinct[triangle] != 0);
         kept[triangle] = is_whole ? 1 : 0;
         tally.merge({is_whole ? 1U : 0U, (findings[triangle] & Findings::proven) != 0 ? 1U : 0U});
     }

@@ -35,6 +35,7 @@ struct WithLines {
 /// Over contacts, whose bricks count from the solid's first.
 struct MarkCrossings {
     Contacts work;
+    const std::int8_t* is_distinct;  ///< 0 for the faces that are passed over. It may be null.
     Accessor solid;
     bool are_slots_its_own;  ///< Whether the tile's bricks are the solid's.
     Range doubted;
@@ -52,6 +53,7 @@ struct MarkCrossings {
                 const Range spanned{first - voxel_units, first + 7 * voxel_units};
                 if (number >= work.mesh.own_count() || (triangle.bounds() & spanned).empty())
                     return;
+                if (is_distinct != nullptr && is_distinct[number] == 0) return;
                 const BrickHandle slot =
                     are_slots_its_own ? own : solid.find(brick + (solid.voxels.low >> 3));
                 if (!is_listed(slot) || (doubts != nullptr && doubts[slot] == 0)) return;

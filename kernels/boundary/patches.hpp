@@ -103,15 +103,18 @@ private:
     Point phase_{};
 };
 
-/// Over triangles, and one more. Those that are far from the `doubted` cells get none.
+/// Over triangles, and one more. Those that are far from the `doubted` cells get none, and nor do
+/// copies.
 struct CountPatches {
     SnappedMesh mesh;
+    const std::int8_t* is_distinct;  ///< It may be null.
     Range cells, doubted;
     u32* counts;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         counts[index] = 0;
-        if (index == mesh.own_count()) return;
+        if (index == mesh.own_count() || (is_distinct != nullptr && is_distinct[index] == 0))
+            return;
         const Triangle triangle = mesh.triangle(index);
         if (!(cells_of(triangle) & doubted).empty())
             counts[index] = PatchCutter(triangle, cells).count();

@@ -79,9 +79,12 @@ struct Pieces {
         const Polygon part =
             patch.outline().within(own.x * square_units, own.y * square_units,
                                    own.width * square_units, own.height * square_units);
-        for (u32 i = 2; i < part.size(); ++i)
+        for (u32 i = 2; i < part.size(); ++i) {
+            // Rounding leaves a speck where an edge passes through a corner of the rectangle.
+            if (magnitude(cross(part[i - 1] - part[0], part[i] - part[0]).z) < 0x1p-10) continue;
             visit(Triangle{patch.snapped(part[0]), patch.snapped(part[i - 1]),
                            patch.snapped(part[i])});
+        }
     }
 };
 

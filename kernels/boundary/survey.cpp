@@ -60,14 +60,15 @@ SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, c
             std::move(only_tile)};
 }
 
-void survey_edges(Backend& backend, TilePlan plan, SolidSurvey& survey) {
+void survey_edges(Backend& backend, TilePlan plan, const std::int8_t* is_distinct,
+                  SolidSurvey& survey) {
     const std::unique_ptr<BinnedTile> only_tile = std::move(survey.only_tile);
     if (survey.doubted.empty()) return;
     survey.edges = outside_budget<u64>(backend, 4 * survey.set.size());
     survey.edges.clear();
     const auto mark = [&](BinnedTile& tile, double) {
         run_step(backend, tile.spread_work.count,
-                 MarkCrossings{tile.spread_work, survey.solid(), only_tile != nullptr,
+                 MarkCrossings{tile.spread_work, is_distinct, survey.solid(), only_tile != nullptr,
                                survey.doubted, survey.doubts.data(), survey.edge_masks()});
     };
     if (only_tile) return mark(*only_tile, 1);

@@ -40,6 +40,7 @@ SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, c
                          const SurveyStage& solid);
 
 /// Adds the edges of the doubted bricks, if there are any, on the same grid.
-void survey_edges(Backend& backend, TilePlan plan, SolidSurvey& survey);
+void survey_edges(Backend& backend, TilePlan plan, const std::int8_t* is_distinct,
+                  SolidSurvey& survey);
 
 }  // namespace voxelize

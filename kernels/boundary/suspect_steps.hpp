@@ -88,6 +88,7 @@ struct PatchPlace {
 struct FindSuspects {
     MeshPatches patches;
     CellMap cells;
+    const std::int8_t* is_distinct;
     u32* findings;
     PatchPlace* places;
     Suspect* suspects;
@@ -106,7 +107,8 @@ struct FindSuspects {
         if (!cells.is_in_doubt(patch.cells, sharers))
             return Findings::add(&findings[owner], Findings::exposed);
         const PatchCells shape(patch);
-        const Columns found = sort_columns(patch, shape, sharers);
+        const Columns found =
+            sort_columns(patch, shape, is_distinct != nullptr && is_distinct[owner] < 0, sharers);
         if (sharers.own != 0) return;
         const u64 others = found.deep | found.doubtful;
         const u64 buried = found.sure & found.deep & ~(found.exposed | found.doubtful);
@@ -132,7 +134,7 @@ private:
     };
 
     [[nodiscard]] VX_HOST_DEVICE Columns sort_columns(const Patch& patch, const PatchCells& shape,
-                                                      Sharers sharers) const {
+                                                      bool is_two_sided, Sharers sharers) const {
         // Sharers take a brick in fours.
         const u32 together = least(sharers.count, 4U);
         Columns found{};
@@ -154,10 +156,13 @@ private:
                                    VX_NO_UNROLL
                                    for (i32 z = greatest(column.low, low.z);
                                         z <= least(column.high, high.z); ++z) {
-                                       const CellKind kind = cells.kind(
+                                       CellKind kind = cells.kind(
                                            handle,
                                            patch.first_cell +
                                                from_last_axis(Point{at.y, at.z, z}, patch.axis));
+                                       // A face with two sides bounds no gap.
+                                       if (is_two_sided && kind == CellKind::slit)
+                                           kind = CellKind::buried;
                                        if (kind == CellKind::exposed) found.exposed |= bit;
                                        if (kind == CellKind::buried) found.deep |= bit;
                                        if (kind == CellKind::doubtful || kind == CellKind::slit)

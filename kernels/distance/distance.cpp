@@ -14,7 +14,7 @@ namespace voxelize {
 namespace {
 
 /// Past this, a brick's list of triangles costs more than searching a BVH.
-constexpr double widest_listed_band = 6;
+constexpr double widest_listed_band = 10;
 
 /// From these on, enough triangles are tiny to be worth measuring apart. Fewer leave a GPU idle.
 constexpr u32 least_triangles_for_tiny = 200'000;

@@ -63,11 +63,11 @@ WiderSurface wider_surface(Backend& backend, const SnappedMesh& mesh, const Rang
 }
 
 Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, Point dims,
-            bool keeps_walls) {
+            const std::function<void(const Spaces&, u64 nodes)>& review) {
     Chunk result{.range = all_bricks(dims),
                  .keys = joined(where, copier, surface, &Chunk::keys),
                  .set = joined(where, copier, surface, &Chunk::set)};
-    if (keeps_walls) result.inside = joined(where, copier, surface, &Chunk::set);
+    if (review) result.inside = joined(where, copier, surface, &Chunk::set);
     const BrickList bricks = result.bricks(dims);
     constexpr u64 max_nodes = UINT32_MAX;
     const auto counts = Buffer<u32>::zeroed(where, bricks.count + 1);
@@ -83,6 +83,7 @@ Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, 
     const Spaces spaces{bricks, result.set.data(), component_offsets.data(), {parents.data()}};
     result.runs = Buffer<u16>(where, bricks.count);
     run_step(where, 6 * bricks.count, JoinSpaces{spaces});
+    if (review) review(spaces, nodes);
     run_step(where, bricks.count, FillSpaces{spaces, result.runs.data()});
     result.voxels = count_voxels(where, result, dims, true);
     return result;

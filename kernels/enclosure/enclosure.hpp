@@ -6,6 +6,8 @@
 
 namespace voxelize {
 
+struct Spaces;
+
 /// A mesh's surface on a wider grid, so that a flood does not leak in where the grid cuts the mesh.
 struct WiderSurface {
     Point shift{};  ///< In bricks, from the grid to the wider one.
@@ -18,10 +20,10 @@ WiderSurface wider_surface(Backend& backend, const SnappedMesh& mesh, const Rang
                            Point dims, i32 margin);
 
 /// Joins the chunks of a surface into one, in the memory of `where`, and fills what it encloses.
-/// `copier` can reach both. Throws `OutOfMemory` if it does not fit there. With `keeps_walls`,
-/// the surface stays known as `inside`.
+/// `copier` can reach both. Throws `OutOfMemory` if it does not fit there. With `review`, the
+/// surface stays known as `inside`, and that may join spaces to the outside before they are filled.
 Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, Point dims,
-            bool keeps_walls = false);
+            const std::function<void(const Spaces&, u64 nodes)>& review = {});
 
 /// The tile's part of `filled`, which is in host memory and has each brick `shift` further on.
 Chunk part_in_tile(const BinnedTile& tile, const Chunk& filled, Point shift);

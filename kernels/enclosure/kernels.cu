@@ -10,6 +10,8 @@ VX_KERNEL(CountComponents);
 VX_KERNEL(JoinSpaces);
 VX_KERNEL(FillSpaces);
 VX_KERNEL(CopyFilled);
+VX_PUBLISHING_KERNEL(PersistentThreads<VoteOnSpaces>);
+VX_KERNEL(OpenCavities);
 VX_KERNEL(FindNeighbours);
 VX_KERNEL(AddSealed);
 VX_PUBLISHING_KERNEL(PersistentThreads<LookAtSealed>);

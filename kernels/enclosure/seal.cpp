@@ -13,13 +13,20 @@ constexpr i32 max_margin = 2048;
 
 }  // namespace
 
-Seal::Seal(Backend& backend, const SnappedMesh& mesh, Point dims) {
+Seal::Seal(Backend& backend, const SnappedMesh& mesh, Point dims, const std::int8_t* weights) {
     const WiderSurface wider =
         wider_surface(backend, mesh, snapped_bounds(backend, mesh), dims, max_margin);
     shift_ = wider.shift;
     dims_ = wider.dims;
-    flooded_ = flood(backend, backend, wider.chunks, dims_, true);
     bvh_ = build_bvh<BoxNode>(backend, {mesh, nullptr}, mesh.count());
+    const OutsideBudget outside(backend);
+    flooded_ = flood(backend, backend, wider.chunks, dims_, [&](const Spaces& spaces, u64 nodes) {
+        if (weights == nullptr) return;
+        const auto votes = Buffer<u32>::zeroed(backend, nodes);
+        run_persistent(backend, spaces.bricks.count,
+                       VoteOnSpaces{spaces, shift_, bvh_.view(), weights, votes.data()});
+        run_step(backend, nodes, OpenCavities{spaces.sets, votes.data()});
+    });
 }
 
 void Seal::add_to(const BinnedTile& tile, Chunk& solid, u64* added) const {

@@ -1,4 +1,4 @@
-// The space that a mesh's surface voxels seal in, for the rule `hidden`.
+// The space that a mesh's surface voxels seal in.
 #pragma once
 
 #include "bricks/chunks.hpp"
@@ -9,7 +9,9 @@ namespace voxelize {
 class Seal {
 public:
     /// Floods the surface around the grid too, so that a crop does not leak through its cut.
-    Seal(Backend& backend, const SnappedMesh& mesh, Point dims);
+    /// With the faces' `weights`, a space that lies in front of the faces around it stays air.
+    Seal(Backend& backend, const SnappedMesh& mesh, Point dims,
+         const std::int8_t* weights = nullptr);
 
     /// Sets what is sealed in. `added`, unless null, gets a mask of the voxels that were not set
     /// yet.

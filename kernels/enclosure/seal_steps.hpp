@@ -2,10 +2,64 @@
 #pragma once
 
 #include "bricks/marks.hpp"
-#include "bvh/occlusion_ray.hpp"
-#include "grid/chunk_views.hpp"
+#include "bvh/ray.hpp"
+#include "enclosure/flood_fill.hpp"
+#include "geometry/hash.hpp"
 
 namespace voxelize {
+
+/// Over bricks: rays from each sealed space in it vote on whether that is a cavity, whose rays all
+/// meet the fronts of faces.
+struct VoteOnSpaces {
+    static constexpr u32 rays = 3;
+    /// So a few rays may leak through cracks.
+    static constexpr i32 fronts_per_other = 10;
+
+    Spaces spaces;
+    Point shift;  ///< In bricks, from the BVH's grid to the spaces'.
+    BoxBvh bvh;
+    const std::int8_t* weights;
+    u32* votes;  ///< By root. As signed numbers, they are positive for a cavity.
+
+    VX_HOST_DEVICE void operator()(u64 slot) const {
+        spaces.for_each_component_of(slot, [&](u32 number, const BrickBits& component) {
+            const u32 root = spaces.sets.root_of(spaces.component(slot, number));
+            if (root == Spaces::outside) return;
+            u32 bit = 0;
+            VX_UNROLL
+            for (u32 x = 0; x < brick_words; ++x) {
+                if (component.words[x] != 0) bit = 64 * x + lowest_bit(component.words[x]);
+            }
+            const Point centre =
+                voxel_centre(voxel_in_brick(spaces.bricks.brick(slot) - shift, bit));
+            const Random random(hash_of(centre - bvh.leaves[0].triangle.a));
+            atomic_add(&votes[root], static_cast<u32>(vote_from(centre, random)));
+        });
+    }
+
+private:
+    [[nodiscard]] VX_HOST_DEVICE i32 vote_from(Point centre, Random random) const {
+        i32 vote = 0;
+        VX_NO_UNROLL
+        for (u32 ray = 0; ray < rays; ++ray) {
+            const Ray::Hit hit = Ray(centre, random.direction()).first_hit(bvh);
+            vote += hit.is_hit() && weights[hit.triangle] == (hit.is_front ? 1 : -1)
+                        ? 1
+                        : -fronts_per_other;
+        }
+        return vote;
+    }
+};
+
+/// Over the nodes of the spaces.
+struct OpenCavities {
+    UnionFind sets;
+    const u32* votes;
+
+    VX_HOST_DEVICE void operator()(u64 node) const {
+        if (static_cast<i32>(votes[node]) > 0) sets.join(Spaces::outside, static_cast<u32>(node));
+    }
+};
 
 /// A flooded surface, on a grid that may be larger than the run's.
 struct Flooded {

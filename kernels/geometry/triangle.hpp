@@ -10,6 +10,9 @@ inline constexpr i32 half_voxel = voxel_units / 2;
 inline constexpr i32 brick_units = 8 * voxel_units;
 inline constexpr i32 max_coordinate = 1 << 30;
 
+/// Snapping parts faces that lay in one plane by up to this many units.
+inline constexpr i32 touching_units = 3;
+
 /// A coordinate in units from the grid's origin. It may be out of range, or not a number.
 VX_HOST_DEVICE double snap_coordinate(double position, double origin, double voxel_size) {
     return rint((position - origin) / voxel_size * voxel_units);

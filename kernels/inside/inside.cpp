@@ -2,8 +2,23 @@
 
 #include "inside/open_layer.hpp"
 #include "inside/steps.hpp"
+#include "inside/touching_steps.hpp"
 
 namespace voxelize {
+namespace {
+
+void close_pinholes(const BinnedTile& tile, const Weights& weights, Chunk& solid) {
+    Backend& backend = tile.backend;
+    const Buffer<u64> pinholes(backend, solid.set.size());
+    const Buffer<u32> first_faces(backend, tile.bricks.count * brick_voxels);
+    run_step(backend, pinholes.size(),
+             FindPinholes{tile.bricks, solid.set.data(), pinholes.data(), first_faces.data()});
+    for (u64* const set : {static_cast<u64*>(nullptr), solid.set.data()})
+        run_step(backend, tile.work.count,
+                 ClosePinholes{tile.work, weights, pinholes.data(), first_faces.data(), set});
+}
+
+}  // namespace
 
 TileNeeds solid_needs(Backend& backend, const Layers& layers) {
     // A crossing counts at the next centre above it.
@@ -52,6 +67,7 @@ Chunk solid(const BinnedTile& tile, const Layers& layers, Buffer<u64>* overlaps)
         };
         overlaps != nullptr ? sum_up.operator()<true>() : sum_up.operator()<false>();
     }
+    if (layers.touching) close_pinholes(tile, *layers.touching, result);
     return result;
 }
 

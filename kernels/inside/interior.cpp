@@ -32,8 +32,11 @@ void plan_layers(Backend& backend, const PreparedMesh& mesh, const Placement& gr
     const SumEdges::Tally sums = run_for_total(backend, triangles, SumEdges{terms, nullptr});
     interior.area = static_cast<double>(sums.area) / (voxel_units * voxel_units);
     interior.is_open = (rule.is_parity() ? sums.parity : sums.balance) != 0;
-    if (!interior.is_open) return layers.add_closed(interior.facing);
-    if (rule.kind == Inside::below) return layers.add_open(backend, interior.facing, interior.area);
+    if (!interior.is_open && interior.facing.counted != 0)
+        return layers.add_closed(interior.facing);
+    if (!interior.is_open) layers.add_closed(interior.facing);
+    if (rule.kind == Inside::below && interior.is_open)
+        return layers.add_open(backend, interior.facing, interior.area);
 
     const CountOffPlane off_plane{layers.mesh.source, per_voxel(grid),
                                   static_cast<u32>(sums.biggest), nullptr};
@@ -44,6 +47,7 @@ void plan_layers(Backend& backend, const PreparedMesh& mesh, const Placement& gr
                                      "`inside=below` fills what lies under it"});
         return;
     }
+    if (!interior.is_open) return;
     layers.add_open(backend, interior.facing, interior.area);
     for (const std::string& subject :
          open_subjects(backend, terms, mesh.files(), layers.open_edges)) {
@@ -63,6 +67,12 @@ std::optional<CleanMesh> try_as_clean(Backend& backend, const SnappedMesh& mesh)
     }
 }
 
+/// Sheets may seal space in, and so may walls whose openings lie against other parts.
+bool may_seal_more(const Interior& interior) {
+    const Facing& facing = interior.facing;
+    return !interior.is_planar && (facing.has_sheets || (interior.is_open && facing.parts > 1));
+}
+
 }  // namespace
 
 Interior plan_interior(Backend& backend, const PreparedMesh& mesh, const SnappedMesh& snapped,
@@ -77,7 +87,12 @@ Interior plan_interior(Backend& backend, const PreparedMesh& mesh, const Snapped
         interior.warnings = interior.facing.warnings;
         plan_layers(backend, mesh, grid, interior);
     }
-    if (rule.kind == Inside::hidden) interior.seal.emplace(backend, snapped, to_point(grid.dims));
+    if (rule.kind == Inside::hidden) {
+        interior.seal.emplace(backend, snapped, to_point(grid.dims));
+    } else if (rule.kind == Inside::automatic && may_seal_more(interior)) {
+        interior.seal.emplace(backend, snapped, to_point(grid.dims),
+                              interior.facing.cavity_walls.data());
+    }
     return interior;
 }
 

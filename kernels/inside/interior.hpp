@@ -9,7 +9,7 @@ namespace voxelize {
 struct Interior {
     Layers layers;
     Facing facing{};
-    std::optional<Seal> seal{};  ///< For the rule `hidden`.
+    std::optional<Seal> seal{};  ///< For `hidden`, and for `auto` unless the layers hold all.
 
     bool is_open = false;
     bool is_planar = false;

@@ -2,6 +2,7 @@
 #include "inside/closure_steps.hpp"
 #include "inside/fraction_steps.hpp"
 #include "inside/open_steps.hpp"
+#include "inside/touching_steps.hpp"
 #include "runtime/cuda/launch.cuh"
 #include "runtime/persistent_threads.hpp"
 
@@ -36,5 +37,7 @@ VX_KERNEL(SumCoverage);
 VX_KERNEL(GatherSamples);
 VX_KERNEL(GatherOverlaps);
 VX_KERNEL(MaskCoverage);
+VX_KERNEL(FindPinholes);
+VX_KERNEL(ClosePinholes);
 
 }  // namespace voxelize

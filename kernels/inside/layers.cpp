@@ -9,7 +9,13 @@ constexpr u64 longest_fine_boundary = 4096;
 }  // namespace
 
 void Layers::add_closed(const Facing& facing) {
+    note_touching(facing);
     all.push_back({rule.weights(facing), {.is_signed = rule.is_signed()}});
+}
+
+void Layers::note_touching(const Facing& facing) {
+    if (rule.turns_faces() && rule.kind != Inside::below && facing.parts > 1)
+        touching = rule.weights(facing);
 }
 
 void Layers::take(Closure closure) {
@@ -19,6 +25,7 @@ void Layers::take(Closure closure) {
 }
 
 void Layers::add_open(Backend& backend, const Facing& facing, double area) {
+    note_touching(facing);
     const EdgeTerms terms{mesh, rule.weights(facing), rule.is_parity()};
     const Buffer<Triangle> boundary_edges = find_boundary_edges(backend, terms);
     open_edges = boundary_edges.size();
@@ -32,7 +39,7 @@ void Layers::add_open(Backend& backend, const Facing& facing, double area) {
     if (facing.closed_weights.size() != 0)
         all.push_back({{facing.closed_weights.data(), nullptr, 0}, {.is_signed = true}});
     Layer layer{
-        .field = {.is_signed = rule.is_signed(), .is_strict = rule.kind == Inside::winding}};
+        .field = {.is_signed = rule.turns_faces(), .is_strict = rule.kind == Inside::winding}};
     // Caps are worth having only if they are less to sum than the mesh.
     if (auto caps = boundary_edges.size() < facing.counted
                         ? fill_holes(backend, boundary_edges, 2 * area)

@@ -50,8 +50,10 @@ struct Layers {
     InsideRule rule;
     std::vector<Layer> all;
     u64 open_edges = 0;
+    std::optional<Weights> touching;  ///< Of the faces between which no gap is left, if any.
 
 private:
+    void note_touching(const Facing& facing);
     void take(Closure closure);
 
     Closure closure_;

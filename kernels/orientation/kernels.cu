@@ -8,9 +8,10 @@ namespace voxelize {
 VX_KERNEL(SumByKey<FileTerms>);
 VX_KERNEL(CountRays);
 VX_PUBLISHING_KERNEL(PersistentThreads<SumByKey<VisibilityTerms>>);
+VX_KERNEL(SumByKey<CensusTerms>);
+VX_KERNEL(CountLooks);
+VX_PUBLISHING_KERNEL(PersistentThreads<SumByKey<NeighbourhoodTerms>>);
 VX_KERNEL(SumByKey<BodyTerms>);
 VX_PUBLISHING_KERNEL(WeighFaces);
-VX_PUBLISHING_KERNEL(PersistentThreads<FindInnerPoints>);
-VX_PUBLISHING_KERNEL(PersistentThreads<ProbeInside>);
 
 }  // namespace voxelize

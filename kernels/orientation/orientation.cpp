@@ -25,17 +25,23 @@ struct Request {
         const double voxel = side > 0 ? side / (double{shape_units} / voxel_units) : 1;
         return {.origin = bounds.min, .voxel_size = {voxel, voxel, voxel}};
     }
+
+    [[nodiscard]] Point middle() const {
+        const Real3 sides = to_real3(bounds.max) - to_real3(bounds.min);
+        return (sides * (half_voxel / lattice().voxel_size[0])).as<i32>();
+    }
 };
 
-/// Fills in the survey's visibilities. It returns the BVH, which is empty if no ray was needed.
-OwnedBvh<BoxNode> look(Backend& backend, const FaceSurvey& survey, const FacePatches& patches,
-                       Visibility* visibilities) {
+/// Fills in the survey's visibilities, and the neighbourhoods unless they are null.
+void look(Backend& backend, const FaceSurvey& survey, const FacePatches& patches,
+          Visibility* visibilities, Neighbourhood* neighbourhoods) {
     const u64 faces = survey.mesh.own_count();
+    const float per_area = 1 / static_cast<float>(patches.area + 1);
     const auto counts = Buffer<u32>::zeroed(backend, faces + 1);
     OwnedBvh<BoxNode> bvh;
     for (u32 round = 0; round < ray_rounds; ++round) {
-        const float per_area = round == 0 ? rays_by_area / static_cast<float>(patches.area + 1) : 0;
-        run_step(backend, faces, CountRays{survey, round, per_area, counts.data()});
+        run_step(backend, faces,
+                 CountRays{survey, round, round == 0 ? rays_by_area * per_area : 0, counts.data()});
         const auto starts = scanned<u64>(backend, counts);
         const u64 rays = starts.read(faces);
         if (rays == 0) break;
@@ -46,25 +52,19 @@ OwnedBvh<BoxNode> look(Backend& backend, const FaceSurvey& survey, const FacePat
             backend, rays,
             SumByKey<VisibilityTerms>{{survey, bvh.view(), starts.data(), round}, visibilities});
     }
-    return bvh;
-}
-
-/// The share of the sky that the inside sees, on average.
-double sky_from_inside(Backend& backend, const SnappedMesh& mesh, const Facing& facing,
-                       const BoxBvh& bvh, const Request& request) {
-    const auto windings =
-        build_bvh<WindingNode>(backend, {mesh, facing.weights.data()}, facing.counted);
-    const Real3 sides = (to_real3(request.bounds.max) - to_real3(request.bounds.min)) *
-                        per_voxel(request.lattice()) * voxel_units;
-    const auto total = Buffer<ProbeInside::Counts>::zeroed(backend, 1);
-    const Buffer<u8> is_inside(backend, ScatteredPoints::count);
-    const ScatteredPoints points{sides.as<float>(), is_inside.data()};
-    run_persistent(backend, is_inside.size(), FindInnerPoints{points, {.bvh = windings.view()}});
-    run_persistent(backend, is_inside.size() * ProbeInside::rays_per_point,
-                   ProbeInside{points, bvh, total.data()});
-    const ProbeInside::Counts found = total.read();
-    return found.rays < 64 ? 0
-                           : static_cast<double>(found.escapes) / static_cast<double>(found.rays);
+    if (neighbourhoods == nullptr || bvh.leaves.size() == 0) return;
+    const auto census = Buffer<PatchCensus>::zeroed(backend, 1);
+    run_step(backend, faces, SumByKey<CensusTerms>{{survey}, census.data()});
+    for (const bool in_view : {true, false}) {
+        run_step(backend, faces,
+                 CountLooks{survey, NeighbourhoodPolicy::rays_by_area * per_area, census.data(),
+                            in_view, counts.data()});
+        const auto starts = scanned<u64>(backend, counts);
+        const NeighbourhoodTerms terms{survey, bvh.view(), starts.data(),
+                                       in_view ? nullptr : neighbourhoods};
+        run_persistent(backend, starts.read(faces),
+                       SumByKey<NeighbourhoodTerms>{terms, neighbourhoods});
+    }
 }
 
 /// `prefix` names the file of a merge.
@@ -87,15 +87,6 @@ void warn_of_faults(const Decisions& decided, Inside rule, const std::string& pr
          "{} triangles enclose nothing, as sheets with both sides in view");
 }
 
-void warn_of_opening(double sky, std::vector<Warning>& warnings) {
-    if (sky < 0.1) return;
-    warnings.push_back(
-        {"wide_opening",
-         fmt::format("much of the solid is in plain view, behind wide openings: it sees "
-                     "{:.0f}% of the sky; `inside=hidden` leaves such space empty",
-                     100 * sky)});
-}
-
 Facing decide(Backend& backend, const SourceMesh& source, const Request& request) {
     const u64 faces = source.triangle_count;
     const Buffer<SnappedVertex> vertices = snap_vertices(backend, source, request.lattice());
@@ -109,30 +100,36 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
              SumByKey<FileTerms>{{mesh, patches.faces.data(), files}, file_sums.data()});
 
     const auto visibilities = Buffer<Visibility>::zeroed(backend, faces);
-    const Judge judge{{mesh, patches.faces.data(), patches.sums.data(), files, visibilities.data()},
-                      request.rule};
-    const OwnedBvh<BoxNode> bvh = look(backend, judge.survey, patches, visibilities.data());
+    const auto neighbourhoods =
+        Buffer<Neighbourhood>::zeroed(backend, request.rule != Inside::below ? faces : 0);
+    const Judge judge{{mesh, patches.faces.data(), patches.sums.data(), files, visibilities.data(),
+                       request.middle()},
+                      neighbourhoods.data(),
+                      request.rule,
+                      request.up};
+    look(backend, judge.survey, patches, visibilities.data(), neighbourhoods.data());
 
     const auto bodies = Buffer<BodySums>::zeroed(backend, faces);
     run_step(backend, faces, SumByKey<BodyTerms>{{judge}, bodies.data()});
-    Facing facing{.weights = {backend, faces}, .closed_weights = {backend, faces}};
+    Facing facing{.weights = {backend, faces},
+                  .closed_weights = {backend, faces},
+                  .cavity_walls = {backend, faces},
+                  .is_distinct = {backend, faces}};
     const std::vector<std::string>& names = request.files.names;
     const auto by_file = Buffer<Decisions>::zeroed(backend, names.size());
-    const Decisions decided =
-        run_for_total(backend, faces,
-                      WeighFaces{judge, bodies.data(), facing.weights.data(),
-                                 facing.closed_weights.data(), by_file.data(), nullptr});
+    const Decisions decided = run_for_total(
+        backend, faces,
+        WeighFaces{judge, bodies.data(), facing.weights.data(), facing.closed_weights.data(),
+                   facing.cavity_walls.data(), facing.is_distinct.data(), by_file.data(), nullptr});
     facing.counted = decided.counted;
     facing.parts = decided.parts;
-    if (decided.closed == 0 || decided.seen_open == 0 || request.rule == Inside::below)
+    facing.has_sheets = decided.sheets_kept + decided.sheets_dropped != 0;
+    if (decided.closed == 0 || decided.closed == decided.counted || request.rule == Inside::below)
         facing.closed_weights = {};
 
     if (names.empty()) warn_of_faults(decided, request.rule, "", facing.warnings);
     for (std::size_t file = 0; const Decisions& own : by_file.read_first(names.size()))
         warn_of_faults(own, request.rule, names[file++] + ": ", facing.warnings);
-    if (request.rule == Inside::automatic && decided.sheets_kept != 0)
-        warn_of_opening(sky_from_inside(backend, mesh, facing, bvh.view(), request),
-                        facing.warnings);
     return facing;
 }
 
@@ -146,7 +143,8 @@ Facing face_mesh(Backend& backend, const PreparedMesh& mesh, Inside rule, i32 up
         const std::shared_ptr<Backend> host = make_cpu_backend({});
         host->meter = backend.meter;
         Facing facing = decide(*host, mesh.on_host(), request);
-        for (Buffer<std::int8_t>* weights : {&facing.weights, &facing.closed_weights})
+        for (Buffer<std::int8_t>* weights :
+             {&facing.weights, &facing.closed_weights, &facing.cavity_walls, &facing.is_distinct})
             *weights = Buffer<std::int8_t>::copy_of(backend, {weights->data(), weights->size()});
         return facing;
     }

@@ -12,8 +12,18 @@ struct Facing {
     Buffer<std::int8_t> weights{};
     u64 counted = 0;  ///< The faces that have one.
 
-    /// The same for the closed parts alone. Empty unless open ones could clear what they hold.
+    /// The same for the closed parts alone. Empty unless open ones count too.
     Buffer<std::int8_t> closed_weights{};
+
+    /// The same for the faces that may bound a cavity: those of closed parts, and those out of
+    /// view.
+    Buffer<std::int8_t> cavity_walls{};
+
+    /// 0 for each later copy of a face, and -1 for a double-sided one. Empty if there may be none.
+    Buffer<std::int8_t> is_distinct{};
+
+    /// Whether some patch has both sides in view. It may seal space in, whatever its weight.
+    bool has_sheets = false;
 
     u64 parts = 1;
     std::vector<Warning> warnings{};

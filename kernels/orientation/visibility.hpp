@@ -4,8 +4,7 @@
 // Ray Casting", 2014.
 #pragma once
 
-#include "bvh/fast_winding_number.hpp"
-#include "bvh/occlusion_ray.hpp"
+#include "bvh/ray.hpp"
 #include "geometry/brick.hpp"
 #include "runtime/sum_by_key.hpp"
 #include "topology/faces.hpp"
@@ -13,7 +12,6 @@
 namespace voxelize {
 
 struct FileSums {
-    u64 outline;
     i64 volume;
     i64 two_sided_excess;  ///< The area that is double-sided, less that which is not.
 };
@@ -28,10 +26,10 @@ struct Files {
         return static_cast<u32>(upper_bound(starts, count, face) - 1);
     }
 
-    /// What cannot be seen of such a file is turned too. A lone open file gives too little proof.
+    /// Such a file of a merge is turned whole, since other files may hide any of it.
     [[nodiscard]] VX_HOST_DEVICE bool is_inside_out(u64 face) const {
         const FileSums own = sums[of(face)];
-        return own.volume < 0 && own.two_sided_excess < 0 && (count > 1 || own.outline == 0);
+        return count > 1 && own.volume < 0 && own.two_sided_excess < 0;
     }
 };
 
@@ -47,7 +45,7 @@ struct FileTerms {
         const Triangle triangle = mesh.triangle(face);
         const i64 area = faces[face].is_kept() ? area_of(triangle) : 0;
         return {file,
-                {outline_of(triangle), volume_from(mesh.triangle(files.starts[file]).a, triangle),
+                {volume_from(mesh.triangle(files.starts[file]).a, triangle),
                  faces[face].copy == Copy::two_sided ? area : -area}};
     }
 };
@@ -67,10 +65,14 @@ struct VisibilityPolicy {
     /// The same for a sheet, which includes cups. It takes this many rays to measure such a ratio.
     static constexpr u64 sheet_sides = 8, rays_for_sheet = 100;
 
+    /// A patch whose front is the darker side is a basin if that sees this share of what its back
+    /// does. If it sees less, the patch is a body with holes that is inside out.
+    static constexpr u64 basin_sides = 10;
+
     /// The rays that a patch in doubt gets in each round, and in all. A closed patch needs more,
     /// since a smaller share decides it.
-    static constexpr float first_rays = 2, second_rays = 5;
-    static constexpr float last_open_rays = 23, last_closed_rays = 95;
+    static constexpr float first_rays = 3, second_rays = 6;
+    static constexpr float last_open_rays = 24, last_closed_rays = 96;
     static constexpr u64 most_open_rays = 24, most_closed_rays = 200;
 };
 
@@ -101,6 +103,39 @@ struct Visibility {
         return is_seen_twice(rays >= Policy::rays_for_sheet ? Policy::sheet_sides
                                                             : Policy::like_sides);
     }
+
+    [[nodiscard]] VX_HOST_DEVICE i32 to_viewer() const { return front > back ? 1 : -1; }
+};
+
+inline constexpr u32 ray_rounds = 3;
+
+/// A face's corners in an order, and a seed, that depend neither on the order of faces nor on a
+/// quarter turn or a mirror of the mesh. So neither do its rays.
+struct SymmetricFace {
+    VX_HOST_DEVICE SymmetricFace(const Triangle& triangle, Point middle) : corners(triangle) {
+        const auto key_of = [&](Point corner) {
+            // The odd number keeps round coordinates away from the steps.
+            const Vector<u64> away = ((magnitudes(corner - middle) + 2749) >> 13).as<u64>();
+            return mixed(away.x + 1) + mixed(away.y + 1) + mixed(away.z + 1);
+        };
+        Vector<u64> keys{key_of(triangle.a), key_of(triangle.b), key_of(triangle.c)};
+        seed = sum(keys);
+        const auto order = [](u64& first_key, Point& first, u64& second_key, Point& second) {
+            if (first_key <= second_key) return;
+            const u64 key = first_key;
+            const Point corner = first;
+            first_key = second_key;
+            first = second;
+            second_key = key;
+            second = corner;
+        };
+        order(keys.x, corners.a, keys.y, corners.b);
+        order(keys.y, corners.b, keys.z, corners.c);
+        order(keys.x, corners.a, keys.y, corners.b);
+    }
+
+    Triangle corners;
+    u64 seed;
 };
 
 /// All that is known of the faces before their weights are.
@@ -110,6 +145,11 @@ struct FaceSurvey {
     const PatchSums* patches;
     Files files;
     const Visibility* visibilities;
+    Point middle;  ///< Of the mesh's box.
+
+    [[nodiscard]] VX_HOST_DEVICE i32 as_given(u32 patch) const {
+        return files.is_inside_out(patch) ? -patches[patch].as_given() : patches[patch].as_given();
+    }
 
     /// Such a patch faces outward whether it can be seen or not.
     [[nodiscard]] VX_HOST_DEVICE bool is_sound(u32 patch) const {
@@ -117,9 +157,18 @@ struct FaceSurvey {
         return sums.is_closed() && sums.agreeing_area == sums.area && sums.volume > 0 &&
                !files.is_inside_out(patch);
     }
-};
 
-inline constexpr u32 ray_rounds = 3;
+    /// A face's share of so many rays for each area and for its patch.
+    [[nodiscard]] VX_HOST_DEVICE u32 rays_of(u64 face, u32 round, float per_area,
+                                             float per_patch) const {
+        const u32 patch = faces[face].patch;
+        const Triangle triangle = mesh.triangle(face);
+        const float share = static_cast<float>(area_of(triangle)) *
+                            (per_area + per_patch / static_cast<float>(patches[patch].area));
+        Random random(SymmetricFace(triangle, middle).seed + round);
+        return static_cast<u32>(share + random.shares().x);
+    }
+};
 
 /// Over faces. The first round deals rays by area, and each gives more to the patches still in
 /// doubt.
@@ -139,21 +188,64 @@ struct CountRays {
         const Visibility visibility = survey.visibilities[face.patch];
         const bool is_plain = visibility.more() >= 3 &&
                               (patch.is_closed() || 8 * visibility.less() <= visibility.more());
-        if (is_plain || visibility.rays >=
-                            (patch.is_closed() ? Policy::most_closed_rays : Policy::most_open_rays))
+        // Where solids touch, many faces are double-sided and out of view.
+        const bool is_buried =
+            round != 0 && visibility.more() == 0 && patch.is_two_sided() && !patch.is_closed();
+        if (is_plain || is_buried ||
+            visibility.rays >=
+                (patch.is_closed() ? Policy::most_closed_rays : Policy::most_open_rays))
             return;
         const float per_patch = round == 0          ? Policy::first_rays
                                 : round == 1        ? Policy::second_rays
                                 : patch.is_closed() ? Policy::last_closed_rays
                                                     : Policy::last_open_rays;
-        const float share = static_cast<float>(area_of(survey.mesh.triangle(index))) *
-                            (rays_per_area + per_patch / static_cast<float>(patch.area));
-        counts[index] = static_cast<u32>(share + Random(ray_rounds * index + round).shares().x) +
-                        (index == face.patch ? 1 : 0);
+        counts[index] = survey.rays_of(index, round, rays_per_area, per_patch);
     }
 };
 
-/// For each ray, which goes both ways from a point of a face.
+/// A ray from a point of a face, which goes both ways. Its front is the patch's.
+struct FaceRay {
+    /// `starts` has the number of each face's first ray.
+    VX_HOST_DEVICE FaceRay(const FaceSurvey& survey, const u64* starts, u32 round, u64 ray) {
+        const u64 index = upper_bound(starts, survey.mesh.own_count(), ray) - 1;
+        const Face face = survey.faces[index];
+        const Triangle triangle = survey.mesh.triangle(index);
+        const Float3 scaled = scaled_normal(triangle);
+        patch = face.patch;
+        if (length(scaled) == 0) return;
+        const Float3 normal = scaled / length(scaled);
+        const auto [corners, seed] = SymmetricFace(triangle, survey.middle);
+        const Float3 ab = between(corners.a, corners.b);
+        const Float3 ac = between(corners.a, corners.c);
+
+        Random random(mixed(seed + round) + ray - starts[index]);
+        Float3 at = random.shares();
+        if (at.x + at.y > 1) at = Float3{1, 1, 1} - at;
+        point = corners.a + (ab * at.x + ac * at.y).as<i32>();
+        const auto clearance = clamped<u32>(triangle.extent() / 128, 8, shape_units / 100'000);
+        step = (normal * static_cast<float>(clearance)).as<i32>() * face.sign;
+        const Float3 tangent = ab / length(ab);
+        const Float3 across = cross(normal, tangent);
+        const Float3 way = random.direction();
+        direction = (tangent * way.x + across * (dot(across, ac) > 0 ? way.y : -way.y) +
+                     normal * (way.z + 1.001F)) *
+                    static_cast<float>(face.sign);
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE bool exists() const { return !(step == Point{0, 0, 0}); }
+
+    /// From the front with 1, and from the back with -1.
+    [[nodiscard]] VX_HOST_DEVICE Ray from(i32 side) const {
+        return {point + step * side, direction * static_cast<float>(side)};
+    }
+
+    u32 patch;
+    Point point{};
+    Point step{};  ///< It starts past any face that lies in the same place but for rounding.
+    Float3 direction{};
+};
+
+/// For each ray.
 struct VisibilityTerms {
     using Sums = Visibility;
 
@@ -162,73 +254,11 @@ struct VisibilityTerms {
     const u64* starts;
     u32 round;
 
-    VX_HOST_DEVICE Keyed<Sums> operator()(u64 ray) const {
-        const u64 index = upper_bound(starts, survey.mesh.own_count(), ray) - 1;
-        const Face face = survey.faces[index];
-        const Triangle triangle = survey.mesh.triangle(index);
-        const Float3 scaled = scaled_normal(triangle);
-        if (length(scaled) == 0) return {face.patch, {}};
-        const Float3 normal = scaled * (static_cast<float>(face.sign) / length(scaled));
-
-        Random random((ray_rounds * index + round) << 24 ^ (ray - starts[index]));
-        Float3 at = random.shares();
-        if (at.x + at.y > 1) at = Float3{1, 1, 1} - at;
-        const Point point = triangle.a + (between(triangle.a, triangle.b) * at.x +
-                                          between(triangle.a, triangle.c) * at.y)
-                                             .as<i32>();
-        // It starts past any face that lies in the same place but for rounding.
-        const auto clearance = clamped<u32>(triangle.extent() / 128, 8, shape_units / 100'000);
-        const Point step = (normal * static_cast<float>(clearance)).as<i32>();
-        const Float3 direction = random.direction() + normal * 1.001F;
-        return {face.patch,
-                {1, Ray(point + step, direction).is_blocked(bvh) ? 0U : 1U,
-                 Ray(point - step, direction * -1).is_blocked(bvh) ? 0U : 1U}};
-    }
-};
-
-/// Points all through the mesh's box.
-struct ScatteredPoints {
-    static constexpr u64 count = 4096;
-
-    Float3 sides;
-    u8* is_inside;
-
-    [[nodiscard]] VX_HOST_DEVICE Point point(u64 index) const {
-        return (Random(index).shares() * sides).as<i32>();
-    }
-};
-
-/// Over those points.
-struct FindInnerPoints {
-    ScatteredPoints points;
-    WindingField field;
-
-    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
-        const WindingField::Estimate found =
-            field.at(points.point(index), WindingField::rough(), walk);
-        if (found.is_done) points.is_inside[index] = field.depth(found.value) >= 0 ? 1 : 0;
-        return found.is_done;
-    }
-};
-
-/// Over rays from them: how much of the sky those inside see.
-struct ProbeInside {
-    static constexpr u64 rays_per_point = 4;
-
-    struct Counts {
-        u64 rays, escapes;
-    };
-
-    ScatteredPoints points;
-    BoxBvh bvh;
-    Counts* total;
-
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        if (points.is_inside[index / rays_per_point] == 0) return;
-        atomic_add(&total->rays, u64{1});
-        const Ray ray(points.point(index / rays_per_point),
-                      Random(ScatteredPoints::count + index).direction());
-        if (!ray.is_blocked(bvh)) atomic_add(&total->escapes, u64{1});
+    VX_HOST_DEVICE Keyed<Sums> operator()(u64 index) const {
+        const FaceRay ray(survey, starts, round, index);
+        if (!ray.exists()) return {ray.patch, {}};
+        return {ray.patch,
+                {1, ray.from(1).is_blocked(bvh) ? 0U : 1U, ray.from(-1).is_blocked(bvh) ? 0U : 1U}};
     }
 };
 

@@ -3,7 +3,7 @@
 
 #include <voxelize/options.hpp>
 
-#include "orientation/visibility.hpp"
+#include "orientation/neighbourhood.hpp"
 
 namespace voxelize {
 
@@ -15,43 +15,50 @@ struct Verdict {
 
 struct Judge {
     FaceSurvey survey;
+    const Neighbourhood* neighbourhoods;  ///< Null for `below`.
     Inside rule;
+    i32 up;
 
     /// One that folds back over itself is a shell with cracks, and faces outward.
-    VX_HOST_DEVICE static i32 upward(const PatchSums& patch) {
-        if (patch.is_closed() || 4 * magnitude(patch.rise) <= patch.footprint)
-            return patch.outward();
-        return patch.rise > 0 ? 1 : -1;
+    [[nodiscard]] VX_HOST_DEVICE i32 upward(const PatchSums& patch) const {
+        const i64 rise = patch.area_vector[up];
+        if (patch.is_closed() || 4 * magnitude(rise) <= patch.footprint) return patch.outward();
+        return rise > 0 ? 1 : -1;
     }
 
     VX_HOST_DEVICE Verdict operator()(u32 index) const {
-        if (survey.is_sound(index)) return {1, true, false};
         const PatchSums& patch = survey.patches[index];
         const Visibility visibility = survey.visibilities[index];
-        if (rule == Inside::below && patch.is_closed()) return {patch.outward(), true, false};
-        if (!visibility.is_seen(patch.is_closed())) {
-            const i32 given =
-                survey.files.is_inside_out(index) ? -patch.as_given() : patch.as_given();
-            return {patch.is_two_sided() ? 0 : given, false, false};
+        const SkyVerdict sky = SkyVerdict::of(survey, index);
+        const bool is_sheet = sky.is_seen && !patch.is_closed() && visibility.is_sheet();
+        if (rule == Inside::below) {
+            if (patch.is_closed() || is_sheet) return {upward(patch), true, is_sheet};
+            return {sky.is_seen ? visibility.to_viewer() : sky.direction, sky.is_seen, false};
         }
-        if (patch.is_closed()) return {patch.outward(), true, false};
-        const i32 to_viewer = visibility.front > visibility.back ? 1 : -1;
-        if (!visibility.is_sheet()) return {to_viewer, true, false};
-        if (rule == Inside::below) return {upward(patch), true, true};
-        if (rule == Inside::hidden) return {0, true, true};
-        if (!visibility.has_like_sides()) return {to_viewer, true, true};
-        return {patch.is_two_sided() ? 0 : patch.as_given(), true, true};
+        const Neighbourhood& around = neighbourhoods[index];
+        if (patch.is_closed()) {
+            if (around.is_copy()) return {0, sky.is_seen, false};
+            if (!around.is_in_turned() || patch.is_two_sided())
+                return {sky.direction, sky.is_seen, false};
+            return {-survey.as_given(index), false, false};
+        }
+        if (is_sheet && rule == Inside::hidden) return {0, true, true};
+        const i32 weight = around.weight(patch, sky);
+        return {weight, sky.is_seen, sky.is_settled && weight != 0 ? is_sheet : sky.is_seen};
     }
 };
 
 struct BodySums {
     u64 outline, given_outline;  ///< By the verdicts, and as in the file.
     i64 volume, given_volume;
-    i64 area, seen_area, changed_area;
+    i64 area, seen_area;
+    i64 changed_area;  ///< Turned, or double-sided and in view.
+    i64 dropped_area;  ///< Single-sided.
 
-    /// As where solids touch along faces, of which some would be dropped as copies.
-    [[nodiscard]] VX_HOST_DEVICE bool closes_only_as_given() const {
-        return outline != 0 && given_outline == 0 && 20 * changed_area < area;
+    /// As where solids touch, so that some of their faces would be dropped as copies or as unseen.
+    [[nodiscard]] VX_HOST_DEVICE bool counts_as_given() const {
+        if (given_outline != 0) return false;
+        return outline != 0 ? 20 * changed_area < area : changed_area == 0 && dropped_area != 0;
     }
 };
 
@@ -66,20 +73,23 @@ struct BodyTerms {
         const Triangle triangle = mesh.triangle(index);
         const u64 outline = outline_of(triangle);
         const i64 volume = volume_from(mesh.triangle(face.body).a, triangle);
-        if (!face.is_kept()) return {face.body, {0, outline, 0, volume, 0, 0, 0}};
+        if (!face.is_kept()) return {face.body, {0, outline, 0, volume, 0, 0, 0, 0}};
         const Verdict verdict = judge(face.patch);
         const i64 weight = i64{verdict.weight} * face.sign;
         const i64 area = area_of(triangle);
-        const bool is_changed = face.copy == Copy::two_sided ? verdict.is_seen : weight != 1;
+        const bool is_two_sided = face.copy == Copy::two_sided;
+        const bool is_changed = is_two_sided ? verdict.is_seen : weight < 0;
+        const bool is_dropped =
+            weight == 0 && !is_two_sided && !judge.survey.patches[face.patch].is_closed();
         return {face.body,
                 {outline * static_cast<u64>(weight), outline, volume * weight, volume, area,
-                 verdict.is_seen ? area : 0, is_changed ? area : 0}};
+                 verdict.is_seen ? area : 0, is_changed ? area : 0, is_dropped ? area : 0}};
     }
 };
 
 /// Counts of faces, but for `parts`.
 struct Decisions {
-    u64 counted, closed, seen_open;
+    u64 counted, closed;
     u64 turned, two_sided, repeated;
     u64 sheets_kept, sheets_dropped;
     u64 parts;
@@ -92,7 +102,6 @@ struct Decisions {
     VX_HOST_DEVICE static void for_each(Decisions& to, const Decisions& from, Visit visit) {
         visit(to.counted, from.counted);
         visit(to.closed, from.closed);
-        visit(to.seen_open, from.seen_open);
         visit(to.turned, from.turned);
         visit(to.two_sided, from.two_sided);
         visit(to.repeated, from.repeated);
@@ -110,7 +119,9 @@ struct WeighFaces {
     const BodySums* bodies;
     std::int8_t* weights;
     std::int8_t* closed_weights;  ///< The same for closed parts alone.
-    Decisions* by_file;           ///< Gets the faults of each file, unless it is null.
+    std::int8_t* cavity_walls;
+    std::int8_t* is_distinct;
+    Decisions* by_file;  ///< Gets the faults of each file, unless it is null.
     Tally* total;
 
     VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
@@ -118,7 +129,7 @@ struct WeighFaces {
         const BodySums& body = bodies[face.body];
         const PatchSums& patch = judge.survey.patches[face.patch];
         const Verdict verdict = face.is_kept() ? judge(face.patch) : Verdict{};
-        const bool is_as_given = body.closes_only_as_given();
+        const bool is_as_given = body.counts_as_given();
         const bool body_closes = is_as_given || body.outline == 0;
         const bool is_closed = body_closes || (face.is_kept() && patch.is_closed());
 
@@ -129,8 +140,10 @@ struct WeighFaces {
         if (judge.rule == Inside::hidden && body.seen_area == 0 && volume <= 0) weight = 0;
         if (judge.rule == Inside::below && body_closes && volume < 0) weight = -weight;
         if (judge.rule == Inside::below && !body_closes && face.is_kept())
-            weight = Judge::upward(patch) * face.sign;
+            weight = judge.upward(patch) * face.sign;
         weights[index] = static_cast<std::int8_t>(weight);
+        is_distinct[index] = face.copy == Copy::dropped ? 0 : face.copy == Copy::two_sided ? -1 : 1;
+        cavity_walls[index] = static_cast<std::int8_t>(is_closed || !verdict.is_seen ? weight : 0);
         closed_weights[index] = static_cast<std::int8_t>(is_closed ? weight : 0);
 
         const auto count = [](u64& counter, bool holds) { counter += holds ? 1 : 0; };
@@ -138,7 +151,6 @@ struct WeighFaces {
         const bool is_two_sided = face.copy == Copy::two_sided;
         count(tally.counted, counts);
         count(tally.closed, counts && is_closed);
-        count(tally.seen_open, counts && !is_closed && verdict.is_seen);
         count(tally.sheets_kept, counts && !is_closed && verdict.is_sheet);
         Decisions* const file =
             by_file != nullptr ? by_file + judge.survey.files.of(index) : nullptr;

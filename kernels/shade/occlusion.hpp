@@ -1,7 +1,7 @@
 // Ambient occlusion of each side of a triangle, for the few triangles that compete for a voxel.
 #pragma once
 
-#include "bvh/occlusion_ray.hpp"
+#include "bvh/ray.hpp"
 #include "geometry/hash.hpp"
 #include "prepare/mesh_views.hpp"
 #include "runtime/step.hpp"

@@ -55,10 +55,15 @@ struct PatchSums {
     i64 agreeing_area;  ///< Of single-sided faces: those that point that way, less the others.
     i64 two_sided_area;
     i64 volume;
-    i64 rise, footprint;  ///< Its area seen from above, with signs and without.
+    Vector<i64> area_vector;
+    i64 footprint;  ///< Its area seen from above, without signs.
 
     [[nodiscard]] VX_HOST_DEVICE bool is_closed() const { return outline == 0; }
     [[nodiscard]] VX_HOST_DEVICE bool is_two_sided() const { return 2 * two_sided_area > area; }
+    /// From 1 for a plane to 0 for a closed shell or a tube.
+    [[nodiscard]] VX_HOST_DEVICE double flatness() const {
+        return length(area_vector.as<double>()) / static_cast<double>(area);
+    }
     [[nodiscard]] VX_HOST_DEVICE i32 as_given() const { return agreeing_area < 0 ? -1 : 1; }
     [[nodiscard]] VX_HOST_DEVICE i32 outward() const {
         return volume > 0 ? 1 : volume < 0 ? -1 : as_given();

@@ -200,13 +200,13 @@ struct PatchTerms {
         if (!face.is_kept()) return {face.patch, {}};
         const Triangle triangle = mesh.triangle(index);
         const i64 area = area_of(triangle);
-        const auto rise = static_cast<i64>(scaled_normal(triangle)[up]);
+        const Vector<i64> normal = scaled_normal(triangle).as<i64>();
         const bool is_two_sided = face.copy == Copy::two_sided;
         return {face.patch,
                 {outline_of(triangle) * static_cast<u64>(i64{face.sign}), area,
                  is_two_sided ? 0 : face.sign * area, is_two_sided ? area : 0,
-                 face.sign * volume_from(mesh.triangle(face.patch).a, triangle), face.sign * rise,
-                 magnitude(rise)}};
+                 face.sign * volume_from(mesh.triangle(face.patch).a, triangle),
+                 normal * i64{face.sign}, magnitude(normal[up])}};
     }
 };
 

@@ -101,8 +101,9 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     const TilePlan plan{interior.layers.mesh, voxels.size(), solid_needs(backend, interior)};
     const Meter meter = std::exchange(run.meter, run.meter.slice(0.2, 1)).slice(0, 0.2);
     const InsideRule rule = interior.layers.rule;
-    const FaceRules rules{rule.weights(interior.facing), rule.is_parity(), rule.is_signed(),
-                          !rule.is_signed() && !interior.is_open};
+    const bool is_exact = !rule.is_signed() && !interior.is_open && !interior.seal;
+    const FaceRules rules{rule.weights(interior.facing), interior.facing.is_distinct.data(),
+                          rule.is_parity(), rule.turns_faces() && !is_exact, is_exact};
     const bool has_floor = !rules.is_exact || !grid.contains(voxels);
     const bool is_plain = rules.is_exact && !rules.by_parity && rules.weights.own == nullptr;
     SolidSurvey survey = survey_solid(backend, plan, voxels, meter,
@@ -121,7 +122,7 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     survey.doubted = is_plain
                          ? complete_doubts(backend, boundary.mesh(), survey.solid(), survey.doubts)
                          : all_bricks(plan.dims);
-    survey_edges(backend, plan, survey);
+    survey_edges(backend, plan, rules.is_distinct, survey);
     if (!survey.doubted.empty()) boundary.trim(survey, rules);
     return {std::move(survey), has_floor};
 }

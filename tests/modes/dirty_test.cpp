@@ -158,12 +158,7 @@ BACKEND_TEST("sheets with both sides in view") {
         }
     }
     const Mesh tube = first_of(box({2, 2, 6}, {14, 14, 10}), 8);
-    const Grid kept = voxelizer.run(tube, on_grid(16, Inside::automatic));
-    CHECK(kept.voxel_count() == 120);
-    CHECK(has_warning(kept, "wide_opening", "hidden"));
-    CHECK(count(voxelizer, tube, Inside::hidden) == 0);
-    CHECK_FALSE(has_warning(
-        voxelizer.run(without(box(2, 14), 0, 1), on_grid(16, Inside::automatic)), "wide_opening"));
+    for (const Inside inside : by_visibility) CHECK(count(voxelizer, tube, inside) == 0);
 }
 
 BACKEND_TEST("hidden sets what sheets seal in together") {

@@ -111,7 +111,8 @@ BACKEND_TEST("one edge that is used twice the same way is found, whichever way t
         const Vec3 from{random.real(1, 2), 1, 1};
         const Vec3 to{random.real(6, 7), 1, 1};
         const Mesh fold = joined(triangle(from, to, {4, 7, 1}), triangle(from, to, {4, 1, 4}));
-        CHECK(has_warning(solid_on_eight(voxelizer, fold), "faces_turned", "turned 1 "));
+        // Taken for closed, it would get no warning.
+        CHECK(has_warning(solid_on_eight(voxelizer, fold), "sheets_ignored", "2 triangles"));
     }
 }
 

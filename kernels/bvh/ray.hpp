@@ -1,4 +1,4 @@
-// Whether any triangle lies in a ray's way. A near miss counts, so that none slips between two.
+// The triangles that lie in a ray's way. A near miss counts, so that none slips between two.
 #pragma once
 
 #include "bvh/bvh.hpp"
@@ -21,7 +21,39 @@ public:
     [[nodiscard]] VX_HOST_DEVICE bool is_blocked(const BoxBvh& bvh,
                                                  u32 effort = most_effort) const {
         return bvh.walk([&](const BoxNode& node) { return meets(node.box); },
-                        [&](const BvhLeaf& leaf) { return meets(leaf.triangle); }, effort);
+                        [&](const BvhLeaf& leaf) { return meeting(leaf).is_hit(); }, effort);
+    }
+
+    struct Hit {
+        u32 triangle = no_link;
+        bool is_front = false;  ///< Whether it meets the side that the normal points out of.
+        float along = 0, whole = 1;
+
+        [[nodiscard]] VX_HOST_DEVICE bool is_hit() const { return triangle != no_link; }
+        /// In lengths of the direction.
+        [[nodiscard]] VX_HOST_DEVICE float distance() const { return along / whole; }
+    };
+
+    /// Calls `visit(hit)` in no order, until the effort is spent.
+    template <class Visit>
+    VX_HOST_DEVICE void for_each_hit(const BoxBvh& bvh, Visit visit) const {
+        bvh.walk([&](const BoxNode& node) { return meets(node.box); },
+                 [&](const BvhLeaf& leaf) {
+                     const Hit hit = meeting(leaf);
+                     if (hit.is_hit()) visit(hit);
+                     return false;
+                 },
+                 most_effort);
+    }
+
+    /// The ray ends there afterwards.
+    [[nodiscard]] VX_HOST_DEVICE Hit first_hit(const BoxBvh& bvh) {
+        Hit first{};
+        for_each_hit(bvh, [&](const Hit& hit) {
+            first = hit;
+            reach_ = hit.distance();
+        });
+        return first;
     }
 
 private:
@@ -36,7 +68,8 @@ private:
     }
 
     /// Moeller and Trumbore 1997, with no division.
-    [[nodiscard]] VX_HOST_DEVICE bool meets(const Triangle& triangle) const {
+    [[nodiscard]] VX_HOST_DEVICE Hit meeting(const BvhLeaf& leaf) const {
+        const Triangle& triangle = leaf.triangle;
         const Float3 ab = between(triangle.a, triangle.b);
         const Float3 ac = between(triangle.a, triangle.c);
         const Float3 across = cross(direction_, ac);
@@ -48,8 +81,9 @@ private:
         const float u = dot(start, across);
         const float v = dot(direction_, turned);
         const float along = dot(ac, turned);
-        return whole > 0 && u >= -slack && v >= -slack && u + v <= whole + slack && along >= 0 &&
-               along <= reach_ * whole;
+        const bool is_hit = whole > 0 && u >= -slack && v >= -slack && u + v <= whole + slack &&
+                            along >= 0 && along <= reach_ * whole;
+        return {is_hit ? leaf.number : no_link, facing > 0, along, whole};
     }
 
     Point origin_;
