@@ -10,7 +10,7 @@ LAYERS = """
     src/base src/platform kernels/geometry kernels/runtime kernels/batched src/mesh src/grid
     kernels/prepare kernels/bricks kernels/operations kernels/surface kernels/bvh kernels/topology
     kernels/orientation kernels/enclosure kernels/inside kernels/boundary kernels/distance
-    kernels/labels kernels/shade kernels/dense kernels/contour
+    kernels/labels kernels/shade kernels/dense kernels/contour kernels/filters kernels/remesh
     src/modes src/read src/write src/load src/preview src/batch src/options src/cli src/python
 """.split()
 SOURCES = [

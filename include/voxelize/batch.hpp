@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <voxelize/operations.hpp>
 #include <voxelize/read.hpp>
 #include <voxelize/voxelizer.hpp>
 #include <voxelize/write.hpp>
@@ -17,6 +18,12 @@ namespace VOXELIZE_EXPORT voxelize {
 struct Shard {
     std::uint64_t index = 0;
     std::uint64_t count = 1;
+};
+
+/// A mesh or a grid that each input is combined with.
+struct Operand {
+    Boolean operation = Boolean::unite;
+    std::string file{};
 };
 
 /// The command line's options, but for the device. Paths here and below are the system's bytes.
@@ -44,6 +51,9 @@ struct BatchOptions {
     /// The extensions that a folder is searched for, such as "nii.gz". By default those of meshes.
     std::vector<std::string> only{};
     std::optional<double> threshold{};  ///< For inputs that are grids, as in `GridReadOptions`.
+    Simplification simplify{};          ///< As in `WriteOptions`.
+    std::vector<Operand> operands{};    ///< In the order in which they apply.
+    Length clearance{};                 ///< As in `CombineOptions`.
 };
 
 /// One output to make. It is plain data: any process that sees the same files can run it.
@@ -90,6 +100,7 @@ struct Report {
     std::optional<Matrix4> transform{};  ///< From the (first) input's coordinates to the grid's.
     std::optional<std::vector<std::uint16_t>> label_values{};
     std::optional<std::vector<std::uint64_t>> label_voxels{};
+    std::optional<MeshSummary> mesh{};  ///< If the output is one.
 };
 
 enum class Stage : std::uint8_t { searching, measuring, reading, voxelizing, writing };

@@ -10,10 +10,12 @@ namespace VOXELIZE_EXPORT voxelize {
 struct ExtractOptions {
     std::optional<MeshStyle> style{};  ///< `smooth` for `sdf` and `fraction`, and else `blocks`.
     Progress progress{};
+    Simplification simplify{};
 };
 
 /// The `color` channel becomes corner colours, and each label that has voxels becomes a part with
-/// vertices of its own. The voxelizer's device does the work, within its memory limit.
+/// vertices of its own. The voxelizer's device does the work. Throws `InputError` if the shape
+/// cannot have as few faces as are asked for.
 [[nodiscard]] Mesh extract_mesh(Voxelizer& voxelizer, const Grid& grid,
                                 const ExtractOptions& options = {});
 
@@ -30,6 +32,7 @@ public:
 
     [[nodiscard]] std::size_t vertex_count() const;
     [[nodiscard]] std::size_t triangle_count() const;
+    [[nodiscard]] MeshStyle style() const;
     [[nodiscard]] int gpu() const;  ///< The N of "cuda:N".
 
     /// Each queues work on `stream` that fills the caller's device array with three numbers for
@@ -38,6 +41,8 @@ public:
     void copy_positions(float* out, Stream stream = nullptr) const;
     void copy_positions(double* out, Stream stream = nullptr) const;
     void copy_colors(std::uint8_t* out, Stream stream = nullptr) const;
+    void copy_face_colors(std::uint8_t* out,
+                          Stream stream = nullptr) const;  ///< Of `blocks` alone.
     void copy_indices(std::uint32_t* out, Stream stream = nullptr) const;
 
     /// The whole mesh, with its colours and parts, in host memory.

@@ -24,8 +24,8 @@ enum class Mode : std::uint8_t {
 /// What a grid's values are. Every mode but `fraction`, `sdf` and `udf` gives occupancy.
 enum class GridKind : std::uint8_t { occupancy, fraction, level_set, unsigned_distance };
 
-/// A `Mode` that knows whether it was chosen. If not, it is `surface`, unless a batch's output
-/// calls for another.
+/// A `Mode` that knows whether it was chosen. If not, it is `surface`, unless an option that
+/// reshapes the solid or a batch's output calls for another.
 struct ModeChoice {
     Mode value = Mode::surface;
     bool is_given = false;
@@ -59,6 +59,16 @@ struct VoxelSize {
     constexpr VoxelSize(double x, double y, double z) : sides{x, y, z} {}
 };
 
+/// Empty layers: one number, or the low and the high side of x, y and z.
+struct Padding {
+    Index3 low, high;
+
+    constexpr Padding(std::int32_t n) : low{n, n, n}, high{n, n, n} {}
+    constexpr Padding(std::int32_t x_low, std::int32_t x_high, std::int32_t y_low,
+                      std::int32_t y_high, std::int32_t z_low, std::int32_t z_high)
+        : low{x_low, y_low, z_low}, high{x_high, y_high, z_high} {}
+};
+
 /// In the mesh's units, or in the longest side of a voxel.
 struct Length {
     double value;
@@ -79,6 +89,7 @@ struct Channels {
     bool metallic = false;
     bool roughness = false;
     bool emissive = false;
+    bool dual = false;
 
     bool operator==(const Channels&) const = default;
     [[nodiscard]] constexpr bool any() const { return *this != Channels{}; }
@@ -111,7 +122,7 @@ struct Options {
     std::optional<Resolution> resolution{};  ///< `default_resolution` if no size is given either.
     std::optional<VoxelSize> voxel_size{};   ///< Excludes `resolution`.
     std::optional<Bounds> bounds{};          ///< Fixes the region. Excludes `pad` and `tight`.
-    std::optional<std::int32_t> pad{};       ///< Empty layers on each side: 0, or the band.
+    std::optional<Padding> pad{};            ///< By default 0, or the band.
     bool tight = false;                      ///< Drops the layers that only make the grid a cube.
     ModeChoice mode{};
     Inside inside = Inside::automatic;
@@ -123,12 +134,19 @@ struct Options {
     std::optional<UpAxis> up{};  ///< The mesh's up axis. By default its file's, else `y`.
     MoveOptions move{};
     std::vector<std::uint16_t> label_values{};  ///< Each part's label. By default 1, 2 and so on.
-    Length offset{};      ///< Moves the surface outward, in `solid`, `filled` and `sdf`.
+    Length offset{};                            ///< Moves the surface outward.
     Length hollow{};      ///< Unless it is 0, keeps only a wall this thick inside that surface.
     bool invert = false;  ///< Swaps inside and outside, in the modes that have an inside.
     /// In the surface modes and `filled`, a triangle sets a voxel only where its alpha reaches
     /// this. 0 cuts nothing.
     double alpha_cutoff = auto_cutoff;
+
+    // docs/operations.md has these. The first three come before `offset`, and the others last.
+    Length close{};
+    Length open{};
+    Length smooth{};
+    bool fill_voids = false;
+    std::uint32_t keep = 0;  ///< So many of the largest pieces, or 0 for all.
 };
 
 /// Throws `OptionError` if the options are wrong for every mesh.

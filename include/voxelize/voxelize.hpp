@@ -1,11 +1,12 @@
-// The whole API but for the opt-in headers: array.hpp, device.hpp, extract.hpp, many.hpp and
-// openvdb.hpp.
+// The whole API but for the opt-in headers: array.hpp, device.hpp, extract.hpp, many.hpp,
+// openvdb.hpp and shape.hpp.
 #pragma once
 
 #include <voxelize/batch.hpp>
 #include <voxelize/error.hpp>
 #include <voxelize/grid.hpp>
 #include <voxelize/mesh.hpp>
+#include <voxelize/operations.hpp>
 #include <voxelize/options.hpp>
 #include <voxelize/read.hpp>
 #include <voxelize/types.hpp>

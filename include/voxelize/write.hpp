@@ -25,7 +25,8 @@ enum class Format : std::uint8_t {
     seg_nrrd,
     stl,
     glb,
-    npz
+    npz,
+    three_mf
 };
 
 /// The value type of an occupancy grid, spelled "float" or "bool" in text.
@@ -33,6 +34,20 @@ enum class VdbType : std::uint8_t { float32, boolean };
 
 /// How the surface of a grid becomes triangles.
 enum class MeshStyle : std::uint8_t { smooth, blocks };
+
+/// How far a mesh is simplified. Give at most one.
+struct Simplification {
+    /// How far its surface may move: by default a tenth of a voxel. With 0 it is left as it is.
+    std::optional<Length> tolerance{};
+    std::uint64_t faces = 0;  ///< Unless it is 0, the most triangles.
+};
+
+/// A closed mesh that was written.
+struct MeshSummary {
+    std::uint64_t triangles = 0;
+    std::uint64_t shells = 0;
+    double volume = 0;  ///< In the grid's units.
+};
 
 class Voxelizer;
 
@@ -43,17 +58,20 @@ struct WriteOptions {
     bool preview = false;        ///< Also writes a shaded picture, `<output>.png`.
     int threads = 0;             ///< 0 is all that the process may use.
     Progress progress{};
-    /// Makes `obj` and `ply` a closed mesh. `stl` and `glb` always are, as `extract_mesh` gives it.
+    /// Makes `obj` and `ply` a closed mesh. `stl`, `glb` and `3mf` always are, as `extract_mesh`
+    /// gives it.
     std::optional<MeshStyle> mesh{};
     Voxelizer* voxelizer = nullptr;  ///< Extracts that mesh. By default the CPU does.
     bool force = false;  ///< Replaces files that voxelize did not write too, but never an input.
     std::vector<std::string> inputs{};  ///< More files to keep, as those of `MeshFrame::files` are.
+    Simplification simplify{};          ///< Of the mesh.
 };
 
 struct Written {
     std::filesystem::path output{};                   ///< The main file; for `png`, the sidecar.
     std::vector<std::filesystem::path> companions{};  ///< The other files written.
     std::vector<Warning> warnings{};
+    std::optional<MeshSummary> mesh{};
 };
 
 /// Writes every file whole or not at all, and makes missing folders. After a failure or a

@@ -76,6 +76,7 @@ void Boundary::trim(SolidSurvey& survey, const FaceRules& rules) {
     if (!rules.is_exact)
         added.push_back(list_items(backend_, 6 * survey.keys.size(),
                                    Closures{survey.solid(), survey.edge_masks()}));
+    has_closures_ = !added.empty() && added[0].size() != 0;
     added.push_back(cut_buried_faces(survey, rules));
     survey.edges = {};
     std::erase_if(added, [](const Buffer<Triangle>& part) { return part.size() == 0; });

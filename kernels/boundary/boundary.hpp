@@ -19,6 +19,8 @@ public:
     /// The mesh's own triangles, then the pieces of those that were cut, and the closures.
     [[nodiscard]] const SnappedMesh& mesh() const { return mesh_; }
 
+    [[nodiscard]] bool has_closures() const { return has_closures_; }
+
     /// Not zero for each own triangle that counts whole. Null if all do.
     [[nodiscard]] const std::int8_t* kept() const { return kept_.data(); }
 
@@ -38,6 +40,7 @@ private:
     SnappedMesh mesh_;
     Buffer<std::int8_t> kept_;
     u32 dropped_ = 0;
+    bool has_closures_ = false;
     Buffer<Triangle> added_;
     std::optional<OwnedBoxBvh> bvh_;
 };

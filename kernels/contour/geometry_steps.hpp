@@ -1,29 +1,12 @@
 // Placing the vertices, and joining them into triangles.
 #pragma once
 
+#include "contour/mesh_vertex.hpp"
 #include "contour/qef.hpp"
 #include "contour/topology_steps.hpp"
 #include "runtime/step.hpp"
 
 namespace voxelize {
-
-/// Vertices count these parts of a voxel from the grid's origin.
-inline constexpr i32 vertex_units = 1024;
-
-struct alignas(16) MeshVertex {
-    Point position;
-    Vector<u8> color;
-    bool is_sharp;
-};
-
-/// From a position in a cell, whose corners are at 0 and 1. Modulo 4, each coordinate is the
-/// cell's. So vertices of cells under 4 apart differ, and no three around an edge are in a line.
-VX_HOST_DEVICE Point vertex_position(Point cell, Float3 within) {
-    const Point residue{cell.x & 3, cell.y & 3, cell.z & 3};
-    const Float3 steps = ((within - 0.5F) * vertex_units - residue.as<float>()) * 0.25F;
-    const Float3 whole{floorf(steps.x + 0.5F), floorf(steps.y + 0.5F), floorf(steps.z + 0.5F)};
-    return cell * vertex_units + whole.as<i32>() * 4 + residue;
-}
 
 /// Over vertices: each goes to the mean of the points where the surface crosses its loop's edges.
 struct PlaceVertices {
@@ -31,13 +14,16 @@ struct PlaceVertices {
     const CellLoop* loops;
     bool is_smooth;
     MeshVertex* vertices;
-    ListView<u32> bent;  ///< Those in cells whose distances are not a plane's.
+    VertexAnchor* anchors;  ///< May be null.
+    ListView<u32> bent;     ///< Those in cells whose distances are not a plane's.
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const CellLoop own = loops[index];
         const Surroundings near = cells.surroundings(own.slot);
         const Point cell = voxel_in_brick(near.brick, own.bit);
-        MeshVertex vertex{cell * vertex_units, {255, 255, 255}, false};
+        const bool is_alone = cells.cases[own.kind].loop_count == 1;
+        MeshVertex vertex{
+            cell * vertex_units, {255, 255, 255}, is_alone ? u8{0} : u8{MeshVertex::fixed}};
         float levels[8] = {};
         if (is_smooth || cells.volume.colors != nullptr) {
             VX_UNROLL
@@ -45,9 +31,20 @@ struct PlaceVertices {
                 levels[corner] = near.level(cell - 1 + corner_of(corner));
         }
         if (cells.volume.colors != nullptr) vertex.color = color_of(own, near, cell, levels);
-        if (is_smooth) vertex.position = vertex_position(cell, mean_crossing(own, cell, levels));
+        if (is_smooth) {
+            const Float3 mean = mean_crossing(own, cell, levels);
+            const bool is_cell_bent = is_bent(own, cell, levels);
+            vertex.position = vertex_position(cell, mean);
+            if (is_cell_bent || !is_alone) vertex.flags |= MeshVertex::rough;
+            if (anchors != nullptr) {
+                vertex.flags |= flags_of(own, near, cell, levels);
+                anchors[index] = {packed_point(cell), (mean * 256).as<u8>(), safe_place(own), 0,
+                                  is_alone};
+            }
+            if (is_cell_bent && !vertex.is(MeshVertex::terraced))
+                bent.append(static_cast<u32>(index));
+        }
         vertices[index] = vertex;
-        if (is_smooth && is_bent(own, cell, levels)) bent.append(static_cast<u32>(index));
     }
 
 private:
@@ -98,6 +95,61 @@ private:
             return clamped(at, 0x1p-7F, 1 - 0x1p-7F);
         };
         return {placed(0), placed(1), placed(2)};
+    }
+
+    /// The cell's middle, or near it towards the loop's own edges if there are several.
+    [[nodiscard]] VX_HOST_DEVICE Vector<u8> safe_place(CellLoop own) const {
+        if (cells.cases[own.kind].loop_count == 1) return {128, 128, 128};
+        Point total{0, 0, 0};
+        i32 count = 0;
+        for_each_edge(own, [&](i32, u32 inside, u32 outside) {
+            total = total + corner_of(inside) + corner_of(outside) - 1;
+            ++count;
+        });
+        return (total * 64 / count + 128).as<u8>();
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE u8 flags_of(CellLoop own, const Surroundings& near, Point cell,
+                                             const float* levels) const {
+        const Volume& volume = cells.volume;
+        const bool has_distances = volume.kind == GridKind::level_set;
+        bool is_halved = true;
+        u8 flags = 0;
+        for_each_edge(own, [&](i32, u32 inside, u32 outside) {
+            // Another label's voxel is inside too.
+            is_halved &= levels[outside] < 0 ||
+                         magnitude(magnitude(levels[inside]) - levels[outside]) < 1e-4F;
+        });
+        VX_UNROLL
+        for (u32 corner = 0; corner < 8; ++corner) {
+            if (!has_distances || levels[corner] <= -0.499F) flags |= MeshVertex::deep;
+        }
+        if (!volume.solid.voxels.contains(Range{cell - 1, cell})) flags |= MeshVertex::fixed;
+        if (!is_halved || (has_distances && is_lattice_corner(levels))) return flags;
+        const u32 signs = (own.kind & 1) != 0 ? ~own.kind & 0xFF : own.kind & 0xFF;
+        const bool is_tread = signs == 0xF0 || signs == 0xCC || signs == 0xAA;
+        flags |= MeshVertex::terraced | (has_distances && is_tread ? 0 : MeshVertex::relaxing);
+        VX_NO_UNROLL
+        for (u32 end = 0; end < 24; ++end) {
+            const u32 corner = end % 8;
+            const auto axis = static_cast<i32>(end / 8);
+            const u32 other = corner ^ 4U >> axis;
+            const bool is_inside = (own.kind >> corner & 1) != 0;
+            if (is_inside != ((own.kind >> other & 1) != 0) &&
+                is_inside != near.is_inside(cell - 1 + corner_of(corner) * 2 - corner_of(other)))
+                return flags | MeshVertex::thin | MeshVertex::rough;
+        }
+        return flags;
+    }
+
+    /// Faces on the lattice halve their edges as a hole's closure does. But a closure is points,
+    /// so no voxel is the root of a half or of three quarters from it.
+    VX_HOST_DEVICE static bool is_lattice_corner(const float* levels) {
+        bool is_corner = false;
+        VX_UNROLL
+        for (u32 corner = 0; corner < 8; ++corner)
+            is_corner |= magnitude(magnitude(levels[corner]) - 0.79F) < 0.09F;
+        return is_corner;
     }
 
     /// That of the voxel nearest to the surface, with a liking for those inside.
@@ -153,6 +205,7 @@ struct SharpenVertices {
     const CellLoop* loops;
     ListView<u32> bent;
     MeshVertex* vertices;
+    VertexAnchor* anchors;  ///< May be null.
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *bent.length; }
 
@@ -171,22 +224,45 @@ struct SharpenVertices {
         };
         Float3 point = ((vertex.position - cell * vertex_units).as<float>() / vertex_units + 0.5F) *
                        volume.sides;
-        const bool is_sharp = move_to_sharp_point(block, read_row, point);
+        const Feature feature = move_to_sharp_point(block, read_row, point);
         const Float3 within{point.x / volume.sides.x, point.y / volume.sides.y,
                             point.z / volume.sides.z};
         if (!(largest(magnitudes(within - 0.5F)) < 1.95F)) return;
         const Point position = vertex_position(cell, within);
         if (!Range{{0, 0, 0}, volume.solid.voxels.size() * vertex_units}.contains(position)) return;
         vertex.position = position;
-        vertex.is_sharp = is_sharp;
+        if (feature != Feature::none) vertex.flags |= MeshVertex::sharp;
+        // In a fold, a corner is the last to give way.
+        if (feature == Feature::corner && anchors != nullptr)
+            anchors[bent.items[index]].retreats = -2 * VertexAnchor::last_retreat;
+    }
+};
+
+/// The bricks of all the cells that the surface passes through.
+struct AllCells : BrickMap {
+    VX_HOST_DEVICE static bool has_quad(Point /*cell*/, u32 /*far_corner*/) { return true; }
+};
+
+/// Only some of them. A quad that reaches past those is left with no area.
+struct SomeCells {
+    Accessor bricks;
+
+    [[nodiscard]] VX_HOST_DEVICE u32 slot_of(Point brick) const { return bricks.find(brick); }
+
+    [[nodiscard]] VX_HOST_DEVICE bool has_quad(Point cell, u32 far_corner) const {
+        bool has_all = true;
+        for_each_point({(cell - corner_of(far_corner)) >> 3, cell >> 3}, [&](Point brick) {
+            has_all &= brick == cell >> 3 || is_listed(bricks.find(brick));
+        });
+        return has_all;
     }
 };
 
 /// Over a tile's own vertices, which come after the `skipped` ones of the layer before it.
+template <class Map>
 struct MakeQuads {
-    const CellCase* cases;
-    const BrickKey* keys;
-    BrickMap map;
+    Cells cells;
+    Map map;  ///< `AllCells` or `SomeCells`.
     CellNumbers numbers;
     const CellLoop* loops;
     const MeshVertex* vertices;
@@ -194,27 +270,43 @@ struct MakeQuads {
     u32 first_vertex;  ///< The number of its first own vertex in the whole mesh.
     bool is_mirrored;
     Vector<u32>* triangles;
+    FaceTag* tags;  ///< Null but for blocks.
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const auto vertex = static_cast<u32>(index + skipped.vertices);
         const CellLoop own = loops[vertex];
         const u32 axes = crossed_axes(own.kind);
         if (axes == 0) return;
-        const Point cell = voxel_in_brick(brick_of(keys[own.slot]), own.bit);
+        const Point cell = voxel_in_brick(brick_of(cells.keys[own.slot]), own.bit);
         const u64 first = numbers.first_quads[u64{own.slot} * brick_words + own.bit / 64] +
                           own.quads_before - skipped.quads;
         for (u32 left = axes; left != 0; left &= left - 1) {
             const i32 axis = lowest_bit(left);
-            if (cases[own.kind].loop_of(axis, 0) != own.loop) continue;
+            if (cells.cases[own.kind].loop_of(axis, 0) != own.loop) continue;
             const u32 u = 4U >> (axis + 1) % 3;
             const u32 v = 4U >> (axis + 2) % 3;
             const bool faces_up = ((own.kind & 1) != 0) != is_mirrored;
-            add_quad(first + count_bits(axes & ~left), vertex, find(cell, axis, faces_up ? u : v),
-                     find(cell, axis, u | v), find(cell, axis, faces_up ? v : u));
+            const u64 quad = first + count_bits(axes & ~left);
+            if (tags != nullptr) tags[2 * quad] = tags[2 * quad + 1] = tag_of(own, cell, axis);
+            if (!map.has_quad(cell, u | v)) {
+                triangles[2 * quad] = triangles[2 * quad + 1] = {vertex, vertex, vertex};
+                continue;
+            }
+            add_quad(quad, vertex, find(cell, axis, faces_up ? u : v), find(cell, axis, u | v),
+                     find(cell, axis, faces_up ? v : u));
         }
     }
 
 private:
+    [[nodiscard]] VX_HOST_DEVICE FaceTag tag_of(CellLoop own, Point cell, i32 axis) const {
+        const i32 step = (own.kind & 1) != 0 ? 0 : 1;
+        FaceTag tag{{255, 255, 255}, static_cast<u8>(2 * axis + step)};
+        if (cells.volume.colors == nullptr) return tag;
+        const u64 index = cells.surroundings(own.slot).index_of(cell - 1 + along(axis) * step);
+        if (index != Surroundings::inactive) tag.color = cells.volume.colors[index];
+        return tag;
+    }
+
     /// The vertex of the cell that has the edge from `cell`'s lowest corner at its own `corner`.
     [[nodiscard]] VX_HOST_DEVICE u32 find(Point cell, i32 axis, u32 corner) const {
         const Point other = cell - corner_of(corner);
@@ -224,7 +316,7 @@ private:
                       count_bits(numbers.mixed[word] & ((u64{1} << bit % 64) - 1));
         CellLoop found = loops[vertex];
         while (found.bit != bit) found = loops[++vertex];
-        return vertex + cases[found.kind].loop_of(axis, corner);
+        return vertex + cells.cases[found.kind].loop_of(axis, corner);
     }
 
     /// It is cut along a sharp edge if that folds neither half over, and else where it is flatter.
@@ -239,11 +331,15 @@ private:
             return least(dot(half, normal), whole - dot(half, normal));
         };
         const auto merit = [&](float half, u32 end) {
-            const bool is_edge = corners[end].is_sharp && corners[end + 2].is_sharp;
+            const bool is_edge =
+                corners[end].is(MeshVertex::sharp) && corners[end + 2].is(MeshVertex::sharp);
             return half + (is_edge && half > 0.01F * whole ? whole : 0);
         };
-        const bool is_along_ac = merit(smaller_half(cross(from_a(1), from_a(2))), 0) >=
-                                 merit(smaller_half(cross(from_a(1), from_a(3))), 1);
+        // Labels that share a wall must cut it alike.
+        const u32 flags = corners[0].flags | corners[1].flags | corners[2].flags | corners[3].flags;
+        const bool is_along_ac = (flags & MeshVertex::terraced) != 0 ||
+                                 merit(smaller_half(cross(from_a(1), from_a(2))), 0) >=
+                                     merit(smaller_half(cross(from_a(1), from_a(3))), 1);
         const u32 shift = first_vertex - static_cast<u32>(skipped.vertices);
         triangles[2 * quad] = Vector<u32>{a, b, is_along_ac ? c : d} + shift;
         triangles[2 * quad + 1] = Vector<u32>{is_along_ac ? a : b, c, d} + shift;
@@ -273,12 +369,13 @@ struct CopyPositions {
     }
 };
 
-/// Over vertices.
+/// Over vertices or faces.
+template <class Colored>
 struct CopyColors {
-    const MeshVertex* vertices;
+    const Colored* items;
     Vector<u8>* out;
 
-    VX_HOST_DEVICE void operator()(u64 index) const { out[index] = vertices[index].color; }
+    VX_HOST_DEVICE void operator()(u64 index) const { out[index] = items[index].color; }
 };
 
 }  // namespace voxelize

@@ -77,13 +77,13 @@ private:
 
 }  // namespace
 
-Chunk chunk_for_meshing(Backend& backend, const Grid& grid) {
+Chunk chunk_of(Backend& backend, const Grid& grid) {
     Stacker stacker(grid);
     for_each_in_order(grid, [&](const auto& item) { stacker.add(item); });
     const OutsideBudget outside(backend);
     Chunk chunk = stacker.copied_to(backend);
-    for (const FieldId id : {FieldId::values, FieldId::color})
-        chunk.fields[id] = Buffer<std::byte>::view_of(backend, grid.field_bytes(field_of(id).name));
+    for (const Field& field : fields)
+        chunk.fields[field.id] = Buffer<std::byte>::view_of(backend, grid.field_bytes(field.name));
     return chunk;
 }
 

@@ -6,8 +6,8 @@
 
 namespace voxelize {
 
-/// What meshing needs of it, as one chunk outside the budget, which may refer to it. `inside` is
+/// All of it as one chunk outside the budget, which may refer to it. `inside` is
 /// given for every kind, and `inside_labels` if there are several parts.
-Chunk chunk_for_meshing(Backend& backend, const Grid& grid);
+Chunk chunk_of(Backend& backend, const Grid& grid);
 
 }  // namespace voxelize

@@ -17,9 +17,11 @@ VX_PUBLISHING_KERNEL(ReadCounts);
 VX_KERNEL(ListLoops);
 VX_KERNEL(PlaceVertices);
 VX_KERNEL(SharpenVertices);
-VX_KERNEL(MakeQuads);
+VX_KERNEL(MakeQuads<AllCells>);
+VX_KERNEL(MakeQuads<SomeCells>);
 VX_KERNEL(CopyPositions<float>);
 VX_KERNEL(CopyPositions<double>);
-VX_KERNEL(CopyColors);
+VX_KERNEL(CopyColors<MeshVertex>);
+VX_KERNEL(CopyColors<FaceTag>);
 
 }  // namespace voxelize

@@ -12,7 +12,7 @@ namespace {
 
 Buffer<u64> word_offsets(Backend& backend, const Buffer<u64>& masks) {
     if (masks.size() >= UINT32_MAX)
-        throw LimitError("the grid has too many bricks to mesh; use a lower `resolution`");
+        throw LimitError("the grid has too many bricks; use a lower `resolution`");
     const OutsideBudget outside(backend);
     return offsets_from(backend, masks.size(), CountWordBits{masks.data(), masks.size(), nullptr});
 }
@@ -40,7 +40,15 @@ OwnedVolume::OwnedVolume(Backend& backend, const GridHeader& header, const Chunk
              .sides = (to_real3(sides) / unit).as<float>()};
     const Buffer<u64>& inside = inside_of(whole);
     view_.solid.set = inside.data();
-    if (inside.size() == 0 || (!has_levels && view_.colors == nullptr)) return;
+    labels_.held = view_.solid;
+    if (inside.size() == 0 || (!has_values(header.kind()) && !header.channels.any())) return;
+    if (header.label_values.size() > 1) {
+        label_offsets_ = word_offsets(backend, inside);
+        labels_ = {view_.solid, label_offsets_.data(),
+                   whole.inside.size() != 0 ? whole.inside_labels.data()
+                                            : whole.field<u16>(FieldId::label),
+                   whole.run_labels.data()};
+    }
     offsets_ = word_offsets(backend, whole.set);
     view_.offsets = offsets_.data();
     if (header.kind() != GridKind::fraction) return;
@@ -53,13 +61,9 @@ void OwnedVolume::for_each_part(
     const std::function<void(std::size_t, const Volume&, const Range&)>& visit) const {
     if (whole_.keys.size() == 0) return;
     const std::vector<u16>& values = header_.label_values;
-    const u16* const labels =
-        whole_.inside.size() != 0 ? whole_.inside_labels.data() : whole_.field<u16>(FieldId::label);
-    if (values.size() <= 1 || labels == nullptr) return visit(0, view_, whole_.range);
+    const HeldLabels& held = labels_;
+    if (held.labels == nullptr) return visit(0, view_, whole_.range);
 
-    const Buffer<u64> offsets = word_offsets(backend_, inside_of(whole_));
-    HeldLabels held{view_.solid, offsets.data(), labels, whole_.run_labels.data()};
-    held.held.set = inside_of(whole_).data();
     std::vector<u16> parts(max_parts + 1);
     for (std::size_t part = values.size(); part > 0; --part)
         parts[values[part - 1]] = static_cast<u16>(part);

@@ -143,10 +143,12 @@ VX_HOST_DEVICE TangentPlane tangent_plane(const DistanceBlock& block, Point voxe
     return {normal, voxel.as<float>() * block.sides - normal * own, trust * trust};
 }
 
+enum class Feature : u8 { none, edge, corner };
+
 /// Moves `point`, which is on the smoothed surface in the cell, onto an edge or corner near it, and
-/// tells whether there is one.
+/// tells which.
 template <class ReadRow>
-VX_HOST_DEVICE bool move_to_sharp_point(DistanceBlock& block, ReadRow read_row, Float3& point) {
+VX_HOST_DEVICE Feature move_to_sharp_point(DistanceBlock& block, ReadRow read_row, Float3& point) {
     Quadric wide;
     Quadric close;
     Float3 nearest{1, 1, 1};
@@ -179,7 +181,7 @@ VX_HOST_DEVICE bool move_to_sharp_point(DistanceBlock& block, ReadRow read_row, 
     if (corner.rank > 2.55F && corner.error < 0.06F &&
         block.is_nearest_cell_to(point + corner.point)) {
         point = point + corner.point * share;
-        return true;
+        return Feature::corner;
     }
     const Quadric::Fit edge = close.fit();
     const float way = length(edge.point);
@@ -187,10 +189,10 @@ VX_HOST_DEVICE bool move_to_sharp_point(DistanceBlock& block, ReadRow read_row, 
                         (way <= 1.2F && block.is_nearest_cell_to(point + edge.point));
     if (edge.error > 0.06F || !is_own) {
         if (edge.error <= 0.12F && length(nearest) < 0.75F) point = point + nearest * share;
-        return false;
+        return Feature::none;
     }
     point = point + edge.point * share;
-    return edge.rank > 1.6F;
+    return edge.rank > 1.6F ? Feature::edge : Feature::none;
 }
 
 }  // namespace voxelize

@@ -62,6 +62,22 @@ WiderSurface wider_surface(Backend& backend, const SnappedMesh& mesh, const Rang
     return wider;
 }
 
+OwnedSpaces join_spaces(Backend& backend, const BrickList& bricks, u64* walls, bool is_walled) {
+    constexpr u64 max_nodes = UINT32_MAX;
+    constexpr const char* too_many =
+        "the surface is too intricate to flood; use a lower `resolution`";
+    const auto counts = Buffer<u32>::zeroed(backend, bricks.count + 1);
+    if (counts.size() > max_nodes / 2) throw LimitError(too_many);
+    run_step(backend, bricks.count, CountComponents{walls, counts.data()});
+    OwnedSpaces spaces{scanned<u64>(backend, counts)};
+    const u64 nodes = 1 + bricks.count + spaces.offsets.read(bricks.count);
+    if (nodes > max_nodes) throw LimitError(too_many);
+    spaces.parents = Buffer<u32>::zeroed(backend, nodes);
+    spaces.view = {bricks, walls, spaces.offsets.data(), {spaces.parents.data()}, is_walled};
+    run_step(backend, 6 * bricks.count, JoinSpaces{spaces.view});
+    return spaces;
+}
+
 Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, Point dims,
             const std::function<void(const Spaces&, u64 nodes)>& review) {
     Chunk result{.range = all_bricks(dims),
@@ -69,21 +85,10 @@ Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, 
                  .set = joined(where, copier, surface, &Chunk::set)};
     if (review) result.inside = joined(where, copier, surface, &Chunk::set);
     const BrickList bricks = result.bricks(dims);
-    constexpr u64 max_nodes = UINT32_MAX;
-    const auto counts = Buffer<u32>::zeroed(where, bricks.count + 1);
-    if (counts.size() > max_nodes / 2)
-        throw LimitError("the surface has too many bricks for `mode=enclosed`; use `mode=filled`");
-    run_step(where, bricks.count, CountComponents{result.set.data(), counts.data()});
-    const auto component_offsets = scanned<u64>(where, counts);
-    const u64 nodes = 1 + bricks.count + component_offsets.read(bricks.count);
-    if (nodes > max_nodes)
-        throw LimitError("the surface is too intricate for `mode=enclosed`; use `mode=filled`");
-
-    const auto parents = Buffer<u32>::zeroed(where, nodes);
-    const Spaces spaces{bricks, result.set.data(), component_offsets.data(), {parents.data()}};
+    const OwnedSpaces owned = join_spaces(where, bricks, result.set.data(), false);
+    const Spaces& spaces = owned.view;
     result.runs = Buffer<u16>(where, bricks.count);
-    run_step(where, 6 * bricks.count, JoinSpaces{spaces});
-    if (review) review(spaces, nodes);
+    if (review) review(spaces, owned.parents.size());
     run_step(where, bricks.count, FillSpaces{spaces, result.runs.data()});
     result.voxels = count_voxels(where, result, dims, true);
     return result;

@@ -2,11 +2,19 @@
 #pragma once
 
 #include "bricks/chunks.hpp"
+#include "enclosure/flood_fill.hpp"
 #include "prepare/mesh_views.hpp"
 
 namespace voxelize {
 
-struct Spaces;
+struct OwnedSpaces {
+    Buffer<u64> offsets{};
+    Buffer<u32> parents{};
+    Spaces view{};
+};
+
+/// The connected spaces between the voxels of `walls`.
+OwnedSpaces join_spaces(Backend& backend, const BrickList& bricks, u64* walls, bool is_walled);
 
 /// A mesh's surface on a wider grid, so that a flood does not leak in where the grid cuts the mesh.
 struct WiderSurface {

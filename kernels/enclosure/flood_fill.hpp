@@ -15,6 +15,7 @@ struct Spaces {
     u64* set;
     const u64* component_offsets;
     UnionFind sets;
+    bool is_walled = false;  ///< Whether nothing joins the outside.
 
     static constexpr u32 outside = 0;
 
@@ -80,7 +81,8 @@ struct JoinSpaces {
         }
 
         const Spaces::Place place = spaces.find(next);
-        if (place.slot != no_brick && !up) return;
+        if (place.slot != no_brick ? !up : spaces.is_walled && place.node == Spaces::outside)
+            return;
         // A face has the most doors when it is a chessboard.
         u64 doors[brick_columns / 2];
         u32 nodes[brick_columns / 2];

@@ -171,6 +171,12 @@ VX_HOST_DEVICE T atomic_xor(T* word, T value) {
                      __atomic_fetch_xor(word, value, __ATOMIC_RELAXED));
 }
 
+template <class T>
+VX_HOST_DEVICE T atomic_exchange(T* word, T value) {
+    return VX_ATOMIC(atomicExch(native(word), value),
+                     __atomic_exchange_n(word, value, __ATOMIC_RELAXED));
+}
+
 /// Stores `value` if the word holds `expected`.
 template <class T>
 VX_HOST_DEVICE T atomic_replace(T* word, T expected, T value) {

@@ -11,6 +11,7 @@ namespace voxelize {
 struct SkyVerdict {
     i32 direction;  ///< The best guess. It is 0 if the patch is double-sided and not settled.
     bool is_seen, is_settled;
+    i32 brighter = 0;  ///< Of an open patch that is in view.
 
     VX_HOST_DEVICE static SkyVerdict of(const FaceSurvey& survey, u32 index) {
         if (survey.is_sound(index)) return {1, true, true};
@@ -21,8 +22,9 @@ struct SkyVerdict {
         if (patch.is_closed()) return {patch.outward(), true, true};
         const bool is_basin = given == -visibility.to_viewer() &&
                               visibility.is_seen_twice(VisibilityPolicy::basin_sides);
-        if (is_basin || visibility.has_like_sides()) return {given, true, false};
-        return {visibility.to_viewer(), true, true};
+        if (is_basin || visibility.has_like_sides())
+            return {given, true, false, visibility.to_viewer()};
+        return {visibility.to_viewer(), true, true, visibility.to_viewer()};
     }
 };
 
@@ -84,9 +86,9 @@ struct Neighbourhood {
     /// Of an open patch.
     [[nodiscard]] VX_HOST_DEVICE i32 weight(const PatchSums& patch, SkyVerdict sky) const {
         if (sky.is_settled) return is_leaf(sky.direction) ? 0 : sky.direction;
-        return bounds_solid(patch, sky.direction, 1)    ? 1
-               : bounds_solid(patch, sky.direction, -1) ? -1
-                                                        : 0;
+        const i32 given = sky.direction;
+        if (bounds_solid(patch, given, given)) return given;
+        return sky.brighter != given && bounds_solid(patch, given, -given) ? -given : 0;
     }
 
     [[nodiscard]] VX_HOST_DEVICE bool is_in_turned() const {
@@ -177,8 +179,7 @@ private:
         const bool is_neighbour = face.patch != own && !other.is_closed();
         i32 direction = is_neighbour ? 0 : sky.direction;
         if (is_neighbour && sky.is_seen) {
-            direction = in_view != nullptr ? in_view[face.patch].weight(other, sky)
-                                           : survey.visibilities[face.patch].to_viewer();
+            direction = in_view != nullptr ? in_view[face.patch].weight(other, sky) : sky.brighter;
         }
         const i32 met = face.sign * (hit.is_front ? 1 : -1);
         const i64 area = survey.patches[own].area;

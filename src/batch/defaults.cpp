@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grid/placement.hpp"
 #include "write/formats.hpp"
 
 namespace voxelize::batch {
@@ -13,8 +14,10 @@ bool may_add_channels(const BatchOptions& options) {
 
 Mode default_mode(Format format, const BatchOptions& options) {
     if (writing::row_of(format, options.mesh).has(writing::trait::mesh))
-        return options.mesh == MeshStyle::smooth ? Mode::sdf : Mode::filled;
-    return is_segmentation(format, options) ? Mode::solid : Mode::surface;
+        return style_of(options) == MeshStyle::smooth ? Mode::sdf : Mode::filled;
+    return is_segmentation(format, options) || !options.operands.empty()
+               ? Mode::solid
+               : settled_mode(options.voxels);
 }
 
 }  // namespace
@@ -30,6 +33,12 @@ Options options_for(const Job& job, const BatchOptions& options) {
     return voxels;
 }
 
+std::optional<MeshStyle> style_of(const BatchOptions& options) {
+    const bool may_move =
+        options.simplify.faces != 0 || options.simplify.tolerance.value_or(0).value > 0;
+    return !options.mesh && may_move ? MeshStyle::smooth : options.mesh;
+}
+
 bool is_segmentation(Format format, const BatchOptions& options) {
     const bool is_image =
         format == Format::nrrd || format == Format::nii || format == Format::nii_gz;
@@ -43,7 +52,8 @@ bool labels_unasked(Format format, const BatchOptions& options) {
 }
 
 bool colors_unasked(Format format, const BatchOptions& options) {
-    return may_add_channels(options) && (format == Format::vox || format == Format::glb);
+    return may_add_channels(options) &&
+           (format == Format::vox || format == Format::glb || format == Format::three_mf);
 }
 
 bool has_colors(const Appearance& appearance) {

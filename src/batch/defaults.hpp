@@ -8,6 +8,9 @@ namespace voxelize::batch {
 /// What the engine is to do for one job, but for colours that come unasked.
 Options options_for(const Job& job, const BatchOptions& options);
 
+/// The one that is asked for, or `smooth` if a mesh is to be simplified further than blocks can be.
+std::optional<MeshStyle> style_of(const BatchOptions& options);
+
 /// Whether the format is an image that labels the anatomy of a scan.
 bool is_segmentation(Format format, const BatchOptions& options);
 

@@ -53,11 +53,12 @@ private:
     void add(const Resolution& its) { add_all(its.voxels, its.per_axis); }
     void add(const VoxelSize& its) { add(its.sides); }
     void add(const Bounds& its) { add_all(its.min, its.max); }
+    void add(const Padding& its) { add_all(its.low, its.high); }
     void add(const Length& its) { add_all(its.value, its.in_voxels); }
 
     void add(const Channels& its) {
-        const auto& [count, normal, color, label, alpha, metallic, roughness, emissive] = its;
-        add_all(count, normal, color, label, alpha, metallic, roughness, emissive);
+        const auto& [count, normal, color, label, alpha, metallic, roughness, emissive, dual] = its;
+        add_all(count, normal, color, label, alpha, metallic, roughness, emissive, dual);
     }
 
     void add(const Placement& its) {
@@ -73,10 +74,10 @@ private:
     void add(const Options& its) {
         const auto& [resolution, voxel_size, bounds, pad, tight, mode, inside, band, channels,
                      placement, progress, label_priority, up, move, label_values, offset, hollow,
-                     invert, alpha_cutoff] = its;
+                     invert, alpha_cutoff, close, open, smooth, fill_voids, keep] = its;
         add_all(resolution, voxel_size, bounds, pad, tight, mode.value, inside, band, channels,
                 placement, label_priority, up, move, label_values, offset, hollow, invert,
-                alpha_cutoff);
+                alpha_cutoff, close, open, smooth, fill_voids, keep);
     }
 };
 
@@ -87,7 +88,13 @@ std::uint64_t fingerprint_of(const Job& job, const BatchOptions& options) {
     hasher.add_all(options_for(job, options), job.format, job.millimetres_per_unit, job.up,
                    options.label_by, options.vdb_type, options.preview, options.merge, options.mesh,
                    colors_unasked(job.format, options),
-                   options.adds_channels && has_grid_input(job), options.threshold);
+                   options.adds_channels && has_grid_input(job), options.threshold,
+                   options.simplify.tolerance, options.simplify.faces, options.clearance,
+                   options.voxels.mode.is_given && has_grid_input(job));
+    for (const auto& [operation, file] : options.operands) {
+        hasher.add_all(operation);
+        if (!hasher.add_file(file)) return 0;
+    }
     for (const std::string& input : job.inputs) {
         if (!hasher.add_file(input)) return 0;
     }

@@ -21,18 +21,8 @@ const char* mesh_option_in(const BatchOptions& options) {
     const auto given = std::to_array<std::pair<const char*, bool>>({
         {"merge", options.merge},
         {"shared_grid", options.shared_grid},
-        {"like", its.placement.has_value()},
-        {"resolution", its.resolution.has_value()},
-        {"voxel_size", its.voxel_size.has_value()},
-        {"bounds", its.bounds.has_value()},
-        {"pad", its.pad.has_value()},
         {"tight", its.tight},
-        {"offset", its.offset.value != 0},
-        {"hollow", its.hollow.value != 0},
-        {"invert", its.invert},
-        {"mode", its.mode.is_given},
         {"inside", its.inside != usual.inside},
-        {"band", its.band != usual.band},
         {"alpha_cutoff", its.alpha_cutoff != usual.alpha_cutoff},
         {"label_by", options.label_by.has_value()},
         {"label_priority", its.label_priority != usual.label_priority},
@@ -84,7 +74,8 @@ bool has_grid_input(const Job& job) { return std::ranges::any_of(job.inputs, is_
 void check_grid_inputs(std::span<const Job> jobs, const BatchOptions& options) {
     const auto job = std::ranges::find_if(jobs, has_grid_input);
     if (job == jobs.end()) {
-        if (!options.threshold) return;
+        const auto is_grid = [](const Operand& operand) { return is_grid_file(operand.file); };
+        if (!options.threshold || std::ranges::any_of(options.operands, is_grid)) return;
         throw OptionError("`threshold` is for inputs that are grids, and there is none");
     }
     if (const char* const option = mesh_option_in(options)) {

@@ -54,6 +54,10 @@ std::string to_json(const Report& report) {
     line["labels"] = or_null(report.labels);
     line["label_values"] = or_null(report.label_values);
     line["label_voxels"] = or_null(report.label_voxels);
+    line["mesh"] = report.mesh ? Json{{"triangles", report.mesh->triangles},
+                                      {"shells", report.mesh->shells},
+                                      {"volume", report.mesh->volume}}
+                               : Json();
     line["seconds"] = {{"read", or_null(report.seconds.read)},
                        {"voxelize", or_null(report.seconds.voxelize)},
                        {"write", or_null(report.seconds.write)}};

@@ -76,6 +76,7 @@ Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& vo
             const bool needs_name = job.inputs.size() > 1 && !warning.message.starts_with(input);
             if (needs_name) warning.message.insert(0, input + ": ");
         }
+        if (files_read == 0) all.first_frame = mesh.frame;
         merger.add(std::move(mesh));
         ++files_read;
     }

@@ -20,6 +20,7 @@ std::uint64_t mesh_bytes(const Mesh& mesh);
 struct Inputs {
     Mesh mesh{};
     reading::Paths side_files{};
+    MeshFrame first_frame{};  ///< As the first file has it.
 };
 
 /// The job's inputs as one mesh, moved as `voxels` ask.

@@ -39,7 +39,9 @@ Format choose_format(const BatchOptions& options, bool names_a_file) {
     const Options voxels = options_for({.format = format}, options);
     check_options(voxels);
     check_format(format, voxels, options.mesh);
-    constexpr std::array also_read{Format::ply, Format::obj, Format::stl, Format::glb};
+    writing::check_simplification(format, options.mesh, options.simplify);
+    constexpr std::array also_read{Format::ply, Format::obj, Format::stl, Format::glb,
+                                   Format::three_mf};
     if (std::ranges::count(also_read, format) != 0 && options.output.empty()) {
         throw OptionError(fmt::format(
             "`format={}` needs `output`, since its files would be taken for inputs beside them",

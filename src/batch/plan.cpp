@@ -65,6 +65,7 @@ void check_replaced_files(std::span<const Job> jobs, std::span<const Input> foun
     if (doomed.empty()) return;
     std::vector<std::string> inputs;
     for (const Input& input : found) inputs.push_back(input.path);
+    for (const Operand& operand : options.operands) inputs.push_back(operand.file);
     find_references(inputs, options.threads, watcher, [&](std::size_t i, const auto& references) {
         doomed.check_references(inputs[i], references);
     });
@@ -103,6 +104,9 @@ void check_options(const BatchOptions& options) {
             throw OptionError("`only` takes extensions of meshes and grids, not '" + extension +
                               "'");
     }
+    if (options.clearance.value != 0 &&
+        std::ranges::count(options.operands, Boolean::subtract, &Operand::operation) == 0)
+        throw OptionError("`clearance` grows what is subtracted, so it needs `subtract`");
     if (options.threads < 0) throw OptionError("`threads` must not be negative");
     if (options.shard && options.shard->index >= options.shard->count) {
         throw OptionError("`shard` needs an index from 0 to its count - 1");
@@ -131,6 +135,7 @@ std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptio
         const writing::DoomedFiles doomed = doomed_by(jobs, options);
         for (const Input& input : found) doomed.check_input(input.path);
         for (const std::string& file : like_files) doomed.check_input(file);
+        for (const Operand& operand : options.operands) doomed.check_input(operand.file);
     }
     if (!like_files.empty()) {
         for (Job& job : jobs) job.placement = options.voxels.placement;

@@ -11,9 +11,11 @@
 #include "batch/gathering.hpp"
 #include "batch/grid_input.hpp"
 #include "batch/loading.hpp"
+#include "batch/operands.hpp"
 #include "batch/protection.hpp"
 #include "batch/voxelizers.hpp"
 #include "grid/fields.hpp"
+#include "grid/placement.hpp"
 #include "load/read_grid.hpp"
 #include "mesh/move.hpp"
 #include "platform/staging.hpp"
@@ -52,7 +54,7 @@ std::uint64_t voxelizing_bytes(const Mesh& mesh, const Placement& grid, const Op
 
 /// Whether the grid has the same dims for every mesh.
 bool fixes_dims(const Options& options) {
-    return options.placement || options.bounds || (!options.voxel_size && !options.tight);
+    return options.placement || options.bounds || (!options.voxel_size && !is_tight(options));
 }
 
 void add_warnings(Report& report, const std::vector<Warning>& warnings) {
@@ -113,15 +115,19 @@ private:
         Budget::Reservation mesh_memory(meshes_, reading_bytes(job));
         Provenance provenance{.sizing = sizing_of(voxels),
                               .fingerprint = fingerprint_of(job, options_)};
-        auto [mesh, side_files] =
-            read(job, voxels, worker, crew_.threads_for(report.job, mesh_memory.load()), report);
-        provenance.fingerprint = with_side_files(provenance.fingerprint, side_files);
+        const ReadOptions reading =
+            reading_for(job, voxels, worker, crew_.threads_for(report.job, mesh_memory.load()));
+        Inputs inputs = read(job, reading, voxels, report);
+        Mesh& mesh = inputs.mesh;
+        const Operands operands(options_, reading, &inputs, report.warnings);
+        const bool has_operands = !options_.operands.empty();
+        provenance.fingerprint = with_side_files(provenance.fingerprint, inputs.side_files);
         provenance.mesh_bounds = report.mesh_bounds;
         voxels = after_move(std::move(voxels), mesh.frame);
         voxels.channels.color |=
             colors_unasked(job.format, options_) && has_colors(mesh.appearance);
         mesh_memory.correct(mesh_bytes(mesh));
-        report.placement = place_grid(*report.mesh_bounds, voxels);
+        report.placement = place_grid(operands.bounds_with(*report.mesh_bounds), voxels);
         if (!fixes_dims(voxels)) {
             check_output_fits(job.output, job.format, *report.placement, voxels);
         }
@@ -131,8 +137,9 @@ private:
         // Declared first so that it is given back last, when the grid has gone.
         std::optional<Budget::Reservation> grid_memory;
         Voxelizers::Loan voxelizer;
-        std::optional<Grid> gathered =
-            alone || writes_mesh(job) ? std::nullopt : gather(mesh, voxels, worker, report);
+        std::optional<Grid> gathered = alone || writes_mesh(job) || has_operands
+                                           ? std::nullopt
+                                           : gather(mesh, voxels, worker, report);
         if (!gathered) {
             const bool one_thread = options_.extra_voxelizers && !alone &&
                                     crew_.threads_for(report.job, mesh_memory.load()) == 1;
@@ -141,8 +148,10 @@ private:
                            : std::nullopt);
             voxels.progress = worker.enter(Stage::voxelizing);
         }
-        const Grid grid =
-            gathered ? *std::move(gathered) : voxelize(*voxelizer, mesh, voxels, report);
+        const Grid grid = gathered ? *std::move(gathered) : timed(*voxelizer, report, [&] {
+            return has_operands ? operands.applied_to(mesh, voxels, *voxelizer)
+                                : voxelizer->run(mesh, voxels);
+        });
         describe(grid, report);
         // Waiting here keeps the voxelizer from making more grids than the writers have room for.
         grid_memory.emplace(grids_, writing_bytes(grid));
@@ -157,19 +166,36 @@ private:
         const std::uint64_t fingerprint = with_side_files(
             fingerprint_of(job, options_), loading::side_files_of(job.inputs.front()));
         const Stopwatch watch;
-        const Grid grid =
+        Grid grid =
             read_grid_input(job, options_,
                             {options_.threshold, crew_.threads_for(report.job, memory.load()),
                              worker.enter(Stage::reading)});
+        Options voxels = options_.voxels;
+        voxels.placement = job.placement ? job.placement : voxels.placement;
+        const writing::FormatRow& format = writing::row_of(job.format, options_.mesh);
+        if (!voxels.mode.is_given && format.holds < writing::needed_for(grid.kind()) &&
+            grid.kind() != GridKind::unsigned_distance)
+            voxels.mode = Mode::solid;
+        const bool operates = asks_for_operations(voxels, options_);
+        ReadOptions reading{.channels = appearance_for(grid.channels()),
+                            .progress = worker.enter(Stage::reading)};
+        if (grid.channels().label) reading.label_by = LabelBy::file;
+        const Operands operands(options_, reading, nullptr, report.warnings);
         report.seconds.read = watch.seconds();
+        Voxelizers::Loan voxelizer =
+            operates || writes_mesh(job) ? voxelizers_.borrow({}) : Voxelizers::Loan();
+        report.device = voxelizer ? voxelizer->device() : "cpu";
+        if (operates) {
+            voxels.progress = worker.enter(Stage::voxelizing);
+            grid = timed(*voxelizer, report,
+                         [&] { return operands.applied_to(grid, voxels, *voxelizer); });
+        }
         describe(grid, report);
         report.mode = grid.mode();
         report.transform = grid.transform();
         report.triangles_processed.reset();
         Provenance provenance = GridAccess::data_of(grid).provenance;
         provenance.fingerprint = fingerprint;
-        Voxelizers::Loan voxelizer = writes_mesh(job) ? voxelizers_.borrow({}) : Voxelizers::Loan();
-        report.device = voxelizer ? voxelizer->device() : "cpu";
         const Budget::Reservation grid_memory(grids_, writing_bytes(grid));
         write(job, grid, std::move(provenance), std::move(voxelizer), memory, grid_memory, worker,
               report);
@@ -186,8 +212,9 @@ private:
         const WriteOptions how{.format = job.format,
                                .vdb_type = options_.vdb_type,
                                .preview = options_.preview,
-                               .mesh = options_.mesh,
-                               .force = options_.force};
+                               .mesh = writes_mesh(job) ? style_of(options_) : std::nullopt,
+                               .force = options_.force,
+                               .simplify = options_.simplify};
         if (!writes_mesh(job)) voxelizer.reset();
         const writing::GridWrite checked(grid, job.output, how, std::move(provenance));
         const Progress progress = worker.enter(Stage::writing);
@@ -200,6 +227,7 @@ private:
                           crew_.threads_for(report.job, grid_memory.load()), Meter(progress));
         report.seconds.write = watch.seconds();
         report.output = written.output;
+        report.mesh = written.mesh;
         report.companions.assign(written.companions.begin(), written.companions.end());
         add_warnings(report, written.warnings);
     }
@@ -211,8 +239,8 @@ private:
         writable_folders_.insert(output.parent_path());
     }
 
-    Inputs read(const Job& job, const Options& voxels, Crew::Worker& worker, int threads,
-                Report& report) {
+    [[nodiscard]] ReadOptions reading_for(const Job& job, const Options& voxels,
+                                          Crew::Worker& worker, int threads) const {
         ReadOptions reading{.channels = appearance_to_read(voxels),
                             .threads = threads,
                             .progress = worker.enter(Stage::reading),
@@ -222,6 +250,10 @@ private:
             reading.label_by =
                 options_.label_by.value_or(options_.merge ? LabelBy::file : LabelBy::object);
         }
+        return reading;
+    }
+
+    Inputs read(const Job& job, const ReadOptions& reading, const Options& voxels, Report& report) {
         const Stopwatch watch;
         Inputs inputs = read_inputs(job, reading, voxels, listings_);
         Mesh& mesh = inputs.mesh;
@@ -239,11 +271,11 @@ private:
         return inputs;
     }
 
-    static Grid voxelize(Voxelizer& voxelizer, const Mesh& mesh, const Options& voxels,
-                         Report& report) {
+    static Grid timed(const Voxelizer& voxelizer, Report& report,
+                      const std::function<Grid()>& work) {
         report.device = voxelizer.device();
         const Stopwatch watch;
-        Grid grid = voxelizer.run(mesh, voxels);
+        Grid grid = work();
         report.seconds.voxelize = watch.seconds();
         return grid;
     }

@@ -114,12 +114,17 @@ std::string summary_lines(const Report& report, double seconds) {
                  fmt::format("{} {} ({})", with_commas(*report.voxels),
                              is_distance(report.mode) ? "active" : "set", to_string(report.mode)));
     if (report.labels) lines += row("labels", listed(*report.labels));
+    if (const auto& mesh = report.mesh) {
+        lines +=
+            row("mesh", fmt::format("{}, {}, volume {:.6g}", counted(mesh->triangles, "triangle"),
+                                    counted(mesh->shells, "shell"), mesh->volume));
+    }
     std::string device = report.device;
     std::string stages = "read " + duration_text(*report.seconds.read);
     if (report.triangles_processed) {
         device += fmt::format(", {} processed", counted(*report.triangles_processed, "triangle"));
-        stages += ", voxelize " + duration_text(*report.seconds.voxelize);
     }
+    if (report.seconds.voxelize) stages += ", voxelize " + duration_text(*report.seconds.voxelize);
     lines += row("device", device);
     lines += row("time", fmt::format("{} ({}, write {})", duration_text(seconds), stages,
                                      duration_text(*report.seconds.write)));

@@ -6,6 +6,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <voxelize/error.hpp>
 
@@ -28,7 +29,7 @@ std::vector<Declared> declare_options(CLI::App& app) {
                                       ? app.add_flag(names)->disable_flag_override()
                                       : app.add_option(names)->type_name(std::string(row.value));
             // The last one wins, so that a script's defaults can be overridden.
-            declared.push_back({row, option->take_last()});
+            declared.push_back({row, row.repeats ? option->take_all() : option->take_last()});
         }
     }
     return declared;
@@ -65,9 +66,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     throw OptionError(fmt::format("unknown option {}; {}", name, advice));
 }
 
-void apply(const Declared& given, Settings& settings) {
+void apply(const Declared& given, const std::string& value, Settings& settings) {
     const std::string name = given.row.keyword();
-    const std::string& value = given.option->results().back();
     // An empty value is most often an unset shell variable.
     if (!given.row.is_flag() && (value.empty() || value.starts_with("--"))) {
         throw OptionError(fmt::format("`{}` needs a value: `{}={}`", name, name, given.row.value));
@@ -102,7 +102,13 @@ Settings parse_arguments(std::span<const std::string> arguments) {
 
     Settings settings;
     for (const Declared& option : declared) {
-        if (option.option->count() > 0) apply(option, settings);
+        if (option.option->count() > 0 && !option.row.repeats)
+            apply(option, option.option->results().back(), settings);
+    }
+    std::map<const CLI::Option*, std::size_t> uses;
+    for (const CLI::Option* const used : app.parse_order()) {
+        const auto option = std::ranges::find(declared, used, &Declared::option);
+        if (option->row.repeats) apply(*option, used->results().at(uses[used]++), settings);
     }
     if (settings.action != Action::run) return settings;
 

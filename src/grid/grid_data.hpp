@@ -18,6 +18,7 @@ struct Provenance {
     std::optional<Bounds> mesh_bounds{};  ///< If the run measured them.
     Sizing sizing = Sizing::resolution;
     bool has_default_mode = false;
+    bool has_fixed_bounds = false;  ///< So operations leave its extent as it is.
     std::uint64_t fingerprint = 0;  ///< Of a batch's inputs and options, or 0.
 };
 

@@ -57,17 +57,20 @@ void check_fitting(const Options& options) {
     if (options.resolution) check_dims(options.resolution->voxels);
     if (options.voxel_size) check_sides(options.voxel_size->sides);
     if (options.bounds) return check_bounds(options, *options.bounds);
-    const std::int32_t pad = padding_of(options);
-    require(pad >= 0 && pad < max_voxels_per_axis / 2, "`pad` must be from 0 to 32,767");
-    const std::int32_t fewest = std::ranges::min(resolution_of(options).voxels);
-    if (!options.voxel_size && fewest <= 2 * pad) {
-        throw OptionError(fmt::format(
-            "a resolution of {} leaves no room inside {} layers of padding on each side; raise "
-            "`resolution` or lower `pad`{}",
-            fewest, pad,
-            options.offset.in_voxels && options.offset.value > 0 ? " or `offset`"
-            : options.pad                                        ? ""
-                                                                 : ", which follows `band`"));
+    const auto [low, high] = padding_of(options);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        require(std::min(low[axis], high[axis]) >= 0 &&
+                    std::max(low[axis], high[axis]) < max_voxels_per_axis / 2,
+                "`pad` must be from 0 to 32,767");
+        const std::int32_t wanted = resolution_of(options).voxels[axis];
+        if (options.voxel_size || wanted > low[axis] + high[axis]) continue;
+        throw OptionError(
+            fmt::format("a resolution of {} leaves no room inside {} layers of padding; raise "
+                        "`resolution` or lower `pad`{}",
+                        wanted, low[axis] + high[axis],
+                        options.offset.in_voxels && options.offset.value > 0 ? " or `offset`"
+                        : options.pad                                        ? ""
+                                      : ", which follows `band`"));
     }
 }
 
@@ -91,18 +94,26 @@ void check_label_values(const Options& options) {
 }
 
 void check_reshaping(const Options& options) {
-    const Mode mode = options.mode;
-    for (const auto& [name, length] :
-         {std::pair("offset", options.offset), {"hollow", options.hollow}}) {
+    const Mode mode = settled_mode(options);
+    const bool has_inside = row_of(mode).has_volume;
+    for (const auto& [name, length] : {std::pair("offset", options.offset),
+                                       {"hollow", options.hollow},
+                                       {"close", options.close},
+                                       {"open", options.open},
+                                       {"smooth", options.smooth}}) {
         const double limit = length.in_voxels ? max_voxels_per_axis : DBL_MAX;
         if (!(std::abs(length.value) <= limit))
             throw OptionError(fmt::format("`{}` must be finite, and at most 65,536 voxels", name));
-        if (length.value != 0 && mode != Mode::solid && mode != Mode::filled && mode != Mode::sdf)
-            throw OptionError(fmt::format("`{}` needs `mode` solid, filled or sdf", name));
+        if (length.value < 0 && name != std::string_view("offset"))
+            throw OptionError(fmt::format("`{}` is a length, so it cannot be negative", name));
+        if (length.value != 0 && !has_inside)
+            throw OptionError(
+                fmt::format("`{}` needs `mode` solid, filled, enclosed, sdf or fraction", name));
     }
-    require(options.hollow.value >= 0, "`hollow` is a wall's thickness, so it cannot be negative");
-    require(!options.invert || row_of(mode).has_volume,
+    require(!options.invert || has_inside,
             "`invert` needs `mode` solid, filled, enclosed, sdf or fraction");
+    require(mode != Mode::udf || (!options.fill_voids && options.keep == 0),
+            "`fill_voids` and `keep` take occupancy, fractions and level sets, and not `mode=udf`");
 }
 
 }  // namespace
@@ -110,7 +121,7 @@ void check_reshaping(const Options& options) {
 void check_options(const Options& options) {
     require(options.band == full_band || (options.band > 0 && options.band <= max_voxels_per_axis),
             "`band` must be above 0 and at most 65,536 voxels, or 'full'");
-    require(!options.channels.count || is_surface(options.mode),
+    require(!options.channels.count || is_surface(settled_mode(options)),
             "the count channel needs `mode` surface, conservative or thin");
     require(options.alpha_cutoff == auto_cutoff ||
                 (options.alpha_cutoff >= 0 && options.alpha_cutoff <= 1),

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <voxelize/error.hpp>
 
 namespace voxelize {
@@ -23,15 +24,20 @@ std::int32_t checked_dim(double voxels, std::size_t axis, double voxel_size) {
         voxels, "xyz"[axis], voxel_size * voxels / max_voxels_per_axis * 1.01));
 }
 
-/// On an axis where a voxel's longest side is `stretch` layers.
-std::int32_t padding_along(const Options& options, double stretch) {
+/// On an axis where a voxel's longest side is `stretch` layers: the low side's, and the high
+/// side's.
+std::pair<std::int32_t, std::int32_t> padding_along(const Options& options, std::size_t axis,
+                                                    double stretch) {
     const auto layers = [&](double voxels) {
         return static_cast<std::int32_t>(std::clamp(std::ceil(voxels * stretch), 0.0, 1e6));
     };
     const double band = options.band == full_band ? 3 : options.band;
-    const std::int32_t empty = options.pad.value_or(is_distance(options.mode) ? layers(band) : 0);
-    if (empty < 0 || empty > max_voxels_per_axis) return empty;
-    return empty + (options.offset.in_voxels ? layers(options.offset.value) : 0);
+    const Padding empty = options.pad.value_or(is_distance(options.mode) ? layers(band) : 0);
+    const auto with_offset = [&](std::int32_t own) {
+        if (own < 0 || own > max_voxels_per_axis) return own;
+        return own + (options.offset.in_voxels ? layers(options.offset.value) : 0);
+    };
+    return {with_offset(empty.low[axis]), with_offset(empty.high[axis])};
 }
 
 /// With room for an offset in the mesh's units. One in voxels is left to the padding.
@@ -44,10 +50,11 @@ Bounds grown(Bounds mesh, const Length& offset) {
 
 Placement fit_resolution(const Bounds& mesh, const Options& options) {
     const Index3 wanted = resolution_of(options).voxels;
-    const std::int32_t pad = padding_of(options);
+    const Padding pad = padding_of(options);
+    const auto both = [&](std::size_t axis) { return pad.low[axis] + pad.high[axis]; };
     double h = 0;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        h = std::max(h, (mesh.max[axis] - mesh.min[axis]) / (wanted[axis] - 2 * pad));
+        h = std::max(h, (mesh.max[axis] - mesh.min[axis]) / (wanted[axis] - both(axis)));
     }
     if (!std::isnormal(h)) {
         throw InputError(std::isfinite(h) ? "the mesh has no extent to fit a grid to; give "
@@ -59,12 +66,14 @@ Placement fit_resolution(const Bounds& mesh, const Options& options) {
         const double extent = snap((mesh.max[axis] - mesh.min[axis]) / h);
         const double nearest = std::max(1.0, std::floor(extent + 0.5));
         const double layers =
-            std::min<double>(nearest >= extent ? nearest : nearest + 2, wanted[axis] - 2 * pad);
-        const double below = options.tight ? pad : std::floor((wanted[axis] - layers) / 2);
+            std::min<double>(nearest >= extent ? nearest : nearest + 2, wanted[axis] - both(axis));
+        const double below =
+            pad.low[axis] +
+            (is_tight(options) ? 0 : std::floor((wanted[axis] - both(axis) - layers) / 2));
         const double centre = mesh.min[axis] / 2 + mesh.max[axis] / 2;
         grid.origin[axis] = centre - h * (layers / 2 + below);
         grid.dims[axis] =
-            options.tight ? static_cast<std::int32_t>(layers) + 2 * pad : wanted[axis];
+            is_tight(options) ? static_cast<std::int32_t>(layers) + both(axis) : wanted[axis];
     }
     return grid;
 }
@@ -73,8 +82,9 @@ Placement fit_voxel_size(const Bounds& mesh, const Vec3& sides, const Options& o
     Placement grid{.voxel_size = sides};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double h = sides[axis];
-        const std::int32_t pad =
-            padding_along(options, is_cubic(sides) ? 1 : longest_side(sides) / h);
+        const auto padding =
+            padding_along(options, axis, is_cubic(sides) ? 1 : longest_side(sides) / h);
+        const std::int32_t pad = padding.first;
         double low = std::floor(snap(mesh.min[axis] / h));
         double high = std::max(low + 1, std::ceil(snap(mesh.max[axis] / h)));
         // Vertices snap from the origin, where a tie may round the other way.
@@ -82,16 +92,35 @@ Placement fit_voxel_size(const Bounds& mesh, const Vec3& sides, const Options& o
             return snap((position - h * (low - pad)) / h) + (low - pad);
         };
         if (snapped(mesh.min[axis]) < low - pad) --low;
-        if (snapped(mesh.max[axis]) > high + pad) ++high;
+        if (snapped(mesh.max[axis]) > high + padding.second) ++high;
         grid.origin[axis] = h * (low - pad);
-        grid.dims[axis] = checked_dim<LimitError>(std::max(1.0, high - low) + 2 * pad, axis, h);
+        grid.dims[axis] =
+            checked_dim<LimitError>(std::max(1.0, high - low) + pad + padding.second, axis, h);
     }
     return grid;
 }
 
 }  // namespace
 
-std::int32_t padding_of(const Options& options) { return padding_along(options, 1); }
+Padding padding_of(const Options& options) {
+    Padding pad(0);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        std::tie(pad.low[axis], pad.high[axis]) = padding_along(options, axis, 1);
+    return pad;
+}
+
+bool needs_filters(const Options& options) {
+    const Mode mode = options.mode;
+    return options.close.value != 0 || options.open.value != 0 || options.smooth.value != 0 ||
+           options.fill_voids || options.keep != 0 ||
+           (is_offset(options) && (mode == Mode::fraction || mode == Mode::enclosed)) ||
+           (options.offset.value > 0 && options.inside == Inside::hidden);
+}
+
+Mode settled_mode(const Options& options) {
+    const bool reshapes = needs_filters(options) || is_offset(options) || options.invert;
+    return !options.mode.is_given && reshapes ? Mode::solid : options.mode.value;
+}
 
 bool is_cubic(const Vec3& sides) {
     return std::ranges::max(sides) <= std::ranges::min(sides) * (1 + 1e-9);

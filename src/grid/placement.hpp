@@ -7,7 +7,7 @@
 
 namespace voxelize {
 
-std::int32_t padding_of(const Options& options);
+Padding padding_of(const Options& options);
 Resolution resolution_of(const Options& options);
 Placement place_in_bounds(const Bounds& bounds, const Options& options);
 
@@ -28,8 +28,20 @@ inline bool is_offset(const Options& options) {
     return options.offset.value != 0 || options.hollow.value != 0;
 }
 
+/// Whether it asks for something that only an operation on the finished grid can do.
+bool needs_filters(const Options& options);
+
+/// With no mode given, one that has an inside if the options work on that.
+Mode settled_mode(const Options& options);
+
 /// Sides worked out from decimal bounds may differ in their last bits, and still count as equal.
 bool is_cubic(const Vec3& sides);
 double longest_side(const Vec3& sides);
+
+/// Layers that only make a cube would spoil padding that is given for each side.
+inline bool is_tight(const Options& options) {
+    const Padding pad = options.pad.value_or(0);
+    return options.tight || pad.low != pad.high || pad.low != Padding(pad.low[0]).low;
+}
 
 }  // namespace voxelize

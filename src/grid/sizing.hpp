@@ -11,6 +11,10 @@ enum class Sizing : std::uint8_t { resolution, voxel_size, like, input_grid };
 
 Sizing sizing_of(const Options& options);
 
+inline bool has_fixed_bounds(const Options& options) {
+    return options.bounds || sizing_of(options) == Sizing::like;
+}
+
 /// The message, with the options that such a run can take.
 std::string advice_for(Sizing sizing, std::string message);
 

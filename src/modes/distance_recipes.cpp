@@ -131,8 +131,10 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
 void cover_band(Run& run, Boundary& boundary, const Band& band, const BandShape& shape,
                 const TileNeeds& needs, const Stage& stage) {
     std::optional<OwnedSearch> search;
+    // A hole's closure may be far from any of them.
     const bool searches = run.options.channels.any() &&
-                          (!band.uses_lists() || band.is_crowded() || !shape.level.is_plain());
+                          (!band.uses_lists() || band.is_crowded() || !shape.level.is_plain() ||
+                           (is_distance(run.options.mode) && boundary.has_closures()));
     if (band.uses_lists() && !searches) boundary.release_bvhs();
     if (searches) {
         search.emplace(run.backend, boundary.own_bvh(), shape.scale,

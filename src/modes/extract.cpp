@@ -8,59 +8,124 @@
 #include <voxelize/error.hpp>
 
 #include "base/srgb.hpp"
-#include "contour/dual_contouring.hpp"
 #include "contour/host_grid.hpp"
-#include "contour/owned_volume.hpp"
 #include "dense/on_stream.hpp"
+#include "filters/filters.hpp"
 #include "grid/bricks.hpp"
 #include "grid/chunked_grid.hpp"
 #include "grid/placement.hpp"
 #include "modes/device_choice.hpp"
+#include "modes/filtering.hpp"
 #include "modes/run_mesh.hpp"
-#include "operations/relist.hpp"
 #include "platform/host_memory.hpp"
 #include "platform/large_array.hpp"
 #include "platform/large_pages.hpp"
+#include "remesh/remesh.hpp"
+#include "remesh/wall_steps.hpp"
 #include "runtime/cpu/for_each.hpp"
 
 namespace voxelize {
 namespace {
 
-/// What it takes to turn pieces into a `Mesh`.
+constexpr double usual_tolerance = 0.1;
+
+/// With fewer bricks, a mesh is sure to fit and need not be counted first.
+constexpr u64 least_bricks_to_count = 1 << 15;
+
+/// At most, while it is simplified.
+constexpr u64 working_bytes_per_triangle = 110;
+
+/// What it takes to make a mesh, and to turn that into a `Mesh`.
 struct MeshLayout {
     VertexFrame frame{};
-    bool is_smooth = false, is_mirrored = false, has_colors = false;
-    MeshSize size{};
+    RemeshPlan plan{};
     std::vector<std::string> part_names{};
-    std::vector<u64> part_ends{};  ///< In triangles.
+
+    [[nodiscard]] bool simplifies() const { return plan.faces != 0 || plan.tolerance > 0; }
 };
 
 MeshLayout layout_of(const GridHeader& header, const ExtractOptions& options) {
+    check_simplification(options.simplify);
     const Placement& grid = header.placement;
     const Transform to_world = voxels_to_world(grid);
     const auto& [x, y, z] = to_world.axes;
     const bool has_levels = is_level_set(header.kind()) || header.kind() == GridKind::fraction;
+    const double unit = longest_side(grid.voxel_size);
+    const Length tolerance = options.simplify.tolerance.value_or(Length::voxels(usual_tolerance));
     return {.frame = {to_real3(to_world.offset), {to_real3(x), to_real3(y), to_real3(z)}},
-            .is_smooth = options.style ? options.style == MeshStyle::smooth : has_levels,
-            .is_mirrored = Transform{grid.directions}.mirrors(),
-            .has_colors = header.channels.color};
+            .plan = {.sides = (to_real3(grid.voxel_size) / unit).as<float>(),
+                     .is_smooth = options.style ? options.style == MeshStyle::smooth : has_levels,
+                     .is_mirrored = Transform{grid.directions}.mirrors(),
+                     .has_colors = header.channels.color,
+                     .tolerance = static_cast<float>(
+                         least(tolerance.value / (tolerance.in_voxels ? 1 : unit), 1e6)),
+                     .faces = options.simplify.faces}};
 }
 
-/// Meshes each label in turn, and notes the parts and the size in the layout.
-void mesh_parts(Backend& backend, const GridHeader& header, const OwnedVolume& volume,
-                MeshLayout& layout, const Meter& meter, Mesher::Sink sink) {
-    Mesher mesher(backend, layout.is_smooth, layout.is_mirrored, std::move(sink));
+/// Contours each label in turn, notes the names of those that have a surface, and gives the number
+/// of vertices at the end of each.
+std::vector<u64> contour_parts(Mesher& mesher, const GridHeader& header, const OwnedVolume& volume,
+                               MeshLayout& layout, const Meter& meter) {
+    std::vector<u64> ends;
     layout.part_names.clear();
-    layout.part_ends.clear();
     volume.for_each_part([&](std::size_t part, const Volume& own, const Range& bricks) {
         const u64 before = mesher.counts().quads;
         mesher.add(own, bricks,
                    meter.part(part, greatest<std::size_t>(header.label_names.size(), 1)));
         if (!header.channels.label || mesher.counts().quads == before) return;
         layout.part_names.push_back(header.label_names[part]);
-        layout.part_ends.push_back(2 * mesher.counts().quads);
+        ends.push_back(mesher.counts().vertices);
     });
-    layout.size = {mesher.counts().vertices, 2 * mesher.counts().quads};
+    return ends;
+}
+
+IndexedMesh contour(Backend& backend, const WholeGrid& given, MeshLayout& layout,
+                    const Meter& meter) {
+    const WholeGrid grid =
+        layout.plan.is_smooth ? with_thin_parts(backend, given.view()) : given.view();
+    Mesher mesher(backend, layout.plan.is_smooth, layout.plan.is_mirrored, true);
+    const std::vector<u64> ends = contour_parts(
+        mesher, grid.header, OwnedVolume(backend, grid.header, grid.chunk), layout, meter);
+    IndexedMesh mesh = mesher.take();
+    if (ends.size() <= 1) return mesh;
+    mesh.parts = outside_budget<u16>(backend, mesh.vertices.size());
+    const auto uploaded = Buffer<u64>::view_of(backend, ends);
+    run_step(backend, mesh.parts.size(),
+             NumberParts{uploaded.data(), static_cast<u32>(ends.size()), mesh.parts.data()});
+    return mesh;
+}
+
+IndexedMesh finished_mesh(Backend& backend, const WholeGrid& grid, MeshLayout& layout,
+                          const Meter& meter) {
+    IndexedMesh mesh = contour(backend, grid, layout, meter.slice(0, 0.2));
+    backend.meter = meter.slice(0.2, 0.2);
+    if (layout.plan.is_smooth && mesh.triangles.size() != 0) fair(backend, mesh, layout.plan);
+    if (layout.simplifies() && mesh.triangles.size() > layout.plan.faces)
+        mesh = simplified(backend, std::move(mesh), layout.plan, meter.slice(0.3, 1));
+    if (layout.plan.faces != 0 && mesh.triangles.size() > layout.plan.faces) {
+        throw InputError(
+            fmt::format("this shape needs {} triangles to stay closed and whole, and `faces` is "
+                        "{}; raise it, or use a lower `resolution`",
+                        mesh.triangles.size(), layout.plan.faces));
+    }
+    mesh.vertices.leave_budget();
+    mesh.triangles.leave_budget();
+    mesh.tags.leave_budget();
+    mesh.parts.leave_budget();
+    backend.wait();
+    return mesh;
+}
+
+/// Fairing and simplifying need the whole mesh at once, as a result does. So they go past the limit
+/// on working memory if they must.
+IndexedMesh finished_past_limit(Backend& backend, const WholeGrid& grid, MeshLayout& layout,
+                                const Meter& meter) {
+    try {
+        return finished_mesh(backend, grid, layout, meter);
+    } catch (const OutOfMemory&) {
+        const OutsideBudget outside(backend);
+        return finished_mesh(backend, grid, layout, meter);
+    }
 }
 
 /// What a GPU must hold of the grid.
@@ -70,9 +135,25 @@ u64 meshing_bytes(const Grid& grid) {
            (grid.bricks().size() + grid.full_boxes().size()) * 4 * sizeof(BrickMask);
 }
 
-u64 host_bytes(const MeshLayout& layout) {
-    const u64 per_triangle = (3 + (layout.has_colors ? 9 : 0) + (layout.part_ends.empty() ? 0 : 1));
-    return layout.size.vertices * sizeof(Real3) + layout.size.triangles * 4 * per_triangle;
+/// Refuses a mesh that is too large before any of it is made.
+void check_size(Backend& backend, const Grid& grid, const WholeGrid& whole, MeshLayout layout,
+                const std::function<void(const MeshSize&)>& check) {
+    if (whole.chunk.keys.size() < least_bricks_to_count) return;
+    Mesher mesher(backend, layout.plan.is_smooth, false, false);
+    contour_parts(mesher, whole.header, OwnedVolume(backend, whole.header, whole.chunk), layout,
+                  backend.meter);
+    const MeshSize size{mesher.counts().vertices, 2 * mesher.counts().quads};
+    if (check && !layout.simplifies()) check(size);
+    constexpr u64 most_triangles = UINT32_MAX / 3;
+    check_mesh_fits(grid, static_cast<double>(size.triangles), most_triangles,
+                    fmt::format("the mesh has {} triangles, and the limit is {}", size.triangles,
+                                most_triangles));
+    if (backend.is_gpu() && layout.simplifies()) return;
+    const u64 bytes = size.triangles * working_bytes_per_triangle;
+    const u64 room = free_host_memory();
+    check_mesh_fits(grid, static_cast<double>(bytes), static_cast<double>(room),
+                    fmt::format("the mesh needs about {} of memory, and {} is free",
+                                format_bytes(bytes), format_bytes(room)));
 }
 
 /// One thread would spend longer on its page faults than the GPU does on the mesh.
@@ -85,54 +166,57 @@ void make_room(std::vector<T>& items, std::size_t count) {
     items.resize(count);
 }
 
-/// Gathers pieces in host memory.
-class MeshBuilder {
+/// The array in host memory, which is a copy only from a GPU.
+template <class T>
+class OnHost {
 public:
-    explicit MeshBuilder(const MeshLayout& layout) : layout_(layout) {
-        tbb::parallel_invoke([&] { make_room(mesh_.positions, 3 * layout.size.vertices); },
-                             [&] { make_room(mesh_.indices, 3 * layout.size.triangles); });
-        colors_.resize(layout.has_colors ? layout.size.vertices : 0);
-    }
-
-    void add(Backend& backend, const MeshPiece& piece) {
-        LargeArray<MeshVertex> copied(backend.is_gpu() ? piece.vertex_count() : 0);
-        if (backend.is_gpu())
-            backend.copy(copied.data(), piece.own_vertices(), copied.size() * sizeof(MeshVertex));
-        if (piece.triangles.size() != 0)
-            backend.copy(&mesh_.indices[3 * done_.triangles], piece.triangles.data(),
-                         piece.triangles.bytes());
+    OnHost(Backend& backend, const Buffer<T>& items)
+        : copy_(backend.is_gpu() ? items.size() : 0), data_(items.data()) {
+        if (copy_.empty()) return;
+        backend.copy(copy_.data(), data_, items.bytes());
         backend.wait();
-        const MeshVertex* vertices = backend.is_gpu() ? copied.data() : piece.own_vertices();
-        auto* const positions = reinterpret_cast<Real3*>(mesh_.positions.data()) + done_.vertices;
-        cpu::for_each(piece.vertex_count(),
-                      CopyPositions<double>{vertices, layout_.frame, positions}, {});
-        if (layout_.has_colors)
-            cpu::for_each(piece.vertex_count(), CopyColors{vertices, &colors_[done_.vertices]}, {});
-        done_ = {done_.vertices + piece.vertex_count(), done_.triangles + piece.triangles.size()};
+        data_ = copy_.data();
     }
 
-    Mesh finish() {
-        mesh_.parts.names = layout_.part_names;
-        for (u32 part = 0; part < layout_.part_ends.size(); ++part)
-            mesh_.parts.triangle_parts.resize(layout_.part_ends[part], part);
-        if (!layout_.has_colors) return std::move(mesh_);
-        std::array<float, 256> linear{};
-        for (int code = 0; code < 256; ++code) linear.at(code) = linear_from_srgb(code / 255.0);
-        std::vector<float>& light = mesh_.appearance.corner_colors;
-        make_room(light, 3 * mesh_.indices.size());
-        tbb::parallel_for(std::size_t{0}, mesh_.indices.size(), [&](std::size_t corner) {
-            for (i32 i = 0; i < 3; ++i)
-                light[3 * corner + i] = linear.at(colors_[mesh_.indices[corner]][i]);
-        });
-        return std::move(mesh_);
-    }
+    [[nodiscard]] const T* data() const { return data_; }
 
 private:
-    const MeshLayout& layout_;
-    Mesh mesh_;
-    std::vector<Vector<u8>> colors_;
-    MeshSize done_{};
+    LargeArray<T> copy_;
+    const T* data_;
 };
+
+Mesh to_mesh(Backend& backend, const IndexedMesh& made, const MeshLayout& layout) {
+    Mesh mesh;
+    if (made.triangles.size() == 0) return mesh;
+    tbb::parallel_invoke([&] { make_room(mesh.positions, 3 * made.vertices.size()); },
+                         [&] { make_room(mesh.indices, 3 * made.triangles.size()); });
+    backend.copy(mesh.indices.data(), made.triangles.data(), made.triangles.bytes());
+    const OnHost vertices(backend, made.vertices);
+    cpu::for_each(made.vertices.size(),
+                  CopyPositions<double>{vertices.data(), layout.frame,
+                                        reinterpret_cast<Real3*>(mesh.positions.data())},
+                  {});
+
+    const OnHost parts(backend, made.parts);
+    mesh.parts.names = layout.part_names;
+    mesh.parts.triangle_parts.resize(layout.part_names.empty() ? 0 : mesh.triangle_count());
+    for (std::size_t i = 0; parts.data() != nullptr && i < mesh.triangle_count(); ++i)
+        mesh.parts.triangle_parts[i] = parts.data()[mesh.indices[3 * i]];
+    if (!layout.plan.has_colors) return mesh;
+
+    const OnHost tags(backend, made.tags);
+    std::array<float, 256> linear{};
+    for (int code = 0; code < 256; ++code) linear.at(code) = linear_from_srgb(code / 255.0);
+    std::vector<float>& light = mesh.appearance.corner_colors;
+    make_room(light, 3 * mesh.indices.size());
+    tbb::parallel_for(std::size_t{0}, mesh.indices.size(), [&](std::size_t corner) {
+        const Vector<u8> color = tags.data() != nullptr
+                                     ? tags.data()[corner / 3].color
+                                     : vertices.data()[mesh.indices[corner]].color;
+        for (i32 i = 0; i < 3; ++i) light[3 * corner + i] = linear.at(color[i]);
+    });
+    return mesh;
+}
 
 /// Runs `work` as a voxelizer's run is run: with its threads, its progress and its errors.
 template <class Work>
@@ -154,38 +238,47 @@ public:
     MeshPieces& operator=(const MeshPieces&) = delete;
     ~MeshPieces() {
         try {
-            backend->enter([&] { pieces.clear(); });
+            backend->enter([&] { mesh = {}; });
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost GPU holds no memory
         }
     }
 
-    /// Calls `copy(piece, where)` for each, of which the caller's array takes `count(piece)` rows.
-    template <class Row, class Count, class Copy>
-    void copy_rows(void* out, Stream stream, Count count, Copy copy) const {
-        if (pieces.empty()) return;
+    /// Runs a step that fills the caller's array, in the order of the caller's stream.
+    template <class Step>
+    void copy(u64 count, const Step& step, Stream stream) const {
+        if (count == 0) return;
         as_if_on(stream, *backend, [&] {
-            check_output(*backend, out);
-            auto* next = static_cast<Row*>(out);
-            for (const MeshPiece& piece : pieces) {
-                if (count(piece) != 0) copy(piece, next);
-                next += count(piece);
-            }
+            check_output(*backend, step.out);
+            launch(*backend, count, step);
         });
     }
 
     template <class T>
     void copy_positions(T* out, Stream stream) const {
-        copy_rows<Vector<T>>(out, stream, std::mem_fn(&MeshPiece::vertex_count),
-                             [&](const MeshPiece& piece, Vector<T>* rows) {
-                                 launch(*backend, piece.vertex_count(),
-                                        CopyPositions<T>{piece.own_vertices(), layout.frame, rows});
-                             });
+        copy(
+            mesh.vertices.size(),
+            CopyPositions<T>{mesh.vertices.data(), layout.frame, reinterpret_cast<Vector<T>*>(out)},
+            stream);
+    }
+
+    template <class Colored>
+    void copy_colors(const Buffer<Colored>& items, u8* out, Stream stream) const {
+        copy(items.size(), CopyColors<Colored>{items.data(), reinterpret_cast<Vector<u8>*>(out)},
+             stream);
     }
 
     std::shared_ptr<Backend> backend;
     MeshLayout layout;
-    std::vector<MeshPiece> pieces;
+    IndexedMesh mesh;
 };
+
+void check_simplification(const Simplification& simplify) {
+    if (simplify.tolerance && simplify.faces != 0)
+        throw OptionError("give `tolerance` or `faces`, not both");
+    if (simplify.tolerance &&
+        !(simplify.tolerance->value >= 0 && std::isfinite(simplify.tolerance->value)))
+        throw OptionError("`tolerance` must be a finite length, or 0 to keep every triangle");
+}
 
 void check_mesh_fits(const Grid& grid, double needed, double room, std::string_view problem) {
     if (needed <= room) return;
@@ -200,25 +293,12 @@ Mesh extract_mesh(Voxelizer& voxelizer, const Grid& grid, const ExtractOptions& 
     MeshLayout layout = layout_of(header, options);
     Mesh mesh;
     const auto work = [&](Backend& backend, const Meter& meter) {
-        const Chunk whole = chunk_for_meshing(backend, grid);
-        const OwnedVolume volume(backend, header, whole);
-        mesh_parts(backend, header, volume, layout, meter.slice(0, 0.2), {});
-        if (check) check(layout.size);
-        const u64 elements = greatest(layout.size.vertices, layout.size.triangles);
-        check_mesh_fits(grid, static_cast<double>(elements), max_mesh_elements,
-                        fmt::format("the mesh has {} triangles, and the limit is {}",
-                                    layout.size.triangles, max_mesh_elements));
-        // The pieces and the writers need room beside it.
-        if (const u64 bytes = host_bytes(layout) * 3 / 2; bytes >> 27 != 0) {
-            const u64 room = free_host_memory();
-            check_mesh_fits(grid, static_cast<double>(bytes), static_cast<double>(room),
-                            fmt::format("the mesh needs about {} of memory, and {} is free",
-                                        format_bytes(bytes), format_bytes(room)));
-        }
-        MeshBuilder builder(layout);
-        mesh_parts(backend, header, volume, layout, meter.slice(0.2, 1),
-                   [&](const MeshPiece& piece) { builder.add(backend, piece); });
-        mesh = builder.finish();
+        const WholeGrid whole{header, chunk_of(backend, grid)};
+        check_size(backend, grid, whole, layout, check);
+        const IndexedMesh made =
+            (backend.is_gpu() ? finished_mesh : finished_past_limit)(backend, whole, layout, meter);
+        if (check) check({made.vertices.size(), made.triangles.size()});
+        mesh = to_mesh(backend, made, layout);
     };
     Backend& backend = *working_backend(voxelizer);
     run_meshing(backend, options.progress, [&](const Meter& meter) {
@@ -252,29 +332,22 @@ DeviceMesh extract_mesh(Voxelizer& voxelizer, const DeviceGrid& grid,
                                       voxelizer.device()));
     }
     const ChunkedGrid& result = ChunkedGrid::of(grid);
-    const GridHeader& header = result.header;
-    const auto mesh =
-        std::make_shared<MeshPieces>(BackendAccess::of(voxelizer), layout_of(header, options));
-    const auto keep = [&](MeshPiece piece) {
-        piece.vertices.leave_budget();
-        piece.triangles.leave_budget();
-        mesh->pieces.push_back(std::move(piece));
-    };
+    const auto mesh = std::make_shared<MeshPieces>(BackendAccess::of(voxelizer),
+                                                   layout_of(result.header, options));
     run_meshing(backend, options.progress, [&](const Meter& meter) {
-        const Chunk whole = [&] {
-            const OutsideBudget outside(backend);
-            return concatenated(backend, result.chunks());
-        }();
-        mesh_parts(backend, header, OwnedVolume(backend, header, whole), mesh->layout, meter, keep);
-        backend.wait();
+        mesh->mesh =
+            finished_past_limit(backend, whole_grid_of(backend, result), mesh->layout, meter);
     });
     return DeviceMesh(mesh);
 }
 
 DeviceMesh::DeviceMesh(std::shared_ptr<const MeshPieces> pieces) : pieces_(std::move(pieces)) {}
 
-std::size_t DeviceMesh::vertex_count() const { return pieces_->layout.size.vertices; }
-std::size_t DeviceMesh::triangle_count() const { return pieces_->layout.size.triangles; }
+std::size_t DeviceMesh::vertex_count() const { return pieces_->mesh.vertices.size(); }
+std::size_t DeviceMesh::triangle_count() const { return pieces_->mesh.triangles.size(); }
+MeshStyle DeviceMesh::style() const {
+    return pieces_->layout.plan.is_smooth ? MeshStyle::smooth : MeshStyle::blocks;
+}
 int DeviceMesh::gpu() const { return pieces_->backend->gpu(); }
 
 void DeviceMesh::copy_positions(float* out, Stream stream) const {
@@ -286,28 +359,30 @@ void DeviceMesh::copy_positions(double* out, Stream stream) const {
 }
 
 void DeviceMesh::copy_colors(std::uint8_t* out, Stream stream) const {
-    pieces_->copy_rows<Vector<u8>>(
-        out, stream, std::mem_fn(&MeshPiece::vertex_count),
-        [&](const MeshPiece& piece, auto* rows) {
-            launch(*pieces_->backend, piece.vertex_count(), CopyColors{piece.own_vertices(), rows});
-        });
+    pieces_->copy_colors(pieces_->mesh.vertices, out, stream);
+}
+
+void DeviceMesh::copy_face_colors(std::uint8_t* out, Stream stream) const {
+    if (style() != MeshStyle::blocks)
+        throw OptionError("a smooth mesh has its colours at its vertices");
+    pieces_->copy_colors(pieces_->mesh.tags, out, stream);
 }
 
 void DeviceMesh::copy_indices(std::uint32_t* out, Stream stream) const {
-    pieces_->copy_rows<Vector<u32>>(
-        out, stream, [](const MeshPiece& piece) { return piece.triangles.size(); },
-        [&](const MeshPiece& piece, auto* rows) {
-            pieces_->backend->copy(rows, piece.triangles.data(), piece.triangles.bytes());
-        });
+    const Buffer<Vector<u32>>& triangles = pieces_->mesh.triangles;
+    if (triangles.size() == 0) return;
+    as_if_on(stream, *pieces_->backend, [&] {
+        check_output(*pieces_->backend, out);
+        pieces_->backend->copy(out, triangles.data(), triangles.bytes());
+    });
 }
 
 Mesh DeviceMesh::download() const {
     try {
-        MeshBuilder builder(pieces_->layout);
-        pieces_->backend->enter([&] {
-            for (const MeshPiece& piece : pieces_->pieces) builder.add(*pieces_->backend, piece);
-        });
-        return builder.finish();
+        Mesh mesh;
+        pieces_->backend->enter(
+            [&] { mesh = to_mesh(*pieces_->backend, pieces_->mesh, pieces_->layout); });
+        return mesh;
     } catch (const std::bad_alloc&) {
         throw LimitError(
             "the mesh does not fit in this machine's memory; use a lower `resolution`");

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "grid/placement.hpp"
 #include "mesh/checks.hpp"
 #include "mesh/copy.hpp"
 #include "mesh/cut/cut.hpp"
 #include "mesh/move.hpp"
+#include "modes/filtering.hpp"
 #include "modes/part_solids.hpp"
 #include "modes/recipes.hpp"
 #include "platform/host_memory.hpp"
@@ -80,6 +82,7 @@ void describe(GridHeader& header, const Options& options, const MeshFrame& frame
     header.up = frame.up.value_or(UpAxis::y);
     header.provenance.files = frame.files;
     header.provenance.sizing = sizing_of(options);
+    header.provenance.has_fixed_bounds = has_fixed_bounds(options);
     header.provenance.has_default_mode = !options.mode.is_given;
     for (Warning& warning : header.warnings)
         warning.message = advice_for(header.provenance.sizing, warning.message);
@@ -99,9 +102,36 @@ void run_prepared(const PreparedMesh& mesh, const Options& options, const Meter&
     throw_in_its_file(fault, mesh.files());
 }
 
+/// The recipe does what it can from the triangles, and filters do the rest.
+void run_filtered(const PreparedMesh& mesh, const Options& options, const Meter& meter,
+                  ChunkedGrid& result) {
+    Options first = without_reshaping(options);
+    Options rest = only_reshaping(options);
+    const Bounds bounds = mesh.measure();
+    if (!options.placement) first.placement = place_grid(bounds, options);
+    const bool has_exact_offset =
+        options.mode == Mode::sdf || options.mode == Mode::solid || options.mode == Mode::filled;
+    if (has_exact_offset && options.close.value == 0 && options.open.value == 0 &&
+        options.smooth.value == 0) {
+        first.offset = std::exchange(rest.offset, {});
+        if (options.inside != Inside::hidden) first.hollow = std::exchange(rest.hollow, {});
+    }
+    rest.inside = options.inside;
+    Backend& backend = result.backend();
+    ChunkedGrid plain(result.shared_backend(), backend.is_gpu());
+    run_prepared(mesh, first, meter.part(0, 2), plain);
+    if (!options.placement) plain.header.provenance.mesh_bounds = bounds;
+    plain.header.provenance.has_fixed_bounds = has_fixed_bounds(options);
+    const OutsideBudget outside(backend);
+    hand_over(backend, reshaped(backend, whole_grid_of(backend, plain), rest, meter.part(1, 2)),
+              result);
+}
+
 template <class View>
 void run_view(View view, const MeshFrame& own_frame, const Options& given, ChunkedGrid& result) {
-    const Options options = without_idle_cutoff(given, view.appearance);
+    Options options = given;
+    if (settled_mode(given) != given.mode) options.mode = settled_mode(given);
+    options = without_idle_cutoff(options, view.appearance);
     if (!appearance_for(options).any()) view.appearance = nullptr;
     run_watched(result.backend(), options.progress, [&](const Meter& meter) {
         PreparedMesh mesh(result.backend(), view);
@@ -112,7 +142,8 @@ void run_view(View view, const MeshFrame& own_frame, const Options& given, Chunk
             Motion(own_frame, options).apply(move, [&] { return mesh.measure(); });
         if (const auto& grid = options.placement; grid && grid->is_turned())
             move(Transform{grid->directions, grid->origin}.inverse());
-        run_prepared(mesh, after_move(options, frame), meter, result);
+        (needs_filters(options) ? run_filtered : run_prepared)(mesh, after_move(options, frame),
+                                                               meter, result);
         describe(result.header, options, frame);
     });
 }

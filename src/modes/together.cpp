@@ -10,6 +10,7 @@
 #include "base/ticker.hpp"
 #include "batched/launch_batch.hpp"
 #include "grid/mode_table.hpp"
+#include "grid/placement.hpp"
 
 namespace voxelize {
 namespace {
@@ -118,6 +119,7 @@ Results run_batched(const std::shared_ptr<Backend>& backend,
 }  // namespace
 
 std::optional<u64> bytes_if_small(u64 triangles, const Options& options) {
+    if (needs_filters(options)) return std::nullopt;
     // With a voxel size, it takes the mesh's bounds to know.
     double side = options.voxel_size ? 128 : default_resolution;
     if (options.resolution) side = std::ranges::max(options.resolution->voxels);

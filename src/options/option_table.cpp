@@ -74,8 +74,21 @@ Length parse_length(Text text) {
             in_voxels};
 }
 
-std::int32_t parse_pad(Text text) {
-    return numbers<std::int32_t>(text, {1}, "a whole number from 0 to 32,767")[0];
+Padding parse_pad(Text text) {
+    const auto n = numbers<std::int32_t>(text, {1, 6}, "1 or 6 whole numbers from 0 to 32,767");
+    return n.size() == 1 ? Padding(n[0]) : Padding(n[0], n[1], n[2], n[3], n[4], n[5]);
+}
+
+template <class Number>
+Number parse_count(Text text, std::string_view wanted) {
+    const Number count = numbers<Number>(text, {1}, wanted)[0];
+    if (count == 0) throw WrongValue(std::string(wanted));
+    return count;
+}
+
+template <Boolean Operation>
+void add_operand(Settings& settings, Text file) {
+    settings.batch.operands.push_back({Operation, file});
 }
 
 LabelPriority parse_label_priority(Text text) {
@@ -130,16 +143,23 @@ std::vector<OptionRow> output_rows() {
     return {
         {"-o,--output", "PATH",
          "A file for one result, or a folder in which the inputs' tree is mirrored. Needed for "
-         "stl, glb, ply "
-         "and obj. [beside the input]",
+         "stl, 3mf, glb, ply and obj. [beside the input]",
          [](Settings& s, Text v) { s.batch.output = v; }},
         {"--format", "NAME",
          fmt::format("One of {}. [from -o, else vdb]", fmt::join(format_names(), ", ")),
          [](Settings& s, Text v) { s.batch.format = parse_format(v); }},
         {"--mesh", "smooth|blocks",
-         "Write a closed mesh, as stl, glb, obj or ply. [for stl and glb: smooth from sdf and "
+         "Write a closed mesh, as stl, 3mf, glb, obj or ply. [for the first three: smooth from sdf "
+         "and "
          "fraction, else blocks]",
          [](Settings& s, Text v) { s.batch.mesh = parse_mesh_style(v); }},
+        {"--tolerance", "D",
+         "Simplify the mesh to within this length, or not at all with 0. [0.1vx]",
+         [](Settings& s, Text v) { s.batch.simplify.tolerance = parse_length(v); }},
+        {"--faces", "N", "Simplify it to at most so many triangles instead.",
+         [](Settings& s, Text v) {
+             s.batch.simplify.faces = parse_count<std::uint64_t>(v, "a whole number above 0");
+         }},
         {"--vdb-type", "float|bool", "The value type of an occupancy grid. [float]",
          [](Settings& s, Text v) { s.batch.vdb_type = parse_vdb_type(v); }},
         {"--preview", "", "Also write a shaded picture, <output>.png.",
@@ -184,7 +204,8 @@ std::vector<OptionRow> grid_rows() {
          [](Settings& s, Text v) { s.batch.voxels.voxel_size = parse_voxel_size(v); }},
         {"--bounds", "X0,Y0,Z0,X1,Y1,Z1", "Fix the region. Not with --pad or --tight.",
          [](Settings& s, Text v) { s.batch.voxels.bounds = parse_bounds(v); }},
-        {"--pad", "N", "Empty layers on each side. [0; for sdf and udf, the band]",
+        {"--pad", "N|X0,X1,Y0,Y1,Z0,Z1",
+         "Empty layers on each side. [0; for sdf and udf, the band]",
          [](Settings& s, Text v) { s.batch.voxels.pad = parse_pad(v); }},
         {"--tight", "", "Drop the layers that only make the grid a cube.",
          [](Settings& s, Text) { s.batch.voxels.tight = true; }},
@@ -197,7 +218,7 @@ std::vector<OptionRow> grid_rows() {
 std::string mode_help() {
     std::string help =
         "Which voxels are set. [surface; filled for a closed mesh, or sdf if it is smooth; solid "
-        "for a segmentation]";
+        "for a segmentation or an operation]";
     for (const ModeRow& row : mode_table) help += fmt::format("\n  {:14}{}", row.name, row.summary);
     return help;
 }
@@ -220,14 +241,6 @@ std::vector<OptionRow> voxel_rows() {
          [](Settings& s, Text v) { s.batch.voxels.inside = parse_inside(v); }},
         {"--band", "W|full", "Half-width of a distance band, in voxels. [3]",
          [](Settings& s, Text v) { s.batch.voxels.band = parse_band(v); }},
-        {"--offset", "D",
-         "Move the surface outward, or inward if negative: in the mesh's units, or in voxels as "
-         "2vx. For solid, filled and sdf.",
-         [](Settings& s, Text v) { s.batch.voxels.offset = parse_length(v); }},
-        {"--hollow", "T", "Keep only a wall this thick inside that surface. Units as for --offset.",
-         [](Settings& s, Text v) { s.batch.voxels.hollow = parse_length(v); }},
-        {"--invert", "", "Swap inside and outside within the grid.",
-         [](Settings& s, Text) { s.batch.voxels.invert = true; }},
         {"--alpha-cutoff", "auto|off|T",
          "In the surface modes and filled, leave out what has less alpha than T, or than its "
          "material asks. [auto]",
@@ -243,6 +256,39 @@ std::vector<OptionRow> voxel_rows() {
          [](Settings& s, Text v) { s.batch.voxels.label_priority = parse_label_priority(v); }},
         {"--label-values", "A,B,...", "Each part's label. It adds the label channel. [1,2,...]",
          set_label_values},
+    };
+}
+
+std::vector<OptionRow> operation_rows() {
+    return {
+        {"--union", "FILE",
+         "Add a mesh or a grid. These three repeat, and apply in the order typed.",
+         add_operand<Boolean::unite>, true},
+        {"--subtract", "FILE", "Cut one out.", add_operand<Boolean::subtract>, true},
+        {"--intersect", "FILE", "Keep what is in both.", add_operand<Boolean::intersect>, true},
+        {"--clearance", "D",
+         "Grow what is subtracted. Lengths are in the mesh's units, or in voxels as 2vx.",
+         [](Settings& s, Text v) { s.batch.clearance = parse_length(v); }},
+        {"--close", "D", "Move the surface out and back, which seals holes and fillets.",
+         [](Settings& s, Text v) { s.batch.voxels.close = parse_length(v); }},
+        {"--open", "D", "Move it in and back, which rounds and removes what is thin.",
+         [](Settings& s, Text v) { s.batch.voxels.open = parse_length(v); }},
+        {"--smooth", "D", "Smooth over this length, and keep the volume.",
+         [](Settings& s, Text v) { s.batch.voxels.smooth = parse_length(v); }},
+        {"--offset", "D", "Move the surface outward, or inward if negative.",
+         [](Settings& s, Text v) { s.batch.voxels.offset = parse_length(v); }},
+        {"--hollow", "T", "Keep only a wall this thick inside that surface.",
+         [](Settings& s, Text v) { s.batch.voxels.hollow = parse_length(v); }},
+        {"--invert", "", "Swap inside and outside within the grid.",
+         [](Settings& s, Text) { s.batch.voxels.invert = true; }},
+        {"--fill-voids", "", "Fill the spaces that do not reach the grid's border.",
+         [](Settings& s, Text) { s.batch.voxels.fill_voids = true; }},
+        {"--keep", "largest|N", "Keep the largest face-connected piece, or the N largest.",
+         [](Settings& s, Text v) {
+             s.batch.voxels.keep = v == "largest" ? 1
+                                                  : parse_count<std::uint32_t>(
+                                                        v, "'largest' or a whole number above 0");
+         }},
     };
 }
 
@@ -300,11 +346,14 @@ std::string OptionRow::keyword() const {
 }
 
 const std::vector<OptionGroup>& option_groups() {
-    static const std::vector<OptionGroup> groups{
-        {"Output", output_rows()},   {"Mesh, in this order", mesh_rows()},
-        {"Grid", grid_rows()},       {"Voxels", voxel_rows()},
-        {"Batches", batch_rows()},   {"Machine", machine_rows()},
-        {"Reporting", report_rows()}};
+    static const std::vector<OptionGroup> groups{{"Output", output_rows()},
+                                                 {"Mesh, in this order", mesh_rows()},
+                                                 {"Grid", grid_rows()},
+                                                 {"Voxels", voxel_rows()},
+                                                 {"Operations, in this order", operation_rows()},
+                                                 {"Batches", batch_rows()},
+                                                 {"Machine", machine_rows()},
+                                                 {"Reporting", report_rows()}};
     return groups;
 }
 

@@ -28,6 +28,7 @@ struct OptionRow {
     std::string_view value;  ///< What the help calls its value; empty for a flag.
     std::string help;
     void (*apply)(Settings& settings, const std::string& value);  ///< May throw `OptionError`.
+    bool repeats = false;  ///< Whether each use counts, and not only the last.
 
     [[nodiscard]] bool is_flag() const { return value.empty(); }
     [[nodiscard]] std::string flag() const;     ///< The first long name, such as "--res".

@@ -81,7 +81,7 @@ void on_terminate() {
     static constinit std::mutex first;
     first.lock();
     constexpr std::string_view line =
-        "voxelize: error: no room for a thread; raise ulimit -d, -v or -u, or lower --threads\n";
+        "voxelize: error: no room for a thread; raise ulimit -d, -v or -u, or use fewer threads\n";
     [[maybe_unused]] const auto written = write(STDERR_FILENO, line.data(), line.size());
     _exit(1);
 }

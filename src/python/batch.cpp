@@ -67,6 +67,11 @@ public:
         resolve(job.output);
     }
 
+    [[nodiscard]] BatchOptions resolved(BatchOptions options) const {
+        for (Operand& operand : options.operands) resolve(operand.file);
+        return options;
+    }
+
     void restore(Report& report) const {
         for (std::string* text : {&report.input, &report.output, &report.error}) restore(*text);
         for (std::string& path : report.merged) restore(path);
@@ -98,7 +103,8 @@ nb::list run(const Settings& settings, const std::vector<JobTuple>& tuples, cons
         const auto keep = [&](const Report& report) {
             client_folder.restore(ended.emplace_back(report));
         };
-        run_jobs(jobs, settings.batch, *voxelizer, keep, as_watcher(progress));
+        run_jobs(jobs, client_folder.resolved(settings.batch), *voxelizer, keep,
+                 as_watcher(progress));
         return ended;
     });
     return to_list(reports, [&](const Report& report) { return outcome(settings, report); });

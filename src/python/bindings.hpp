@@ -24,6 +24,7 @@ void bind_grid(nb::module_& module);
 void bind_grid_input(nb::module_& module);
 void bind_many(nb::module_& module);
 void bind_mesh(nb::module_& module);
+void bind_operations(nb::module_& module);
 void bind_placement(nb::module_& module);
 void bind_voxelizer(nb::module_& module);
 

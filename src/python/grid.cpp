@@ -9,6 +9,7 @@
 #include "python/gpu_array.hpp"
 #include "python/grid_state.hpp"
 #include "python/interrupt.hpp"
+#include "python/keywords.hpp"
 
 namespace voxelize::python {
 namespace {
@@ -60,13 +61,14 @@ void copy_on_gpu(const GpuGrid& grid, std::string_view field, bool is_listed,
 nb::tuple save(const Grid& grid, const nb::bytes& output, const std::optional<std::string>& format,
                std::string_view vdb_type, std::string_view up, bool preview, int threads,
                const std::optional<std::string>& mesh, ProcessBound<Voxelizer>* voxelizer,
-               bool force, const std::vector<nb::bytes>& inputs) {
+               bool force, const std::vector<nb::bytes>& inputs, const Keywords& simplify) {
     WriteOptions options{.vdb_type = parse_vdb_type(vdb_type),
                          .up = parse_up_axis(up),
                          .preview = preview,
                          .threads = threads,
                          .force = force,
-                         .inputs = from_bytes(inputs)};
+                         .inputs = from_bytes(inputs),
+                         .simplify = parse_keywords(simplify).simplify};
     if (format) options.format = parse_format(*format);
     if (mesh) options.mesh = parse_mesh_style(*mesh);
     if (voxelizer != nullptr) options.voxelizer = &**voxelizer;
@@ -122,7 +124,7 @@ void bind_grid(nb::module_& module) {
         .def("__setstate__",
              [](Grid& grid, const nb::tuple& state) { new (&grid) Grid(grid_from_state(state)); })
         .def("save", &save, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg())
+             nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
         .def("preview", &preview);
     nb::class_<GpuGrid>(module, "GpuGrid")
         .def("summary", [](const GpuGrid& grid) { return summary(*grid); })

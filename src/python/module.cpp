@@ -63,5 +63,6 @@ NB_MODULE(_core, module) {
     bind_voxelizer(module);
     bind_many(module);
     bind_extract(module);
+    bind_operations(module);
     bind_batch(module);
 }

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "options/option_table.hpp"
 #include "platform/process_bound.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
+#include "python/keywords.hpp"
 #include "runtime/device.hpp"
 
 namespace voxelize::python {
@@ -11,20 +11,8 @@ namespace {
 
 using OwnVoxelizer = ProcessBound<Voxelizer>;
 
-/// Each keyword's value is spelled as on the command line.
-Options make_options(const std::vector<std::pair<std::string, std::string>>& keywords,
-                     const std::optional<PlacementTuple>& placement) {
-    Settings settings;
-    for (const auto& [keyword, value] : keywords) {
-        try {
-            find_option(keyword)->apply(settings, value);
-        } catch (const WrongValue& wanted) {
-            throw OptionError(fmt::format("{} takes {}, not {}", keyword, wanted.what(), value));
-        } catch (const OptionError& error) {
-            throw OptionError(fmt::format("{}: {}", keyword, error.what()));
-        }
-    }
-    Options& options = settings.batch.voxels;
+Options make_options(const Keywords& keywords, const std::optional<PlacementTuple>& placement) {
+    Options options = parse_keywords(keywords).voxels;
     options.placement = to_placement(placement);
     check_options(options);
     return options;

@@ -20,11 +20,12 @@ voxelize_add_component(write
     binvox.cpp colors.cpp deflate.cpp dense.cpp formats.cpp gzip.cpp json.cpp nifti.cpp nrrd.cpp nvdb.cpp obj.cpp
     palette.cpp pieces.cpp ply.cpp png.cpp png_image.cpp raw.cpp segments.cpp
     sparse.cpp vdb.cpp vdb_grids.cpp vdb_tree.cpp vox.cpp vti.cpp write.cpp
-    glb.cpp mesh_files.cpp obj_mesh.cpp ply_mesh.cpp stl.cpp npz.cpp vdb_header.cpp
+    3mf.cpp glb.cpp mesh_files.cpp obj_mesh.cpp ply_mesh.cpp stl.cpp npz.cpp vdb_header.cpp
     doomed.cpp earlier.cpp inner_colors.cpp mark.cpp names.cpp
-  LIBRARIES ${BLOSC_LIBRARY} PNG::PNG ZLIB::ZLIB)
+  LIBRARIES ${BLOSC_LIBRARY} PNG::PNG ZLIB::ZLIB ${VOXELIZE_PUGIXML_LIBRARY})
 target_link_libraries(voxelize_write PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(voxelize_write SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR} ${BLOSC_INCLUDE_DIR})
+target_include_directories(voxelize_write SYSTEM PRIVATE
+  ${OPENVDB_INCLUDE_DIR} ${BLOSC_INCLUDE_DIR} ${VOXELIZE_PUGIXML_INCLUDE})
 
 # It is slow to compile, and the program has no use for it.
 voxelize_add_component(openvdb SOURCES to_openvdb.cpp LIBRARIES ${openvdb_libraries})

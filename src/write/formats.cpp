@@ -8,6 +8,7 @@
 
 #include "base/names.hpp"
 #include "grid/placement.hpp"
+#include "modes/extract.hpp"
 #include "platform/host_memory.hpp"
 #include "write/dense.hpp"
 
@@ -31,6 +32,7 @@ void write_seg_nrrd(WriteTask& task);
 void write_stl(WriteTask& task);
 void write_glb(WriteTask& task);
 void write_npz(WriteTask& task);
+void write_3mf(WriteTask& task);
 void write_obj_mesh(WriteTask& task);
 void write_ply_mesh(WriteTask& task);
 
@@ -89,6 +91,7 @@ constexpr auto formats = std::to_array<FormatRow>({
     {"stl", write_stl, Holds::distances, {.label = true}, nullptr, turned | mesh},
     {"glb", write_glb, Holds::distances, paint, nullptr, turned | mesh},
     {"npz", write_npz, Holds::distances, all_channels, nullptr, turned | sidecar},
+    {"3mf", write_3mf, Holds::distances, paint, nullptr, turned | mesh},
 });
 
 constexpr auto mesh_forms = std::to_array<FormatRow>({
@@ -158,6 +161,15 @@ const FormatRow& writing::row_of(Format format, std::optional<MeshStyle> mesh) {
     return mesh && other_form != mesh_forms.end() ? *other_form : row;
 }
 
+void writing::check_simplification(Format format, std::optional<MeshStyle> mesh,
+                                   const Simplification& simplify) {
+    voxelize::check_simplification(simplify);
+    if ((simplify.tolerance || simplify.faces != 0) && !row_of(format, mesh).has(trait::mesh))
+        throw OptionError(
+            fmt::format("`tolerance` and `faces` are for a closed mesh, and this {} is none",
+                        to_string(format)));
+}
+
 Format writing::format_to_write(const fs::path& output, std::optional<Format> asked) {
     if (!asked) asked = format_of(output);
     if (asked || !output.has_extension()) return asked.value_or(Format::vdb);
@@ -170,10 +182,8 @@ void check_format(Format format, const Options& options, std::optional<MeshStyle
     const FormatRow& row = row_of(format, mesh);
     if (mesh && !row.has(trait::mesh))
         throw OptionError(
-            fmt::format("`mesh` needs `format` stl, glb, obj or ply, not {}", row.name));
-    const Holds needed = is_distance(options.mode)  ? Holds::distances
-                         : has_values(options.mode) ? Holds::fractions
-                                                    : Holds::occupancy;
+            fmt::format("`mesh` needs `format` stl, 3mf, glb, obj or ply, not {}", row.name));
+    const Holds needed = needed_for(kind_of(options.mode));
     require_support(row, fmt::format("the values of `mode={}`", to_string(options.mode)),
                     [needed](const FormatRow& other) { return other.holds >= needed; });
     for (const DenseArray& array : dense_arrays(kind_of(options.mode), options.channels)) {

@@ -9,6 +9,12 @@ namespace voxelize::writing {
 /// The modes that a format can hold. Each step adds to the one before.
 enum class Holds : std::uint8_t { occupancy, fractions, distances };
 
+constexpr Holds needed_for(GridKind kind) {
+    return is_distance(kind)  ? Holds::distances
+           : has_values(kind) ? Holds::fractions
+                              : Holds::occupancy;
+}
+
 /// The fewest bytes that a grid of these dims takes, whatever it holds.
 using SizeFloor = std::uint64_t (*)(const Index3& dims, std::uint64_t bytes_per_voxel);
 
@@ -33,6 +39,10 @@ struct FormatRow {
 
 /// With `mesh`, a format that has a closed mesh as a second form gives that.
 const FormatRow& row_of(Format format, std::optional<MeshStyle> mesh = {});
+
+/// Throws `OptionError` if it is wrong, or the format holds no mesh.
+void check_simplification(Format format, std::optional<MeshStyle> mesh,
+                          const Simplification& simplify);
 
 /// The one that is asked for, or else that of the name's extension, or `vdb` if it has none. Throws
 /// `OptionError` for any other extension.

@@ -5,6 +5,7 @@
 
 #include "mesh/move.hpp"
 #include "modes/extract.hpp"
+#include "write/colors.hpp"
 #include "write/mesh_files.hpp"
 
 namespace voxelize::writing {
@@ -52,7 +53,8 @@ public:
         json_["scenes"].push_back(Json::object());
     }
 
-    void add(const Mesh& mesh, const MeshPart& part, const GltfFrame& frame) {
+    /// `tint` is in linear light.
+    void add(const Mesh& mesh, const MeshPart& part, const GltfFrame& frame, const Floats& tint) {
         const std::size_t vertices = part.end_vertex - part.first_vertex;
         Floats low = frame.stored(mesh, part.first_vertex);
         Floats high = low;
@@ -65,7 +67,7 @@ public:
         }
         if (!std::isfinite(std::ranges::min(low) - std::ranges::max(high)))
             throw LimitError("the mesh is too large for glb's float32; use ply or obj");
-        Json primitive{{"material", 0}};
+        Json primitive{{"material", json_["materials"].size()}};
         primitive["attributes"]["POSITION"] = add_rows(vertices, single_float);
         json_["accessors"].back().update({{"min", low}, {"max", high}});
         if (!mesh.appearance.corner_colors.empty())
@@ -81,7 +83,9 @@ public:
         json_["meshes"].push_back(own);
         json_["scenes"][0]["nodes"].push_back(number);
         // The default material is a metal.
-        json_["materials"][0]["pbrMetallicRoughness"]["metallicFactor"] = 0;
+        const Json surface{{"baseColorFactor", {tint[0], tint[1], tint[2], 1}},
+                           {"metallicFactor", 0}};
+        json_["materials"].push_back({{"pbrMetallicRoughness", surface}});
         json_["buffers"][0]["byteLength"] = bytes_;
     }
 
@@ -116,11 +120,17 @@ private:
 }  // namespace
 
 void write_glb(WriteTask& task) {
-    const Mesh& mesh = *task.mesh;
+    const std::optional<Mesh> split = split_by_color(*task.mesh);
+    const Mesh& mesh = split ? *split : *task.mesh;
     const std::vector<MeshPart> parts = parts_of(mesh);
     const GltfFrame frame(task.grid.placement(), task.up());
     Document document(task.mark());
-    for (const MeshPart& part : parts) document.add(mesh, part, frame);
+    const LinearTable linear = linear_table();
+    const bool tints = parts.size() > 1 && mesh.appearance.corner_colors.empty();
+    for (const MeshPart& part : parts) {
+        const auto [red, green, blue] = tints ? label_color(label_of(task.grid, part)) : white;
+        document.add(mesh, part, frame, {linear.at(red), linear.at(green), linear.at(blue)});
+    }
     const std::string text = document.text();
     const std::uint64_t bytes = 28 + text.size() + document.buffer_bytes();
     check_mesh_fits(task.grid, static_cast<double>(bytes), UINT32_MAX,

@@ -4,19 +4,22 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "modes/extract.hpp"
 #include "platform/host_memory.hpp"
+#include "runtime/union_find.hpp"
 #include "write/colors.hpp"
 #include "write/formats.hpp"
 
 namespace voxelize::writing {
 namespace {
 
-/// For `obj` it is a guess.
+/// For `obj` and `3mf` it is a guess.
 std::uint64_t file_bytes(Format format, const MeshSize& size, bool has_colors) {
     if (format == Format::stl) return 84 + 50 * size.triangles;
     if (format == Format::glb) return (has_colors ? 24 : 12) * size.vertices + 12 * size.triangles;
+    if (format == Format::three_mf) return 16 * size.triangles;
     if (format == Format::ply) return (has_colors ? 27 : 24) * size.vertices + 13 * size.triangles;
     return (has_colors ? 50 : 30) * size.vertices + 20 * size.triangles;
 }
@@ -53,7 +56,52 @@ Mesh mesh_to_write(const WriteTask& task, Format format, Voxelizer* voxelizer) {
     };
     std::optional<Voxelizer> cpu;
     if (voxelizer == nullptr) voxelizer = &cpu.emplace(DeviceOptions{"cpu", task.options.threads});
-    return extract_mesh(*voxelizer, grid, {task.options.mesh, task.meter.as_progress()}, check);
+    return extract_mesh(*voxelizer, grid,
+                        {task.options.mesh, task.meter.as_progress(), task.options.simplify},
+                        check);
+}
+
+MeshSummary summary_of(const Mesh& mesh) {
+    MeshSummary summary{mesh.triangle_count()};
+    const HostUnionFind shells(mesh.vertex_count());
+    const Vec3 apex = position_of(mesh, 0);
+    for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
+        const std::uint32_t* const own = &mesh.indices[first];
+        shells.join(own[0], own[1]);
+        shells.join(own[0], own[2]);
+        const auto corner = [&](int i) { return difference(position_of(mesh, own[i]), apex); };
+        summary.volume += dot(corner(0), cross(corner(1), corner(2))) / 6;
+    }
+    for (std::uint32_t vertex = 0; vertex < mesh.vertex_count(); ++vertex)
+        summary.shells += shells.root_of(vertex) == vertex ? 1 : 0;
+    return summary;
+}
+
+std::optional<Mesh> split_by_color(const Mesh& mesh) {
+    const std::vector<std::array<float, 3>> light = vertex_light(mesh);
+    const auto color_at = [&](std::size_t corner) {
+        const float* const own = &mesh.appearance.corner_colors[3 * corner];
+        return std::array{own[0], own[1], own[2]};
+    };
+    std::vector<std::uint32_t> corners(light.empty() ? 0 : mesh.indices.size());
+    std::iota(corners.begin(), corners.end(), 0);
+    if (std::ranges::all_of(corners, [&](std::uint32_t corner) {
+            return color_at(corner) == light[mesh.indices[corner]];
+        }))
+        return std::nullopt;
+    const auto key_of = [&](std::uint32_t corner) {
+        return std::pair(mesh.indices[corner], color_at(corner));
+    };
+    std::ranges::sort(corners, {}, key_of);
+    Mesh split = mesh;
+    split.positions.clear();
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+        if (i == 0 || key_of(corners[i]) != key_of(corners[i - 1]))
+            std::ranges::copy(position_of(mesh, mesh.indices[corners[i]]),
+                              std::back_inserter(split.positions));
+        split.indices[corners[i]] = static_cast<std::uint32_t>(split.vertex_count() - 1);
+    }
+    return split;
 }
 
 std::vector<MeshPart> parts_of(const Mesh& mesh) {
@@ -81,15 +129,24 @@ std::vector<std::array<float, 3>> vertex_light(const Mesh& mesh) {
     return light;
 }
 
-std::vector<Color> vertex_colors(const Mesh& mesh) {
-    const LinearTable table = linear_table();
-    const auto code_of = [&](float light) {
-        return static_cast<std::uint8_t>(std::ranges::lower_bound(table, light) - table.begin());
+Color srgb_of(const std::array<float, 3>& light) {
+    static const LinearTable table = linear_table();
+    const auto code_of = [&](float own) {
+        return static_cast<std::uint8_t>(std::ranges::lower_bound(table, own) - table.begin());
     };
+    return {code_of(light[0]), code_of(light[1]), code_of(light[2])};
+}
+
+std::vector<Color> vertex_colors(const Mesh& mesh) {
     std::vector<Color> colors;
-    for (const auto& [red, green, blue] : vertex_light(mesh))
-        colors.push_back({code_of(red), code_of(green), code_of(blue)});
+    for (const std::array<float, 3>& light : vertex_light(mesh)) colors.push_back(srgb_of(light));
     return colors;
+}
+
+std::uint16_t label_of(const Grid& grid, const MeshPart& part) {
+    const auto& names = grid.label_names();
+    return grid.label_values().at(
+        static_cast<std::size_t>(std::ranges::find(names, part.name) - names.begin()));
 }
 
 }  // namespace voxelize::writing

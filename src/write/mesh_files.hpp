@@ -14,6 +14,12 @@ Mesh mesh_to_write(const WriteTask& task, Format format, Voxelizer* voxelizer);
 /// Throws the `InputError` for a grid whose mesh has no face.
 [[noreturn]] void refuse_empty_mesh(const WriteTask& task);
 
+MeshSummary summary_of(const Mesh& mesh);
+
+/// For formats that colour only vertices: the mesh with one for each colour at a corner. Nothing if
+/// it has that already.
+std::optional<Mesh> split_by_color(const Mesh& mesh);
+
 /// One closed mesh: a label's, or the only one. The ranges end before their second number.
 struct MeshPart {
     std::string name;
@@ -21,6 +27,12 @@ struct MeshPart {
 };
 
 std::vector<MeshPart> parts_of(const Mesh& mesh);
+
+/// Of a part that has a name.
+std::uint16_t label_of(const Grid& grid, const MeshPart& part);
+
+/// Of a colour that came from sRGB.
+Color srgb_of(const std::array<float, 3>& light);
 
 /// Each vertex's colour in linear light, or in sRGB. Empty if the mesh has none.
 std::vector<std::array<float, 3>> vertex_light(const Mesh& mesh);

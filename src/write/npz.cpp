@@ -9,6 +9,7 @@
 #include "write/json.hpp"
 #include "write/npy.hpp"
 #include "write/sparse.hpp"
+#include "write/zip.hpp"
 
 namespace voxelize::writing {
 namespace {
@@ -76,48 +77,6 @@ std::string_view elements_of(const Grid& grid, const Field& field, const Rows& r
     return room;
 }
 
-/// Sections 4.3 and 4.5.3 of PKWARE's APPNOTE.
-class ZipDirectory {
-public:
-    static Bytes local_header(std::string_view name, std::uint64_t size, std::uint32_t crc) {
-        return Bytes("PK\3\4") + facts(name, crc, 20) + Bytes(name) +
-               packed(zip64_tag, std::uint16_t{16}, size, size);
-    }
-
-    void add(std::string_view name, std::uint64_t size, std::uint32_t crc, std::uint64_t offset) {
-        entries_ += Bytes("PK\1\2") + packed(version) + facts(name, crc, 28) + Bytes(10, 0) +
-                    packed(elsewhere) + Bytes(name) +
-                    packed(zip64_tag, std::uint16_t{24}, size, size, offset);
-        ++count_;
-    }
-
-    [[nodiscard]] Bytes finish(std::uint64_t offset) const {
-        const std::uint64_t size = entries_.size();
-        const auto count = static_cast<std::uint16_t>(count_);
-        return entries_ + "PK\6\6" +
-               packed(std::uint64_t{44}, version, version, std::uint64_t{0}, count_, count_, size,
-                      offset) +
-               "PK\6\7" + packed(std::uint32_t{0}, offset + size, std::uint32_t{1}) + "PK\5\6" +
-               packed(std::uint32_t{0}, count, count, static_cast<std::uint32_t>(size), elsewhere,
-                      std::uint16_t{0});
-    }
-
-private:
-    static constexpr std::uint16_t version = 45;
-    static constexpr std::uint16_t zip64_tag = 1;
-    static constexpr std::uint32_t elsewhere = 0xFFFF'FFFF;
-
-    static Bytes facts(std::string_view name, std::uint32_t crc, std::uint16_t extra_bytes) {
-        constexpr std::uint16_t first_day_of_1980 = 0x21;
-        return packed(version) + Bytes(6, 0) +
-               packed(first_day_of_1980, crc, elsewhere, elsewhere,
-                      static_cast<std::uint16_t>(name.size()), extra_bytes);
-    }
-
-    Bytes entries_;
-    std::uint64_t count_ = 0;
-};
-
 void add_array(OutputFile& file, ZipDirectory& directory, const Grid& grid, const Field& field,
                std::span<const Rows> pieces, const Meter& meter) {
     const std::string name = fmt::format("{}.npy", field.name);
@@ -125,8 +84,7 @@ void add_array(OutputFile& file, ZipDirectory& directory, const Grid& grid, cons
         field.scalar, fmt::format("{},{}", grid.voxel_count(), field.components > 1 ? " 3" : ""));
     const std::uint64_t size = header.size() + grid.voxel_count() * field.bytes();
     const std::uint64_t offset = file.size();
-    const std::uint64_t start =
-        offset + ZipDirectory::local_header(name, 0, 0).size() + header.size();
+    const std::uint64_t start = offset + ZipDirectory::local_header({name}).size() + header.size();
     file.append_zeros(start - header.size() + size - offset);
 
     std::vector<std::uint32_t> crcs(pieces.size());
@@ -142,15 +100,9 @@ void add_array(OutputFile& file, ZipDirectory& directory, const Grid& grid, cons
     for_each_piece(pieces.size(), PieceSize::small, meter, write, [&](std::size_t i) {
         crc = crc32_combine(crc, crcs[i], static_cast<z_off_t>(pieces[i].count * field.bytes()));
     });
-    file.write_at(offset, ZipDirectory::local_header(name, size, crc) + header);
-    directory.add(name, size, crc, offset);
-}
-
-void add_whole(OutputFile& file, ZipDirectory& directory, std::string_view name, const Bytes& npy) {
-    const std::uint32_t crc = crc_of(npy);
-    directory.add(name, npy.size(), crc, file.size());
-    file.append(ZipDirectory::local_header(name, npy.size(), crc));
-    file.append(npy);
+    const ZipEntry entry{name, size, crc};
+    file.write_at(offset, ZipDirectory::local_header(entry) + header);
+    directory.add(entry, offset);
 }
 
 /// x, y, and the first and the last z of a stretch of negative voxels.
@@ -216,10 +168,10 @@ void write_npz(WriteTask& task) {
         ZipDirectory directory;
         for (std::size_t i = 0; i < arrays.size(); ++i)
             add_array(file, directory, grid, arrays[i], pieces, task.meter.part(i, arrays.size()));
-        if (is_level_set(grid.kind())) add_whole(file, directory, "inside.npy", inside_array(grid));
+        if (is_level_set(grid.kind())) directory.add_whole(file, "inside.npy", inside_array(grid));
         if (is_distance(grid.kind())) {
-            add_whole(file, directory, "background.npy",
-                      npy_header(scalar::float32, "") + packed(grid.background()));
+            directory.add_whole(file, "background.npy",
+                                npy_header(scalar::float32, "") + packed(grid.background()));
         }
         file.append(directory.finish(file.size()));
         bytes = file.size();

@@ -25,7 +25,8 @@ std::string object_name(const std::string& name) {
 }  // namespace
 
 void write_obj_mesh(WriteTask& task) {
-    const Mesh& mesh = *task.mesh;
+    const std::optional<Mesh> split = split_by_color(*task.mesh);
+    const Mesh& mesh = split ? *split : *task.mesh;
     const std::vector<MeshPart> parts = parts_of(mesh);
     const std::vector<Color> colors = vertex_colors(mesh);
     const auto put_vertex = [&](Bytes& out, std::size_t vertex) {

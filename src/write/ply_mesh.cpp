@@ -6,7 +6,8 @@
 namespace voxelize::writing {
 
 void write_ply_mesh(WriteTask& task) {
-    const Mesh& mesh = *task.mesh;
+    const std::optional<Mesh> split = split_by_color(*task.mesh);
+    const Mesh& mesh = split ? *split : *task.mesh;
     const std::vector<Color> colors = vertex_colors(mesh);
     const std::string header = fmt::format(
         "ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {}\n"

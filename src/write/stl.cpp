@@ -28,7 +28,7 @@ double largest_magnitude(std::span<const double> numbers) {
 
 /// STL has no indices, so a reader joins the vertices that share a place, as those of blocks that
 /// touch along an edge do. This moves each a little towards its own neighbours.
-std::vector<double> positions_apart(const Mesh& mesh) {
+std::vector<double> positions_apart(const Mesh& mesh, double voxel) {
     // The vertices of one cell follow one another.
     std::vector<std::uint8_t> is_shared(mesh.vertex_count());
     std::atomic<bool> has_any = false;
@@ -49,7 +49,8 @@ std::vector<double> positions_apart(const Mesh& mesh) {
         if (is_shared[vertex] == 0) continue;
         const std::size_t next = mesh.indices[corner % 3 == 2 ? corner - 2 : corner + 1];
         const Vec3 edge = difference(position_of(mesh, next), position_of(mesh, vertex));
-        for (std::size_t i = 0; i < 3; ++i) positions[3 * vertex + i] += edge[i] / 256;
+        for (std::size_t i = 0; i < 3; ++i)
+            positions[3 * vertex + i] += edge[i] * voxel / norm(edge) / 256;
     }
     return positions;
 }
@@ -65,7 +66,8 @@ std::vector<double> positions_apart(const Mesh& mesh) {
 
 void write_stl(WriteTask& task) {
     const Mesh& mesh = *task.mesh;
-    const std::vector<double> apart = positions_apart(mesh);
+    const std::vector<double> apart =
+        positions_apart(mesh, std::ranges::min(task.grid.voxel_size()));
     const std::vector<double>& positions = apart.empty() ? mesh.positions : apart;
     // Beyond these, a step of float32 is more than 1/16 of a voxel, or than what parts vertices.
     const double reach =

@@ -67,6 +67,7 @@ GridWrite::GridWrite(const Grid& grid, const fs::path& output, const WriteOption
     const Options contents{
         .mode = grid.mode(), .channels = grid.channels(), .placement = grid.placement()};
     check_format(format_, contents, options.mesh);
+    check_simplification(format_, options.mesh, options.simplify);
     const std::vector<fs::path> files = files_to_write(grid, output, format_, options.preview);
     std::ranges::for_each(files, check_target);
     DoomedFiles doomed;
@@ -115,7 +116,8 @@ Written GridWrite::write(const Mesh* mesh, int threads, const Meter& meter) cons
     meter.report(1);
     const fs::path main = main_file(output_, format_);
     return {main, task.files.commit(main, sidecar_file(output_), earlier_.files()),
-            std::move(task.warnings)};
+            std::move(task.warnings),
+            mesh != nullptr ? std::optional(summary_of(*mesh)) : std::nullopt};
 }
 
 Written write_grid(const Grid& grid, const fs::path& output, const WriteOptions& options) {

@@ -44,6 +44,7 @@ def test_json(voxelize):
         "companions": ["box.raw.json"],
         "error": None,
         "warnings": [],
+        "mesh": None,
         "triangles": 12,
         "mesh_min": [0, 0, 0],
         "mesh_max": [8, 8, 8],

@@ -51,7 +51,7 @@ def test_a_view_and_a_threshold(convert):
 def test_the_mesh_of_a_level_set_is_its_ball(convert):
     grid = Grid.from_array(convert[0](np.float32(RADIUS - 8)), origin=-0.5, kind="level_set")
     radii = np.linalg.norm(grid.mesh()[0] - (10, 20, 18), axis=1)
-    np.testing.assert_allclose(radii, 8, atol=0.1)
+    np.testing.assert_allclose(radii, 8, atol=0.2)
 
 
 def test_integers_need_no_kind(convert):

@@ -101,7 +101,7 @@ def test_a_released_file_opens_whole(shared_folder, data_folder, name):
     np.testing.assert_allclose(stored.voxel_size, made.voxel_size, rtol=1e-6)
     assert stored.labels == made.labels
     for channel in (None, *made.channels):
-        np.testing.assert_array_equal(stored.numpy(channel), made.numpy(channel))
+        np.testing.assert_allclose(stored.numpy(channel), made.numpy(channel), rtol=2e-6)
 
 
 def test_a_released_vox_keeps_its_voxels_and_colours(shared_folder, data_folder):

@@ -75,5 +75,5 @@ def test_keywords():
     assert count(4, 12, offset="-2vx") == 64
     assert count(2, 14, hollow=2.0) == 1216
     assert count(2, 14, invert=True) == 2368
-    with pytest.raises(voxelize.OptionError, match="solid, filled or sdf"):
-        voxelize.voxelize(box(), offset=1)
+    with pytest.raises(voxelize.OptionError, match="sdf or fraction"):
+        voxelize.voxelize(box(), mode="udf", hollow=1)

@@ -18,7 +18,8 @@ def test_arrays():
     grid = voxelize.voxelize(box(), **BOX_OPTIONS)
     vertices, faces = grid.mesh()
     assert (vertices.dtype, faces.dtype) == (np.float64, np.int32)
-    assert faces.shape == (4 * (3 * 5 + 5 * 9 + 9 * 3), 3)
+    assert faces.shape == (12, 3)
+    assert grid.mesh(tolerance=0)[1].shape == (4 * (3 * 5 + 5 * 9 + 9 * 3), 3)
     assert volume(vertices, faces) == pytest.approx(3 * 5 * 9)
     assert volume(*grid.mesh("smooth")) < 3 * 5 * 9
     assert_array_equal(grid.mesh(dtype="float32")[0], vertices.astype(np.float32), strict=True)

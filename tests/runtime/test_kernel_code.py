@@ -27,14 +27,16 @@ def test_the_pattern_is_recognised():
 
 
 @pytest.mark.skipif(shutil.which("nvcc") is None, reason="there is no nvcc")
-@pytest.mark.parametrize("name", sorted(cu.parent.name for cu in ROOT.glob("kernels/*/*.cu")))
+@pytest.mark.parametrize(
+    "name", [f"{cu.parent.name}/{cu.name}" for cu in sorted(ROOT.glob("kernels/*/*.cu"))]
+)
 def test_no_kernel_takes_an_extreme_of_a_negated_integer(name, tmp_path):
     options = ["-std=c++20", "-O3", "-arch=sm_90", "--fmad=false", "--expt-relaxed-constexpr"]
     folders = [f"-I{ROOT}/cmake/nvcc"] + [
         f"-I{ROOT / folder}" for folder in ("include", "src", "kernels")
     ]
     output = tmp_path / "kernels.ptx"
-    source = ROOT / "kernels" / name / "kernels.cu"
+    source = ROOT / "kernels" / name
     subprocess.run(["nvcc", "-ptx", *options, *folders, source, "-o", output], check=True)
     ptx = output.read_text()
     assert ".entry" in ptx

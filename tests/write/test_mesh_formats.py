@@ -4,6 +4,8 @@ import json
 import shutil
 import struct
 import subprocess
+import zipfile
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -142,7 +144,7 @@ def test_assimp_opens_glb(run, tmp_path):
     output = tmp_path / "out.glb"
     run(save_box(tmp_path / "box.stl"), *SIXTEEN, "--mode=solid", "--channels=color", "-o", output)
     info = subprocess.check_output(["assimp", "info", output], text=True)
-    assert ["Faces:", str(6 * 12 * 12 * 2)] in [line.split() for line in info.splitlines()]
+    assert ["Faces:", "12"] in [line.split() for line in info.splitlines()]
 
 
 def test_refusals(run, tmp_path):
@@ -150,8 +152,43 @@ def test_refusals(run, tmp_path):
     before = source.read_bytes()
     assert "input" in run(source, "-o", source, status=2)
     assert "--output" in run(source, "--format=glb", status=2)
-    assert "stl, glb" in run(source, "--mesh=smooth", "-o", tmp_path / "a.vdb", status=2)
+    assert "stl, 3mf, glb" in run(source, "--mesh=smooth", "-o", tmp_path / "a.vdb", status=2)
     assert "color" in run(source, "--channels=color", "-o", tmp_path / "a.stl", status=2)
     assert "smooth, blocks" in run(source, "--mesh=round", status=2)
     assert source.read_bytes() == before
     assert list(tmp_path.iterdir()) == [source]
+
+
+def test_3mf_is_z_up_with_its_unit_colours_and_an_object_for_each_label(run, tmp_path):
+    scene = trimesh.Scene()
+    for name, low, color in ("<a> & 'b'", 0, (255, 0, 0)), ("兔", 6, (0, 0, 255)):
+        part = trimesh.creation.box(bounds=[(low, 0, 0), (low + 4, 8, 2)])
+        part.visual.vertex_colors = color
+        scene.add_geometry(part, node_name=name, geom_name=name)
+    scene.export(tmp_path / "two.glb")
+    for _ in range(2):
+        report = run(
+            tmp_path / "two.glb",
+            "--voxel-size=1",
+            "--channels=color,label",
+            "-o",
+            tmp_path / "two.3mf",
+        )
+    assert report["mesh"] == {"triangles": 24, "shells": 2, "volume": pytest.approx(128, abs=0.1)}
+    with zipfile.ZipFile(tmp_path / "two.3mf") as archive:
+        assert archive.testzip() is None
+        model = ElementTree.fromstring(archive.read("3D/3dmodel.model"))
+    assert model.get("unit") == "meter"
+    colors = [each.get("color") for each in model.findall(".//{*}color")]
+    found = {}
+    for part in model.findall(".//{*}object"):
+        vertices = [
+            [float(each.get(axis)) for axis in "xyz"] for each in part.findall(".//{*}vertex")
+        ]
+        rows = part.findall(".//{*}triangle")
+        mesh = trimesh.Trimesh(vertices, [[int(row.get(f"v{i}")) for i in "123"] for row in rows])
+        check_solid(mesh)
+        np.testing.assert_allclose(mesh.extents, (4, 2, 8), atol=0.01)
+        found[part.get("name")] = {colors[int(row.get("p1"))] for row in rows}
+    assert found == {"<a> & 'b'": {"#FF0000"}, "兔": {"#0000FF"}}
+    assert len(model.findall(".//{*}item")) == 2

@@ -13,20 +13,34 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core, _fork
 from ._dense import KIND_OF_MODE, Kind, pack
 from ._errors import OptionError, VoxelizeWarning, warn
-from ._extract import Maker, borrowed, extract
+from ._extract import extract
 from ._field_arrays import FieldArray, OtherLibrary, dlpack_device, field_of, host_empty, layout
 from ._like import WORLD_AXES
-from ._options import Channel, PathLike, UpAxis, integers, path_bytes, thread_count
+from ._maker import Maker, borrowed, working_on
+from ._operations import Operations
+from ._options import (
+    Channel,
+    Length,
+    Like,
+    PathLike,
+    UpAxis,
+    Words,
+    integers,
+    like_placement,
+    path_bytes,
+    thread_count,
+    words_of,
+)
 
 Result: TypeAlias = _core.HostGrid | _core.GpuGrid
 _Rows: TypeAlias = tuple[tuple[float, ...], ...]
 
 
 def _names_a_mesh(path: bytes, format: str | None) -> bool:
-    return (format or os.fsdecode(path).rpartition(".")[2].lower()) in ("stl", "glb")
+    return (format or os.fsdecode(path).rpartition(".")[2].lower()) in ("stl", "glb", "3mf")
 
 
-class Grid:
+class Grid(Operations):
     """A sparse, immutable result. The centre of voxel i is `origin + (i + 0.5) * voxel_size`,
     and on a turned grid `origin + ((i + 0.5) * voxel_size) @ directions`.
 
@@ -185,14 +199,26 @@ class Grid:
         self,
         style: Literal["smooth", "blocks"] | None = None,
         *,
+        tolerance: Length | None = None,
+        faces: int | None = None,
+        colors: bool = False,
         library: Literal["numpy", "torch", "cupy", "dlpack"] = "numpy",
         dtype: Literal["float64", "float32"] = "float64",
-    ) -> tuple[Any, Any]:
+    ) -> tuple[Any, ...]:
         """The (n, 3) vertices and (m, 3) int32 faces of a closed, manifold mesh.
 
-        The style is by default "smooth" for `sdf` and `fraction`, and otherwise "blocks".
+        The style is by default "smooth" for `sdf` and `fraction`, and otherwise "blocks". It is
+        simplified to within `tolerance`, by default "0.1vx", or else to at most `faces` triangles.
+        `colors` adds a third array of sRGB bytes: for each vertex, or in "blocks" for each face.
         """
-        return extract(self._result, self._maker, style, library, dtype)
+        style = style or ("smooth" if self.kind in ("level_set", "fraction") else "blocks")
+        words = words_of(mesh=style, tolerance=tolerance, faces=faces)
+        return extract(self._result, self._maker, words, bool(colors), library, dtype)
+
+    def components(self) -> Grid:
+        """The face-connected pieces as labels, from 1 for the largest."""
+        with working_on(self._result, self._maker) as voxelizer:
+            return self._derived(_core.components(voxelizer, self._result))
 
     def save(
         self,
@@ -203,6 +229,8 @@ class Grid:
         up: UpAxis | None = None,
         preview: bool = False,
         mesh: Literal["smooth", "blocks"] | None = None,
+        tolerance: Length | None = None,
+        faces: int | None = None,
         force: bool = False,
     ) -> list[Path]:
         """Writes the grid, whole or not at all. Returns the main file, then its companions.
@@ -222,6 +250,7 @@ class Grid:
                 voxelizer,
                 bool(force),
                 [*self._inputs, *self._like_files],
+                words_of(tolerance=tolerance, faces=faces),
             )
         warn(notes)
         return [Path(os.fsdecode(file)) for file in files]
@@ -256,6 +285,32 @@ class Grid:
             "_gpu": None,
             "_maker": None,
         }
+
+    def _process(self, words: Words, like: Like | None = None) -> Grid:
+        placement, files = like_placement(like)
+        if like is not None and words:
+            raise OptionError(f"like fixes the grid, so it excludes {words[0][0]}")
+        with working_on(self._result, self._maker) as voxelizer:
+            return self._derived(_core.process(voxelizer, self._result, words, placement), files)
+
+    def _combine(self, other: Grid, words: Words) -> Grid:
+        """Grids on different devices meet in host memory."""
+        both = (
+            (self._result, other._result)
+            if self._gpu == other._gpu
+            else (self._host(), other._host())
+        )
+        with working_on(both[0], self._maker) as voxelizer:
+            return self._derived(
+                _core.combine(voxelizer, *both, words), [*other._inputs, *other._like_files]
+            )
+
+    def _derived(self, result: Result, more_inputs: Sequence[bytes] = ()) -> Grid:
+        grid = Grid(result, tuple(result.channels), self._threads, self._up, is_quiet=True)
+        warn((own.code, str(own)) for own in grid.warnings if own.code == "empty_result")
+        grid._inputs = [*self._inputs, *self._like_files, *more_inputs]
+        grid._maker = self._maker
+        return grid
 
     def _field(self, channel: str | None) -> str:
         return field_of(channel, self.channels, self._main_field)

@@ -46,6 +46,12 @@ class ItkImage(Protocol):
     def GetDirection(self) -> Any: ...
 
 
+Like: TypeAlias = Placed | PathLike | NibabelImage | ItkImage
+Length: TypeAlias = float | str
+Words: TypeAlias = list[tuple[str, str]]
+"""Keywords, with their values as the command line spells them."""
+
+
 class Options(TypedDict, total=False):
     """The keywords of `voxelize` and `Voxelizer.run`. None stands for the default.
 
@@ -60,7 +66,7 @@ class Options(TypedDict, total=False):
     resolution  voxels per side, one number or three (256); `res` for short
     voxel_size  in the mesh's units, in place of `resolution`
     bounds      the region, as (x0, y0, z0, x1, y1, z1) or two corners
-    pad, tight  empty layers on each side; whether to drop those that only make a cube
+    pad, tight  empty layers, one number or six; whether to drop those that only make a cube
     like        in place of all of the above, the grid of a `Grid`, of a nibabel or SimpleITK
                 image, or of a NIfTI, NRRD, VDB or sidecar file
     mode        surface, conservative, thin, solid, filled, enclosed, sdf, udf or fraction
@@ -69,6 +75,7 @@ class Options(TypedDict, total=False):
     offset      moves the surface outward: in the mesh's units, or in voxels as "2vx"
     hollow      keeps only a wall this thick inside that surface
     invert      whether to swap inside and outside
+    close, open, smooth, fill_voids, keep  as the methods of a `Grid`
     alpha_cutoff  auto, off or a number: leaves out the surface that has less alpha
     channels    any of count, normal, color, label, alpha, metallic, roughness and emissive
     label_by    file, object or material
@@ -82,15 +89,20 @@ class Options(TypedDict, total=False):
     res: ArrayLike | None
     voxel_size: ArrayLike | None
     bounds: ArrayLike | None
-    pad: int | None
+    pad: ArrayLike | None
     tight: bool
-    like: Placed | PathLike | NibabelImage | ItkImage | None
+    like: Like | None
     mode: Mode
     inside: Literal["auto", "hidden", "below", "winding", "parity"]
     band: float | Literal["full"]
-    offset: float | str | None
-    hollow: float | str | None
+    close: Length | None
+    open: Length | None
+    smooth: Length | None
+    offset: Length | None
+    hollow: Length | None
     invert: bool
+    fill_voids: bool
+    keep: int | Literal["largest"] | None
     alpha_cutoff: float | Literal["auto", "off"] | None
     channels: str | Sequence[Channel] | None
     label_by: LabelBy | None
@@ -131,7 +143,11 @@ def looks_for(channels: Iterable[str]) -> Looks:
 
 
 _ELSEWHERE = {
-    **dict.fromkeys(("output", "format", "vdb_type", "preview", "mesh", "force"), "Grid.save()"),
+    **dict.fromkeys(
+        ("output", "format", "vdb_type", "preview", "mesh", "force", "tolerance", "faces"),
+        "Grid.save()",
+    ),
+    "clearance": "Grid.subtract()",
     **dict.fromkeys(("device", "threads", "max_memory"), "Voxelizer()"),
     **dict.fromkeys(
         ("shared_grid", "skip_existing", "shard", "only"), "voxelize.cluster.voxelize_files()"
@@ -163,6 +179,23 @@ def _word(item: Any) -> str:
 def as_text(value: Any) -> str:
     """A keyword's value as the command line spells it."""
     return ",".join(map(_word, _flattened(value)))
+
+
+def words_of(**keywords: Any) -> Words:
+    """Those that are None, and flags that are false, are left out."""
+    return [
+        (name, "" if _core.is_flag(name) else as_text(value))
+        for name, value in keywords.items()
+        if value is not None and (not _core.is_flag(name) or value)
+    ]
+
+
+def like_placement(like: Like | None) -> tuple[Any, list[bytes]]:
+    """Its placement, and the files that it comes from."""
+    if like is None:
+        return None, []
+    placement, files = placement_of(path_bytes(like) if is_path(like) else like)
+    return placement, list(map(absolute, files))
 
 
 def integers(name: str, value: object, count: int) -> list[int]:
@@ -217,24 +250,18 @@ def make_request(options: Options) -> Request:
     like, progress = given.pop("like", None), given.pop("progress", None)
     if "res" in given:
         given["resolution"] = given.pop("res")
-    words = {
-        name: "" if _core.is_flag(name) else as_text(value)
-        for name, value in given.items()
-        if not _core.is_flag(name) or value
-    }
+    words = dict(words_of(**given))
     if words.get("band") == "inf":
         words["band"] = "full"
     named = words.get("channels", "").split(",") + ["label"] * ("label_values" in words)
     channels = tuple(dict.fromkeys(name for name in named if name not in ("", "off")))
     if channels:
         words["channels"] = ",".join(channels)
-    like = path_bytes(like) if is_path(like) else like
-    placement, like_files = (None, []) if like is None else placement_of(like)
+    placement, files = like_placement(like)
     core = _core.make_options(list(words.items()), placement)
     merge = "merge" in words
     label_by = words.get("label_by", "file" if merge else "object")
     parts = label_by if "label" in channels else None
     up = words.get("to_up", words.get("up"))
-    files = list(map(absolute, like_files))
     looks, cuts = _core.looks_for(core), _core.cuts_by_alpha(core)
     return Request(core, channels, parts, merge, progress, up, files, looks, cuts)

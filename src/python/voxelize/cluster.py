@@ -9,7 +9,7 @@ import numpy as np
 
 from ._cluster_client import Run
 from ._errors import OptionError
-from ._options import PathLike, integers, path_bytes
+from ._options import PathLike, integers, is_path, path_bytes
 
 __all__ = ["iter_reports", "voxelize_files"]
 
@@ -21,8 +21,11 @@ def _words(name: str, value: Any) -> list[bytes]:
         raise TypeError(f"{name} is only an option of the command")
     if value is None or isinstance(value, bool | np.bool_):
         return [option.encode()] if value else []
-    if name == "like":
-        return [option.encode() + b"=" + path_bytes(value)]
+    if name in ("like", "union", "subtract", "intersect"):
+        return [
+            option.encode() + b"=" + path_bytes(path)
+            for path in ([value] if is_path(value) else value)
+        ]
     items = np.array(value, object).ravel().tolist()
     text = ("/" if name == "shard" else ",").join(map(str, items))
     return [f"{option}={text}".encode()] if items else []
