@@ -11,7 +11,8 @@ LAYERS = """
     kernels/prepare kernels/bricks kernels/operations kernels/surface kernels/bvh kernels/topology
     kernels/orientation kernels/enclosure kernels/inside kernels/boundary kernels/distance
     kernels/labels kernels/shade kernels/dense kernels/contour kernels/filters kernels/remesh
-    src/modes src/read src/write src/load src/preview src/batch src/options src/cli src/python
+    kernels/points src/modes src/read src/write src/load src/preview src/batch src/options
+    src/cli src/python
 """.split()
 SOURCES = [
     file.relative_to(ROOT)

@@ -9,6 +9,7 @@
 #include <vector>
 #include <voxelize/operations.hpp>
 #include <voxelize/read.hpp>
+#include <voxelize/shape.hpp>
 #include <voxelize/voxelizer.hpp>
 #include <voxelize/write.hpp>
 
@@ -54,6 +55,7 @@ struct BatchOptions {
     Simplification simplify{};          ///< As in `WriteOptions`.
     std::vector<Operand> operands{};    ///< In the order in which they apply.
     Length clearance{};                 ///< As in `CombineOptions`.
+    SampleOptions samples{};  ///< With any, each output is an `npz` of them in place of the grid.
 };
 
 /// One output to make. It is plain data: any process that sees the same files can run it.

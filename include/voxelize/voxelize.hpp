@@ -1,5 +1,5 @@
-// The whole API but for the opt-in headers: array.hpp, device.hpp, extract.hpp, many.hpp,
-// openvdb.hpp and shape.hpp.
+// The whole API but for the opt-in headers: array.hpp, extract.hpp, many.hpp and
+// openvdb.hpp.
 #pragma once
 
 #include <voxelize/batch.hpp>
@@ -9,6 +9,7 @@
 #include <voxelize/operations.hpp>
 #include <voxelize/options.hpp>
 #include <voxelize/read.hpp>
+#include <voxelize/shape.hpp>
 #include <voxelize/types.hpp>
 #include <voxelize/version.hpp>
 #include <voxelize/voxelizer.hpp>

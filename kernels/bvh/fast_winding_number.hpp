@@ -109,7 +109,8 @@ struct WindingField {
     /// A node is far where its error is within the tolerance, so a sliver soon is. The sums are in
     /// integers, so that they do not depend on who adds what.
     [[nodiscard]] VX_HOST_DEVICE Estimate at(Point point, Tolerance tolerance,
-                                             [[maybe_unused]] Walk walk) const {
+                                             [[maybe_unused]] Walk walk,
+                                             [[maybe_unused]] u32 effort = 4096) const {
         constexpr float per_winding = 0x1p30F, per_steradian = 0x1p23F, most_steradians = 32;
         const float per_flaw = tolerance.per_flaw;
         i64 near = 0;
@@ -144,7 +145,6 @@ struct WindingField {
         };
 #ifdef __CUDA_ARCH__
         if (walk == Walk::apart) {
-            constexpr u32 effort = 4096;
             if (bvh.walk_in_batches<24>(opens, add, effort)) return {0, 0, false};
         } else if (walk == Walk::shared) {
             share_walk(bvh, opens, add);

@@ -119,10 +119,12 @@ private:
             // Another label's voxel is inside too.
             is_halved &= levels[outside] < 0 ||
                          magnitude(magnitude(levels[inside]) - levels[outside]) < 1e-4F;
+            if (!has_distances || levels[inside] <= -0.499F) flags |= MeshVertex::deep;
         });
         VX_UNROLL
         for (u32 corner = 0; corner < 8; ++corner) {
-            if (!has_distances || levels[corner] <= -0.499F) flags |= MeshVertex::deep;
+            if (levels[corner] <= -1 && cells.cases[own.kind].loop_count == 1)
+                flags |= MeshVertex::deep;
         }
         if (!volume.solid.voxels.contains(Range{cell - 1, cell})) flags |= MeshVertex::fixed;
         if (!is_halved || (has_distances && is_lattice_corner(levels))) return flags;

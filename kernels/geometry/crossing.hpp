@@ -99,6 +99,21 @@ private:
     Range near_{};
 };
 
+/// Whether one line along z crosses the triangle once it is nudged. Both have been turned so that
+/// `axis` comes last.
+VX_HOST_DEVICE bool is_on_line(const Triangle& triangle, Point point, i32 axis = 2) {
+    const Vector<i64> a = difference<i64>(triangle.a, point);
+    const Vector<i64> b = difference<i64>(triangle.b, point);
+    const Vector<i64> c = difference<i64>(triangle.c, point);
+    const auto is_left = [&](Vector<i64> from, Vector<i64> to) {
+        const i64 area = from.x * to.y - from.y * to.x;
+        const Vector<i64> inward{from.y - to.y, to.x - from.x, 0};
+        return area != 0 ? area > 0 : nudge_raises(from_last_axis(inward, axis));
+    };
+    const bool first = is_left(a, b);
+    return is_left(b, c) == first && is_left(c, a) == first && triangle.normal().z != 0;
+}
+
 /// Of the lines along `axis` through a box: the bricks of the centres next above it, tie or not,
 /// and of those up to `below` voxels lower.
 VX_HOST_DEVICE Range bricks_with_lines(const Range& box, i32 axis, i32 below) {

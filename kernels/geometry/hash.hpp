@@ -51,9 +51,11 @@ class Random {
 public:
     VX_HOST_DEVICE explicit Random(u64 seed) : state_(mixed(seed + 1)) {}
 
+    VX_HOST_DEVICE u64 bits() { return mixed(state_ += 0x9E37'79B9'7F4A'7C15); }
+
     /// Three numbers from 0 up to 1.
     VX_HOST_DEVICE Float3 shares() {
-        const u64 bits = mixed(state_ += 0x9E37'79B9'7F4A'7C15);
+        const u64 bits = this->bits();
         constexpr u32 mask = (1U << 21) - 1;
         const Vector<u32> parts =
             Vector<u64>{bits & mask, bits >> 21 & mask, bits >> 42 & mask}.as<u32>();

@@ -75,7 +75,7 @@ bool may_seal_more(const Interior& interior) {
 
 }  // namespace
 
-Interior plan_interior(Backend& backend, const PreparedMesh& mesh, const SnappedMesh& snapped,
+Interior plan_unsealed(Backend& backend, const PreparedMesh& mesh, const SnappedMesh& snapped,
                        const Placement& grid, InsideRule rule) {
     Interior interior{{snapped, to_point(grid.dims), rule}, {.counted = snapped.own_count()}};
     if (const auto clean = rule.turns_faces() ? try_as_clean(backend, snapped) : std::nullopt) {
@@ -83,10 +83,17 @@ Interior plan_interior(Backend& backend, const PreparedMesh& mesh, const Snapped
         interior.area = clean->area;
         interior.layers.add_closed(interior.facing);
     } else {
-        if (rule.turns_faces()) interior.facing = face_mesh(backend, mesh, rule.kind, rule.up);
+        interior.is_faced = rule.turns_faces();
+        if (interior.is_faced) interior.facing = face_mesh(backend, mesh, rule.kind, rule.up);
         interior.warnings = interior.facing.warnings;
         plan_layers(backend, mesh, grid, interior);
     }
+    return interior;
+}
+
+Interior plan_interior(Backend& backend, const PreparedMesh& mesh, const SnappedMesh& snapped,
+                       const Placement& grid, InsideRule rule) {
+    Interior interior = plan_unsealed(backend, mesh, snapped, grid, rule);
     if (rule.kind == Inside::hidden) {
         interior.seal.emplace(backend, snapped, to_point(grid.dims));
     } else if (rule.kind == Inside::automatic && may_seal_more(interior)) {

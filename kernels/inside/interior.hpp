@@ -11,6 +11,7 @@ struct Interior {
     Facing facing{};
     std::optional<Seal> seal{};  ///< For `hidden`, and for `auto` unless the layers hold all.
 
+    bool is_faced = false;  ///< Whether `facing` is from `face_mesh`.
     bool is_open = false;
     bool is_planar = false;
     double area = 0;  ///< Of the faces that count, in voxel faces.
@@ -18,6 +19,10 @@ struct Interior {
 };
 
 Interior plan_interior(Backend& backend, const PreparedMesh& mesh, const SnappedMesh& snapped,
+                       const Placement& grid, InsideRule rule);
+
+/// The same with the layers alone.
+Interior plan_unsealed(Backend& backend, const PreparedMesh& mesh, const SnappedMesh& snapped,
                        const Placement& grid, InsideRule rule);
 
 }  // namespace voxelize

@@ -136,6 +136,9 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
 }  // namespace
 
 Facing face_mesh(Backend& backend, const PreparedMesh& mesh, Inside rule, i32 up) {
+    const KnownFacing& known = mesh.known_facing;
+    if (known.facing != nullptr && known.rule == rule && known.up == up)
+        return known.facing->view();
     const Request request{mesh.measure(), mesh.files(), rule, up};
     try {
         return decide(backend, mesh.source(), request);

@@ -27,6 +27,18 @@ struct Facing {
 
     u64 parts = 1;
     std::vector<Warning> warnings{};
+
+    /// The same arrays, for as long as this keeps them.
+    [[nodiscard]] Facing view() const {
+        return {weights.view(),
+                counted,
+                closed_weights.view(),
+                cavity_walls.view(),
+                is_distinct.view(),
+                has_sheets,
+                parts,
+                warnings};
+    }
 };
 
 /// For the rules `automatic`, `hidden` and `below`, with `up` an axis. The host does it if the back

@@ -65,7 +65,15 @@ PreparedMesh::PreparedMesh(Backend& backend, const DeviceMeshView& mesh)
     }
 }
 
+PreparedMesh::PreparedMesh(Backend& backend, const PreparedMesh& other)
+    : known_facing(other.known_facing),
+      backend_(&backend),
+      source_(other.source_),
+      appearance_(other.appearance_),
+      parts_(other.parts_) {}
+
 PreparedMesh PreparedMesh::moved(const Transform& transform) && {
+    known_facing = {};
     const auto& [x, y, z] = transform.axes;
     Buffer<std::byte> positions(*backend_, source_.vertex_count * sizeof(Real3));
     run_step(*backend_, source_.vertex_count,

@@ -25,10 +25,26 @@ public:
     u64 triangle;
 };
 
+struct Facing;
+
+/// Face directions that have been worked out already.
+struct KnownFacing {
+    Inside rule{};
+    i32 up = 0;
+    const Facing* facing = nullptr;
+};
+
 class PreparedMesh {
 public:
     PreparedMesh(Backend& backend, const MeshView& mesh);
     PreparedMesh(Backend& backend, const DeviceMeshView& mesh);
+
+    /// On arrays in the back end's memory, which must outlive it.
+    PreparedMesh(Backend& backend, const SourceMesh& mesh)
+        : backend_(&backend), source_(mesh), appearance_(nullptr), parts_(nullptr) {}
+
+    /// On the arrays of another, which must outlive it.
+    PreparedMesh(Backend& backend, const PreparedMesh& other);
 
     /// Moved by the back end. Its triangles are turned round too if the transform mirrors.
     [[nodiscard]] PreparedMesh moved(const Transform& transform) &&;
@@ -44,6 +60,8 @@ public:
     /// The same mesh in host memory, checked. One that is only on a GPU is copied when first asked
     /// for.
     [[nodiscard]] SourceMesh on_host() const;
+
+    KnownFacing known_facing{};
 
 private:
     Backend* backend_;

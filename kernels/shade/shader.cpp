@@ -8,11 +8,13 @@
 #include "mesh/checks.hpp"
 #include "runtime/persistent_threads.hpp"
 #include "shade/claim_steps.hpp"
+#include "shade/dual_steps.hpp"
 #include "shade/hits.hpp"
 #include "shade/materials.hpp"
 #include "shade/steps.hpp"
 #include "shade/visible_side.hpp"
 #include "surface/surface.hpp"
+#include "topology/boundary_edges.hpp"
 
 namespace voxelize {
 namespace {
@@ -35,6 +37,13 @@ Shader::Shader(Backend& backend, const PreparedMesh& mesh, LazyBvh& bvh, const P
         check_parts(*mesh.parts(), mesh.source().triangle_count);
         if (mesh.parts()->names.size() > 1)
             triangle_parts_ = Buffer<u32>::view_of(backend, mesh.parts()->triangle_parts);
+    }
+    if (options.channels.dual) {
+        faces_ = bvh.view();
+        const Buffer<Triangle> rims =
+            find_boundary_edges(backend, {bvh.mesh(), {nullptr, nullptr, 1}, true});
+        const SnappedMesh alone{{}, nullptr, rims.data(), static_cast<u32>(rims.size())};
+        rims_ = build_bvh<BoxNode>(backend, {alone, nullptr}, rims.size());
     }
     shading_ = std::make_unique<Materials>(backend, mesh, options);
     if (options.channels.normal || appearance_for(options.channels).any())
@@ -102,6 +111,11 @@ Chunk Shader::shade(const BinnedTile& tile, const NearestSearch* search, Chunk c
         outputs[field.id] = chunk.fields[field.id].data();
         if (field.filled_by == FilledBy::rasterizing) chunk.fields[field.id].clear();
         needs_triangles |= field.filled_by != FilledBy::rasterizing;
+    }
+    if (options_.channels.dual) {
+        run_persistent(backend_, chunk.packed_voxels,
+                       PlaceDualVertices{tile.bricks, chunk.packing(), faces_, rims_.view(),
+                                         chunk.field<u32>(FieldId::dual)});
     }
     const auto claims = Buffer<u64>::zeroed(backend_, needs_triangles ? chunk.packed_voxels : 0);
     // Asking for colour must not change a label.

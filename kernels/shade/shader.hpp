@@ -4,12 +4,12 @@
 #include <memory>
 
 #include "bricks/chunks.hpp"
+#include "bvh/build.hpp"
 #include "distance/nearest_search.hpp"
 #include "prepare/prepared_mesh.hpp"
 
 namespace voxelize {
 
-class LazyBvh;
 class Materials;
 class VisibleSide;
 struct Scenery;
@@ -41,6 +41,8 @@ private:
     const Options& options_;
     Real3 scale_{}, per_voxel_;
     Buffer<u32> triangle_parts_;
+    BoxBvh faces_;  ///< For `dual`, as is the next.
+    OwnedBoxBvh rims_;
     std::unique_ptr<Materials> shading_;
     std::unique_ptr<VisibleSide> visible_side_;  ///< Null if no channel depends on it.
 };

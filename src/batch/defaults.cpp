@@ -13,6 +13,7 @@ bool may_add_channels(const BatchOptions& options) {
 }
 
 Mode default_mode(Format format, const BatchOptions& options) {
+    if (options.samples.any()) return Mode::sdf;
     if (writing::row_of(format, options.mesh).has(writing::trait::mesh))
         return style_of(options) == MeshStyle::smooth ? Mode::sdf : Mode::filled;
     return is_segmentation(format, options) || !options.operands.empty()
@@ -21,6 +22,10 @@ Mode default_mode(Format format, const BatchOptions& options) {
 }
 
 }  // namespace
+
+Format usual_format(const BatchOptions& options) {
+    return options.samples.any() || options.voxels.channels.dual ? Format::npz : Format::vdb;
+}
 
 Options options_for(const Job& job, const BatchOptions& options) {
     Options voxels = options.voxels;

@@ -5,6 +5,9 @@
 
 namespace voxelize::batch {
 
+/// For an output whose name and options give none.
+Format usual_format(const BatchOptions& options);
+
 /// What the engine is to do for one job, but for colours that come unasked.
 Options options_for(const Job& job, const BatchOptions& options);
 

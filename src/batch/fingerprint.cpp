@@ -91,6 +91,8 @@ std::uint64_t fingerprint_of(const Job& job, const BatchOptions& options) {
                    options.adds_channels && has_grid_input(job), options.threshold,
                    options.simplify.tolerance, options.simplify.faces, options.clearance,
                    options.voxels.mode.is_given && has_grid_input(job));
+    const auto& [surface, edges, near, uniform, near_sigma, seed] = options.samples;
+    hasher.add_all(surface, edges, near, uniform, near_sigma, seed);
     for (const auto& [operation, file] : options.operands) {
         hasher.add_all(operation);
         if (!hasher.add_file(file)) return 0;

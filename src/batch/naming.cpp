@@ -34,8 +34,8 @@ bool output_is_folder(std::span<const std::string> asked, const BatchOptions& op
 }
 
 Format choose_format(const BatchOptions& options, bool names_a_file) {
-    const Format format =
-        writing::format_to_write(names_a_file ? options.output : "", options.format);
+    const Format format = writing::format_to_write(names_a_file ? options.output : "",
+                                                   options.format, usual_format(options));
     const Options voxels = options_for({.format = format}, options);
     check_options(voxels);
     check_format(format, voxels, options.mesh);

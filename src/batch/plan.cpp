@@ -13,6 +13,7 @@
 #include "batch/shard.hpp"
 #include "batch/shared_grid.hpp"
 #include "load/headers.hpp"
+#include "modes/extract.hpp"
 #include "platform/files.hpp"
 
 namespace voxelize {
@@ -72,6 +73,16 @@ void check_replaced_files(std::span<const Job> jobs, std::span<const Input> foun
     if (!options.force) doomed.check_none_is_foreign();
 }
 
+void check_samples(const BatchOptions& options) {
+    const SampleOptions& samples = options.samples;
+    check_sample_options(samples);
+    if (!samples.any() && (samples.near_sigma || samples.seed != 0))
+        throw OptionError("`near_sigma` and `seed` need `samples`");
+    if (samples.any() && (options.format.value_or(Format::npz) != Format::npz || options.preview ||
+                          options.voxels.channels.any()))
+        throw OptionError("`samples` are written as npz, with no `channels` or `preview`");
+}
+
 /// The options with the grid of `like` in them, and the files that it comes from.
 std::pair<BatchOptions, std::vector<std::string>> with_like(BatchOptions options) {
     if (options.like.empty()) return {options, {}};
@@ -87,7 +98,8 @@ std::pair<BatchOptions, std::vector<std::string>> with_like(BatchOptions options
 
 void check_options(const BatchOptions& options) {
     // The plan knows whether the output is a folder, and checks again.
-    const Format format = options.format.value_or(format_of(options.output).value_or(Format::vdb));
+    const Format format =
+        options.format.value_or(format_of(options.output).value_or(usual_format(options)));
     const Options settled = options_for({.format = format}, options);
     check_options(settled);
     if (options.format) check_format(format, settled, options.mesh);
@@ -107,6 +119,7 @@ void check_options(const BatchOptions& options) {
     if (options.clearance.value != 0 &&
         std::ranges::count(options.operands, Boolean::subtract, &Operand::operation) == 0)
         throw OptionError("`clearance` grows what is subtracted, so it needs `subtract`");
+    check_samples(options);
     if (options.threads < 0) throw OptionError("`threads` must not be negative");
     if (options.shard && options.shard->index >= options.shard->count) {
         throw OptionError("`shard` needs an index from 0 to its count - 1");
@@ -131,6 +144,8 @@ std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptio
         unreadable_files);
     std::vector<Job> jobs = namer.jobs_for(found);
     check_grid_inputs(jobs, options);
+    if (options.samples.any() && !jobs.empty() && jobs.front().format != Format::npz)
+        throw OptionError("`samples` are written as npz, so the output needs that extension");
     {
         const writing::DoomedFiles doomed = doomed_by(jobs, options);
         for (const Input& input : found) doomed.check_input(input.path);

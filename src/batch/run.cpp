@@ -14,6 +14,7 @@
 #include "batch/operands.hpp"
 #include "batch/protection.hpp"
 #include "batch/voxelizers.hpp"
+#include "grid/chunked_grid.hpp"
 #include "grid/fields.hpp"
 #include "grid/placement.hpp"
 #include "load/read_grid.hpp"
@@ -137,7 +138,7 @@ private:
         // Declared first so that it is given back last, when the grid has gone.
         std::optional<Budget::Reservation> grid_memory;
         Voxelizers::Loan voxelizer;
-        std::optional<Grid> gathered = alone || writes_mesh(job) || has_operands
+        std::optional<Grid> gathered = alone || makes_mesh(job) || has_operands
                                            ? std::nullopt
                                            : gather(mesh, voxels, worker, report);
         if (!gathered) {
@@ -148,7 +149,15 @@ private:
                            : std::nullopt);
             voxels.progress = worker.enter(Stage::voxelizing);
         }
+        std::optional<TrainingSet> samples;
         const Grid grid = gathered ? *std::move(gathered) : timed(*voxelizer, report, [&] {
+            if (options_.samples.any() && !has_operands && voxelizer->device() != "cpu") {
+                // Only the header of such a grid is written.
+                const DeviceGrid whole = run_on_device(*voxelizer, mesh, voxels);
+                samples = take_samples(*voxelizer, whole, options_.samples, voxels.progress);
+                return Grid(
+                    std::make_shared<const GridData>(GridData{ChunkedGrid::of(whole).header}));
+            }
             return has_operands ? operands.applied_to(mesh, voxels, *voxelizer)
                                 : voxelizer->run(mesh, voxels);
         });
@@ -157,7 +166,7 @@ private:
         grid_memory.emplace(grids_, writing_bytes(grid));
         mesh = {};
         write(job, grid, std::move(provenance), std::move(voxelizer), mesh_memory, *grid_memory,
-              worker, report);
+              worker, report, std::move(samples));
     }
 
     void convert(const Job& job, Crew::Worker& worker, Report& report) {
@@ -183,7 +192,7 @@ private:
         const Operands operands(options_, reading, nullptr, report.warnings);
         report.seconds.read = watch.seconds();
         Voxelizers::Loan voxelizer =
-            operates || writes_mesh(job) ? voxelizers_.borrow({}) : Voxelizers::Loan();
+            operates || makes_mesh(job) ? voxelizers_.borrow({}) : Voxelizers::Loan();
         report.device = voxelizer ? voxelizer->device() : "cpu";
         if (operates) {
             voxels.progress = worker.enter(Stage::voxelizing);
@@ -204,7 +213,7 @@ private:
     /// `voxelizer` extracts the mesh, if the format is one.
     void write(const Job& job, const Grid& grid, Provenance provenance, Voxelizers::Loan voxelizer,
                Budget::Reservation& mesh_memory, const Budget::Reservation& grid_memory,
-               Crew::Worker& worker, Report& report) {
+               Crew::Worker& worker, Report& report, std::optional<TrainingSet> samples = {}) {
         const Stopwatch watch;
         // Once is enough for all the writers of a folder.
         if (!has_open_staging(std::filesystem::path(job.output).parent_path()))
@@ -215,15 +224,17 @@ private:
                                .mesh = writes_mesh(job) ? style_of(options_) : std::nullopt,
                                .force = options_.force,
                                .simplify = options_.simplify};
-        if (!writes_mesh(job)) voxelizer.reset();
+        if (!makes_mesh(job)) voxelizer.reset();
         const writing::GridWrite checked(grid, job.output, how, std::move(provenance));
         const Progress progress = worker.enter(Stage::writing);
         std::optional<Mesh> extracted;
         if (checked.needs_mesh()) extracted = checked.extract(voxelizer.get(), Meter(progress));
+        if (options_.samples.any() && !samples)
+            samples = take_samples(*voxelizer, grid, options_.samples, progress);
         voxelizer.reset();
         mesh_memory.correct(extracted ? mesh_bytes(*extracted) : 0);
         const Written written =
-            checked.write(extracted ? &*extracted : nullptr,
+            checked.write({extracted ? &*extracted : nullptr, samples ? &*samples : nullptr},
                           crew_.threads_for(report.job, grid_memory.load()), Meter(progress));
         report.seconds.write = watch.seconds();
         report.output = written.output;
@@ -292,6 +303,10 @@ private:
     }
 
     /// Its extraction then needs the voxelizer too.
+    [[nodiscard]] bool makes_mesh(const Job& job) const {
+        return writes_mesh(job) || options_.samples.any();
+    }
+
     [[nodiscard]] bool writes_mesh(const Job& job) const {
         return writing::row_of(job.format, options_.mesh).has(writing::trait::mesh);
     }

@@ -35,7 +35,8 @@ enum class FieldId : std::uint8_t {
     alpha,
     metallic,
     roughness,
-    emissive
+    emissive,
+    dual
 };
 
 /// The stage of `kernels/` that fills a field. `material` is shading from the mesh's appearance.
@@ -52,7 +53,7 @@ struct Field {
     std::size_t components;
     float full;  ///< Each component in a full box, which has a label of its own.
     FilledBy filled_by;
-    std::array<std::string_view, 3> component_names{};  ///< Of three, as PLY has them.
+    std::array<std::string_view, 4> component_names{};  ///< Of several, as PLY has them.
     bool is_srgb = false;
 
     [[nodiscard]] constexpr std::size_t bytes() const { return scalar.bytes * components; }
@@ -93,6 +94,8 @@ inline constexpr std::array fields{
           FilledBy::material},
     Field{FieldId::emissive, "emissive", &Channels::emissive, scalar::uint8, 3, 0,
           FilledBy::material, {"emissive_red", "emissive_green", "emissive_blue"}, true},
+    Field{FieldId::dual, "dual", &Channels::dual, scalar::uint8, 4, 0, FilledBy::rasterizing,
+          {"dual_x", "dual_y", "dual_z", "dual_edges"}},
 };
 // clang-format on
 

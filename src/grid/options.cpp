@@ -123,6 +123,9 @@ void check_options(const Options& options) {
             "`band` must be above 0 and at most 65,536 voxels, or 'full'");
     require(!options.channels.count || is_surface(settled_mode(options)),
             "the count channel needs `mode` surface, conservative or thin");
+    require(
+        !options.channels.dual || (is_surface(settled_mode(options)) && !needs_filters(options)),
+        "the dual channel needs `mode` surface, conservative or thin, and no operation");
     require(options.alpha_cutoff == auto_cutoff ||
                 (options.alpha_cutoff >= 0 && options.alpha_cutoff <= 1),
             "`alpha_cutoff` must be auto, off, or a number from 0 to 1");

@@ -119,7 +119,9 @@ bool needs_filters(const Options& options) {
 
 Mode settled_mode(const Options& options) {
     const bool reshapes = needs_filters(options) || is_offset(options) || options.invert;
-    return !options.mode.is_given && reshapes ? Mode::solid : options.mode.value;
+    if (options.mode.is_given) return options.mode;
+    // Only that has all four voxels around each crossed edge.
+    return reshapes ? Mode::solid : options.channels.dual ? Mode::conservative : options.mode.value;
 }
 
 bool is_cubic(const Vec3& sides) {

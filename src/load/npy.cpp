@@ -42,7 +42,8 @@ Image npy_image(std::string_view start) {
     auto [type, is_fortran, shape, bytes] = npy_header(start);
     // A batch of one, as in (1, 1, 64, 64, 64).
     while (shape.size() > 3 && shape.front() == 1 && shape.back() != 3) shape.erase(shape.begin());
-    const bool has_vectors = shape.size() == 4 && (shape[3] == 1 || (shape[3] == 3 && !is_fortran));
+    const bool has_vectors =
+        shape.size() == 4 && (shape[3] == 1 || (shape[3] >= 3 && shape[3] <= 4 && !is_fortran));
     if (shape.size() != 3 && !has_vectors) fail_not_3d(std::ssize(shape));
     const Placement placement = plain_placement({shape[0], shape[1], shape[2]});
     return {.description = {.header = {.placement = placement},

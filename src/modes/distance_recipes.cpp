@@ -79,11 +79,6 @@ struct WiderGrid {
     std::optional<MovedMesh> moved;  ///< Unless it starts where the run's grid does.
 };
 
-struct WholeSolid {
-    SolidSurvey survey;
-    bool has_floor = false;
-};
-
 /// Finds the solid as far as distances depend on it, and trims the boundary to it.
 WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     // The survey comes before any tile, and takes as long.
@@ -124,7 +119,7 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
                          : all_bricks(plan.dims);
     survey_edges(backend, plan, rules.is_distinct, survey);
     if (!survey.doubted.empty()) boundary.trim(survey, rules);
-    return {std::move(survey), has_floor};
+    return {std::move(survey), has_floor, interior.seal.has_value()};
 }
 
 /// Channels come from the mesh's own triangles within `reach` voxels.
@@ -156,6 +151,10 @@ void make_distances(Run& run, bool is_signed) {
 }
 
 }  // namespace
+
+WholeSolid trim_to_solid(Run& run, Boundary& boundary) {
+    return trim_to_solid(run, boundary, shape_of(run));
+}
 
 void make_sdf(Run& run) { make_distances(run, true); }
 void make_udf(Run& run) { make_distances(run, false); }

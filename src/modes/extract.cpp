@@ -280,6 +280,19 @@ void check_simplification(const Simplification& simplify) {
         throw OptionError("`tolerance` must be a finite length, or 0 to keep every triangle");
 }
 
+ClosedMesh closed_mesh(Backend& backend, WholeGrid grid, const Meter& meter) {
+    grid.header.channels = {};
+    grid.header.label_names = {};
+    grid.header.label_values = {};
+    for (const Field& field : fields_in(every_channel())) grid.chunk.fields[field.id] = {};
+    MeshLayout layout = layout_of(grid.header, {MeshStyle::smooth});
+    IndexedMesh mesh = finished_mesh(backend, grid, layout, meter);
+    Buffer<Real3> positions(backend, mesh.vertices.size());
+    run_step(backend, positions.size(),
+             CopyPositions<double>{mesh.vertices.data(), layout.frame, positions.data()});
+    return {std::move(positions), std::move(mesh.triangles)};
+}
+
 void check_mesh_fits(const Grid& grid, double needed, double room, std::string_view problem) {
     if (needed <= room) return;
     const double side = std::ranges::max(grid.dims()) * std::sqrt(0.9 * room / needed);

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <voxelize/extract.hpp>
+#include <voxelize/shape.hpp>
+
+#include "filters/whole_grid.hpp"
 
 namespace voxelize {
 
@@ -11,6 +14,15 @@ struct MeshSize {
 
 /// Throws `OptionError`.
 void check_simplification(const Simplification& simplify);
+void check_sample_options(const SampleOptions& options);
+
+struct ClosedMesh {
+    Buffer<Real3> positions;
+    Buffer<Vector<u32>> triangles;
+};
+
+/// The default `smooth` mesh of all labels together, in the back end's memory.
+ClosedMesh closed_mesh(Backend& backend, WholeGrid grid, const Meter& meter);
 
 /// Throws `LimitError`, with a resolution that would fit, if `needed` is more than `room`. Both are
 /// of something that grows with the surface, and `problem` tells of them.

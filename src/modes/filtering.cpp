@@ -4,6 +4,7 @@
 
 #include <voxelize/error.hpp>
 
+#include "contour/host_grid.hpp"
 #include "filters/filters.hpp"
 #include "operations/relist.hpp"
 
@@ -268,7 +269,19 @@ WholeGrid whole_grid_of(Backend& backend, const ChunkedGrid& grid) {
     return {grid.header, concatenated(backend, grid.chunks())};
 }
 
+WholeGrid taken_up(Backend& backend, const Grid& grid) {
+    return {GridAccess::data_of(grid), chunk_of(backend, grid)};
+}
+
+WholeGrid taken_up(Backend& backend, const DeviceGrid& grid) {
+    if (backend.gpu() == grid.gpu()) return whole_grid_of(backend, ChunkedGrid::of(grid));
+    throw DeviceError(fmt::format("a grid is on cuda:{}, and the voxelizer is not", grid.gpu()));
+}
+
 void hand_over(Backend& backend, WholeGrid grid, ChunkedGrid& result) {
+    // A dual vertex holds only for the voxel and the surface that it was made for.
+    grid.header.channels.dual = false;
+    grid.chunk.fields[FieldId::dual] = {};
     // Only a filter gives a chunk that has its own memory, and in the layout of a result.
     if (!grid.is_derived) grid = copied(backend, grid);
     count_contents(backend, grid);

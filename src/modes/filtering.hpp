@@ -24,6 +24,10 @@ Options only_reshaping(const Options& options);
 /// A view, if the grid has one chunk. Its chunks must be in the back end's memory.
 WholeGrid whole_grid_of(Backend& backend, const ChunkedGrid& grid);
 
+/// The same for a public grid, which must outlive it.
+WholeGrid taken_up(Backend& backend, const Grid& grid);
+WholeGrid taken_up(Backend& backend, const DeviceGrid& grid);
+
 /// Makes it the result, with its counts.
 void hand_over(Backend& backend, WholeGrid grid, ChunkedGrid& result);
 

@@ -3,7 +3,6 @@
 
 #include <voxelize/error.hpp>
 
-#include "contour/host_grid.hpp"
 #include "filters/filters.hpp"
 #include "modes/device_choice.hpp"
 #include "modes/filtering.hpp"
@@ -11,16 +10,6 @@
 
 namespace voxelize {
 namespace {
-
-WholeGrid taken_up(Backend& backend, const Grid& grid) {
-    return {GridAccess::data_of(grid), chunk_of(backend, grid)};
-}
-
-WholeGrid taken_up(Backend& backend, const DeviceGrid& grid) {
-    if (backend.gpu() == grid.gpu()) return whole_grid_of(backend, ChunkedGrid::of(grid));
-    throw DeviceError(
-        fmt::format("a grid is on cuda:{}, but the work on cuda:{}", grid.gpu(), backend.gpu()));
-}
 
 /// A result is as large as the work on it, so neither counts against `max_memory`.
 template <class Work>

@@ -9,6 +9,7 @@
 #include "mesh/move.hpp"
 #include "modes/filtering.hpp"
 #include "modes/part_solids.hpp"
+#include "modes/prepared_shape.hpp"
 #include "modes/recipes.hpp"
 #include "platform/host_memory.hpp"
 #include "shade/materials.hpp"
@@ -127,6 +128,14 @@ void run_filtered(const PreparedMesh& mesh, const Options& options, const Meter&
               result);
 }
 
+/// One that is prepared already.
+struct SharedMesh {
+    const PreparedMesh& mesh;
+    const Appearance* appearance;
+
+    operator const PreparedMesh&() const { return mesh; }
+};
+
 template <class View>
 void run_view(View view, const MeshFrame& own_frame, const Options& given, ChunkedGrid& result) {
     Options options = given;
@@ -187,6 +196,17 @@ void run_mesh(const MeshView& mesh, const Options& options, ChunkedGrid& result)
     with_advice_for(sizing_of(options), [&] {
         check_request(options, mesh.parts);
         run_host_view(mesh, options, result);
+    });
+}
+
+void run_mesh(const Shape& handle, Options options, ChunkedGrid& result) {
+    const PreparedShape& shape = PreparedShape::of(handle);
+    if (shape.backend->gpu() != result.backend().gpu())
+        throw DeviceError("the shape was prepared on another device than the voxelizer's");
+    if (options.inside == Inside::automatic) options.inside = shape.inside;
+    with_advice_for(sizing_of(options), [&] {
+        check_request(options, shape.mesh().parts());
+        run_view(SharedMesh{shape.mesh(), shape.mesh().appearance()}, shape.frame, options, result);
     });
 }
 

@@ -24,6 +24,21 @@ DeviceGrid run_keeping_chunks(Voxelizer& voxelizer, const View& mesh, const Opti
     return DeviceGrid(result);
 }
 
+template <class View>
+Grid run_to_host(Voxelizer& voxelizer, const View& mesh, const Options& options) {
+    const InUse in_use(voxelizer);
+    ChunkedGrid result(working_backend(voxelizer), false);
+    std::optional<Grid> grid;
+    within_host_memory([&] {
+        result.backend().enter([&] {
+            run_mesh(mesh, options, result);
+            tell_of_device(voxelizer, result.header.warnings);
+            grid = result.take_grid();
+        });
+    });
+    return *grid;
+}
+
 }  // namespace
 
 Voxelizer::Voxelizer(const DeviceOptions& options) : backend_(choose_backend(options)) {}
@@ -32,17 +47,11 @@ Voxelizer& Voxelizer::operator=(Voxelizer&& other) noexcept = default;
 Voxelizer::~Voxelizer() = default;
 
 Grid Voxelizer::run(const MeshView& mesh, const Options& options) {
-    const InUse in_use(*this);
-    ChunkedGrid result(working_backend(*this), false);
-    std::optional<Grid> grid;
-    within_host_memory([&] {
-        backend_->enter([&] {
-            run_mesh(mesh, options, result);
-            tell_of_device(*this, result.header.warnings);
-            grid = result.take_grid();
-        });
-    });
-    return *grid;
+    return run_to_host(*this, mesh, options);
+}
+
+Grid run(Voxelizer& voxelizer, const Shape& shape, const Options& options) {
+    return run_to_host(voxelizer, shape, options);
 }
 
 std::string Voxelizer::device() const {
@@ -59,6 +68,10 @@ DeviceGrid run_on_device(Voxelizer& voxelizer, const DeviceMeshView& mesh, const
 
 DeviceGrid run_on_device(Voxelizer& voxelizer, const MeshView& mesh, const Options& options) {
     return run_keeping_chunks(voxelizer, mesh, options, std::nullopt);
+}
+
+DeviceGrid run_on_device(Voxelizer& voxelizer, const Shape& shape, const Options& options) {
+    return run_keeping_chunks(voxelizer, shape, options, std::nullopt);
 }
 
 std::string version() {

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "base/names.hpp"
 #include "grid/fields.hpp"
@@ -86,6 +87,37 @@ Number parse_count(Text text, std::string_view wanted) {
     return count;
 }
 
+std::vector<std::string> between_commas(Text text) {
+    std::vector<std::string> words;
+    for (const auto word : std::views::split(text, ','))
+        words.emplace_back(word.begin(), word.end());
+    return words;
+}
+
+void parse_samples(Text text, SampleOptions& samples) {
+    constexpr const char* wanted =
+        "counts for any of surface, edges, near and uniform, such as surface=1000,near=5000";
+    const std::map<std::string, std::uint32_t*> counts{{"surface", &samples.surface},
+                                                       {"edges", &samples.edges},
+                                                       {"near", &samples.near},
+                                                       {"uniform", &samples.uniform}};
+    for (const auto& [name, count] : counts) *count = 0;
+    for (const std::string& word : between_commas(text)) {
+        const std::size_t sign = word.find('=');
+        const auto count = counts.find(word.substr(0, sign));
+        if (sign == std::string::npos || count == counts.end()) throw WrongValue(wanted);
+        *count->second = numbers<std::uint32_t>(word.substr(sign + 1), {1}, wanted)[0];
+    }
+    if (!samples.any()) throw WrongValue(wanted);
+}
+
+std::array<Length, 2> parse_sigmas(Text text) {
+    const std::vector<std::string> words = between_commas(text);
+    if (words.empty() || words.size() > 2)
+        throw WrongValue("one length or two, such as 0.005,0.05");
+    return {parse_length(words.front()), parse_length(words.back())};
+}
+
 template <Boolean Operation>
 void add_operand(Settings& settings, Text file) {
     settings.batch.operands.push_back({Operation, file});
@@ -159,6 +191,18 @@ std::vector<OptionRow> output_rows() {
         {"--faces", "N", "Simplify it to at most so many triangles instead.",
          [](Settings& s, Text v) {
              s.batch.simplify.faces = parse_count<std::uint64_t>(v, "a whole number above 0");
+         }},
+        {"--samples", "KIND=N,...",
+         "Write a training set as npz: so many points on the surface, on its edges, near it and "
+         "uniform.",
+         [](Settings& s, Text v) { parse_samples(v, s.batch.samples); }},
+        {"--near-sigma", "A,B",
+         "The two deviations of the near points. [1/400 and 1/40 of the grid]",
+         [](Settings& s, Text v) { s.batch.samples.near_sigma = parse_sigmas(v); }},
+        {"--seed", "N", "The seed of those points. [0]",
+         [](Settings& s, Text v) {
+             s.batch.samples.seed =
+                 numbers<std::uint64_t>(v, {1}, "a whole number of 0 or more")[0];
          }},
         {"--vdb-type", "float|bool", "The value type of an occupancy grid. [float]",
          [](Settings& s, Text v) { s.batch.vdb_type = parse_vdb_type(v); }},

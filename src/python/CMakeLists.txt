@@ -5,7 +5,8 @@ find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder})
 
 nanobind_add_module(voxelize_python NB_SUPPRESS_WARNINGS
   arrays.cpp batch.cpp extract.cpp gpu_array.cpp grid.cpp grid_input.cpp grid_state.cpp interrupt.cpp
-  many.cpp mesh.cpp mesh_state.cpp module.cpp operations.cpp placement.cpp threads.cpp voxelizer.cpp)
+  many.cpp mesh.cpp mesh_state.cpp module.cpp operations.cpp placement.cpp shape.cpp threads.cpp
+  voxelizer.cpp)
 voxelize_configure_target(voxelize_python)
 target_link_libraries(voxelize_python PRIVATE voxelize_cli_options voxelize)
 # Our copy of the CUDA runtime must not stand in for torch's or cupy's, nor theirs for ours.

@@ -6,6 +6,7 @@
 #include <span>
 #include <voxelize/device.hpp>
 
+#include "platform/process_bound.hpp"
 #include "python/bindings.hpp"
 
 namespace voxelize::python {
@@ -31,6 +32,18 @@ std::span<T> elements(const OutputArray& array, std::uint64_t count, std::option
     }
     return {static_cast<T*>(array.data()), count};
 }
+
+/// Rows that take the vector over.
+template <class Element, class T>
+nb::ndarray<nb::numpy, Element> to_rows(std::vector<T> numbers, std::size_t columns = 3) {
+    auto* held = new std::vector<T>(std::move(numbers));
+    const nb::capsule owner(held,
+                            [](void* own) noexcept { delete static_cast<std::vector<T>*>(own); });
+    return {held->data(), {held->size() / columns, columns}, owner};
+}
+
+inline const Grid& grid_in(const Grid& grid) { return grid; }
+inline const DeviceGrid& grid_in(const ProcessBound<DeviceGrid>& grid) { return *grid; }
 
 /// Python holds a CUDA stream as its address.
 inline Stream to_stream(std::uintptr_t address) {

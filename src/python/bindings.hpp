@@ -26,6 +26,7 @@ void bind_many(nb::module_& module);
 void bind_mesh(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_placement(nb::module_& module);
+void bind_shape(nb::module_& module);
 void bind_voxelizer(nb::module_& module);
 
 /// Paths cross as bytes, since they need not be UTF-8.

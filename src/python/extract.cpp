@@ -21,15 +21,6 @@ auto extracted(Voxelizer& voxelizer, const AnyGrid& grid, const Keywords& keywor
     });
 }
 
-/// Rows of three, which take the vector over.
-template <class Element, class T>
-nb::ndarray<nb::numpy, Element> to_rows(std::vector<T> numbers) {
-    auto* held = new std::vector<T>(std::move(numbers));
-    const nb::capsule owner(held,
-                            [](void* own) noexcept { delete static_cast<std::vector<T>*>(own); });
-    return {held->data(), {held->size() / 3, 3}, owner};
-}
-
 /// The colours, if they are wanted, are those of its vertices or of its faces.
 nb::tuple to_arrays(Mesh mesh, bool has_colors, bool by_face) {
     const std::size_t rows = by_face ? mesh.triangle_count() : mesh.vertex_count();

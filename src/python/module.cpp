@@ -64,5 +64,6 @@ NB_MODULE(_core, module) {
     bind_many(module);
     bind_extract(module);
     bind_operations(module);
+    bind_shape(module);
     bind_batch(module);
 }

@@ -2,6 +2,7 @@
 #include <voxelize/operations.hpp>
 
 #include "platform/process_bound.hpp"
+#include "python/arrays.hpp"
 #include "python/interrupt.hpp"
 #include "python/keywords.hpp"
 
@@ -9,9 +10,6 @@ namespace voxelize::python {
 namespace {
 
 using OwnVoxelizer = ProcessBound<Voxelizer>;
-
-const Grid& grid_in(const Grid& grid) { return grid; }
-const DeviceGrid& grid_in(const ProcessBound<DeviceGrid>& grid) { return *grid; }
 
 /// `Held` is how Python holds the grid.
 template <class Held>

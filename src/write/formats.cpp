@@ -61,18 +61,21 @@ std::uint64_t binvox_size(const Index3& dims, std::uint64_t /*bytes_per_voxel*/)
 
 constexpr Channels all_channels = every_channel();
 constexpr Channels paint{.color = true, .label = true};
-constexpr Channels nifti_channels = [] {
-    Channels held = all_channels;
-    held.normal = false;
+
+constexpr Channels without(Channels held, bool Channels::*flag) {
+    held.*flag = false;
     return held;
-}();
+}
+
+constexpr Channels vdb_channels = without(all_channels, &Channels::dual);
+constexpr Channels nifti_channels = without(vdb_channels, &Channels::normal);
 
 using namespace trait;
 constexpr unsigned label_image = turned | channel_files | labels_first;
 
 // In the order of `Format`.
 constexpr auto formats = std::to_array<FormatRow>({
-    {"vdb", write_vdb, Holds::distances, all_channels, nullptr, turned},
+    {"vdb", write_vdb, Holds::distances, vdb_channels, nullptr, turned},
     {"raw", write_raw, Holds::distances, all_channels, plain_size,
      turned | sidecar | channel_files},
     {"npy", write_npy, Holds::distances, all_channels, plain_size,
@@ -81,7 +84,7 @@ constexpr auto formats = std::to_array<FormatRow>({
     {"vti", write_vti, Holds::distances, all_channels, deflated_size, turned},
     {"binvox", write_binvox, Holds::occupancy, {}, binvox_size, sidecar},
     {"vox", write_vox, Holds::occupancy, paint},
-    {"nvdb", write_nvdb, Holds::distances, all_channels, nullptr, turned},
+    {"nvdb", write_nvdb, Holds::distances, vdb_channels, nullptr, turned},
     {"ply", write_ply, Holds::distances, all_channels, nullptr, turned},
     {"obj", write_obj, Holds::occupancy, {}},
     {"png", write_png, Holds::fractions, paint, deflated_size, turned | sidecar},
@@ -170,9 +173,9 @@ void writing::check_simplification(Format format, std::optional<MeshStyle> mesh,
                         to_string(format)));
 }
 
-Format writing::format_to_write(const fs::path& output, std::optional<Format> asked) {
+Format writing::format_to_write(const fs::path& output, std::optional<Format> asked, Format usual) {
     if (!asked) asked = format_of(output);
-    if (asked || !output.has_extension()) return asked.value_or(Format::vdb);
+    if (asked || !output.has_extension()) return asked.value_or(usual);
     throw OptionError(
         fmt::format("{}: no format has this extension; use one of: {}; or give `format`",
                     output.native(), fmt::join(format_names(), ", ")));

@@ -44,8 +44,9 @@ const FormatRow& row_of(Format format, std::optional<MeshStyle> mesh = {});
 void check_simplification(Format format, std::optional<MeshStyle> mesh,
                           const Simplification& simplify);
 
-/// The one that is asked for, or else that of the name's extension, or `vdb` if it has none. Throws
-/// `OptionError` for any other extension.
-Format format_to_write(const std::filesystem::path& output, std::optional<Format> asked);
+/// The one that is asked for, or else that of the name's extension, or `usual` if it has none.
+/// Throws `OptionError` for any other extension.
+Format format_to_write(const std::filesystem::path& output, std::optional<Format> asked,
+                       Format usual = Format::vdb);
 
 }  // namespace voxelize::writing

@@ -19,4 +19,12 @@ inline Bytes npy_header(const Scalar& scalar, std::string_view shape) {
     return Bytes(magic) + packed(text_length) + fmt::format("{:{}}\n", text, text_length - 1);
 }
 
+/// For elements of the field along these axes.
+inline Bytes npy_header(const Field& field, const std::string& axes) {
+    const bool needs_comma = axes.find(',') == std::string::npos;
+    return npy_header(field.scalar, field.components > 1
+                                        ? fmt::format("{}, {}", axes, field.components)
+                                        : axes + (needs_comma ? "," : ""));
+}
+
 }  // namespace voxelize::writing

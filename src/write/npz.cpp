@@ -80,8 +80,7 @@ std::string_view elements_of(const Grid& grid, const Field& field, const Rows& r
 void add_array(OutputFile& file, ZipDirectory& directory, const Grid& grid, const Field& field,
                std::span<const Rows> pieces, const Meter& meter) {
     const std::string name = fmt::format("{}.npy", field.name);
-    const Bytes header = npy_header(
-        field.scalar, fmt::format("{},{}", grid.voxel_count(), field.components > 1 ? " 3" : ""));
+    const Bytes header = npy_header(field, std::to_string(grid.voxel_count()));
     const std::uint64_t size = header.size() + grid.voxel_count() * field.bytes();
     const std::uint64_t offset = file.size();
     const std::uint64_t start = offset + ZipDirectory::local_header({name}).size() + header.size();
@@ -153,9 +152,34 @@ Bytes inside_array(const Grid& grid) {
     return npy.replace(0, npy_header_bytes, npy_header(scalar::uint16, fmt::format("{}, 4", rows)));
 }
 
+void write_samples(WriteTask& task) {
+    const auto& [surface, edges, near, uniform] = *task.samples;
+    std::uint64_t bytes =
+        sizeof(float) * (surface.size() + edges.size() + near.size() + uniform.size());
+    task.require_space(bytes);
+    task.files.add(task.output, [&](OutputFile& file) {
+        ZipDirectory directory;
+        const auto add = [&](std::string_view name, std::span<const float> numbers,
+                             std::size_t columns) {
+            if (numbers.empty()) return;
+            const std::string shape = fmt::format("{}, {}", numbers.size() / columns, columns);
+            directory.add_whole(file, name,
+                                npy_header(scalar::float32, shape).append(as_text(numbers)));
+        };
+        add("surface.npy", surface, 6);
+        add("edges.npy", edges, 6);
+        add("near.npy", near, 4);
+        add("uniform.npy", uniform, 4);
+        file.append(directory.finish(file.size()));
+        bytes = file.size();
+    });
+    add_sidecar(task, "samples", scalar::float32.numpy, bytes);
+}
+
 }  // namespace
 
 void write_npz(WriteTask& task) {
+    if (task.samples != nullptr) return write_samples(task);
     const Grid& grid = task.grid;
     std::vector<Field> arrays = fields_in(grid.kind(), grid.channels());
     arrays.insert(arrays.begin(),

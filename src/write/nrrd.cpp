@@ -40,10 +40,11 @@ std::string header_of(const Grid& grid, const Placement& placement, const DenseA
         "NRRD0004\n# {}\ntype: {}\ndimension: {}\nspace: left-posterior-superior\nsizes: {}{}\n"
         "space directions: {}({}) ({}) ({})\nkinds: {}domain domain domain\n"
         "endian: little\nencoding: gzip\nspace origin: ({})\n{}mode:={}\n",
-        mark, array.scalar.nrrd, is_vector ? 4 : 3, is_vector ? "3 " : "",
-        fmt::join(grid.dims(), " "), is_vector ? "none " : "", fmt::join(axes[0], ","),
-        fmt::join(axes[1], ","), fmt::join(axes[2], ","), is_vector ? vector_kind : "",
-        fmt::join(origin, ","), units_line(placement), to_string(grid.mode()));
+        mark, array.scalar.nrrd, is_vector ? 4 : 3,
+        is_vector ? fmt::format("{} ", array.components) : "", fmt::join(grid.dims(), " "),
+        is_vector ? "none " : "", fmt::join(axes[0], ","), fmt::join(axes[1], ","),
+        fmt::join(axes[2], ","), is_vector ? vector_kind : "", fmt::join(origin, ","),
+        units_line(placement), to_string(grid.mode()));
     if (grid.channels().label) {
         keys.push_back({"labels", json_list(grid.label_names(), Alphabet::ascii)});
         keys.push_back({"label_values", json_list(grid.label_values())});

@@ -24,8 +24,7 @@ void write_arrays(WriteTask& task, Order order, Header header) {
 }
 
 Bytes dense_header(const Index3& dims, const DenseArray& array) {
-    return npy_header(array.scalar, fmt::format("{}, {}, {}{}", dims[0], dims[1], dims[2],
-                                                array.components > 1 ? ", 3" : ""));
+    return npy_header(array, fmt::format("{}, {}, {}", dims[0], dims[1], dims[2]));
 }
 
 }  // namespace

@@ -81,6 +81,7 @@ AnyVdbGrid main_grid(const Grid& grid, VdbType type) {
 
 std::vector<AnyVdbGrid> vdb_grids(const Grid& grid, VdbType type) {
     std::vector<AnyVdbGrid> grids{main_grid(grid, type)};
+    if (grid.channels().dual) throw OptionError("OpenVDB cannot hold the dual channel");
     for (const Field& field : fields_in(grid.channels()))
         grids.push_back(channel_grid(grid, field));
     return grids;

@@ -87,10 +87,12 @@ Mesh GridWrite::extract(Voxelizer* voxelizer, const Meter& meter) const {
                            [&] { return mesh_to_write(task, format_, voxelizer); });
 }
 
-Written GridWrite::write(const Mesh* mesh, int threads, const Meter& meter) const {
+Written GridWrite::write(const Derived& derived, int threads, const Meter& meter) const {
+    const Mesh* const mesh = derived.mesh;
     meter.report(0);
     WriteTask task{grid_, output_, options_, provenance_, meter.part(0, options_.preview ? 2 : 1)};
     task.mesh = mesh;
+    task.samples = derived.samples;
     const auto add_files = [&] {
         row_of(format_, options_.mesh).write(task);
         if (!options_.preview) return;
@@ -124,9 +126,9 @@ Written write_grid(const Grid& grid, const fs::path& output, const WriteOptions&
     remove_leftovers(output);  // They may be what fills the disk.
     const GridWrite checked(grid, output, options, GridAccess::data_of(grid).provenance);
     const Meter meter(options.progress);
-    if (!checked.needs_mesh()) return checked.write(nullptr, options.threads, meter);
+    if (!checked.needs_mesh()) return checked.write({}, options.threads, meter);
     const Mesh mesh = checked.extract(options.voxelizer, meter.part(0, 2));
-    return checked.write(&mesh, options.threads, meter.part(1, 2));
+    return checked.write({&mesh}, options.threads, meter.part(1, 2));
 }
 
 }  // namespace voxelize

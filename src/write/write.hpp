@@ -17,7 +17,13 @@ public:
     /// With no voxelizer, the CPU does it.
     [[nodiscard]] Mesh extract(Voxelizer* voxelizer, const Meter& meter) const;
 
-    [[nodiscard]] Written write(const Mesh* mesh, int threads, const Meter& meter) const;
+    /// What is written in place of the voxels, if anything.
+    struct Derived {
+        const Mesh* mesh = nullptr;
+        const TrainingSet* samples = nullptr;
+    };
+
+    [[nodiscard]] Written write(const Derived& derived, int threads, const Meter& meter) const;
 
 private:
     const Grid& grid_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <voxelize/mesh.hpp>
+#include <voxelize/shape.hpp>
 #include <voxelize/write.hpp>
 
 #include "grid/grid_data.hpp"
@@ -21,7 +22,8 @@ struct WriteTask {
     Meter meter{};
     OutputFiles files{};
     std::vector<Warning> warnings{};
-    const Mesh* mesh = nullptr;  ///< For a format that is written from one.
+    const Mesh* mesh = nullptr;            ///< For a format that is written from one.
+    const TrainingSet* samples = nullptr;  ///< For an `npz` of them.
 
     [[nodiscard]] UpAxis up() const { return options.up.value_or(grid.up()); }
 

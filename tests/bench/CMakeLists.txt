@@ -10,8 +10,10 @@ target_link_libraries(voxelize_bench PRIVATE voxelize CLI11::CLI11 ${OPENVDB_LIB
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(VOXELIZE_HAS_CUDA)
-  target_sources(voxelize_bench PRIVATE baseline.cu device_rows.cpp distance_rows.cpp list_rows.cpp)
-  target_link_libraries(voxelize_bench PRIVATE CUDA::cudart_static)
+  target_sources(voxelize_bench PRIVATE
+    baseline.cu device_rows.cpp distance_rows.cpp grid_peers.cpp grid_rows.cpp list_rows.cpp point_rows.cpp)
+  find_library(MESHOPT_LIBRARY meshoptimizer REQUIRED)
+  target_link_libraries(voxelize_bench PRIVATE CUDA::cudart_static ${MESHOPT_LIBRARY})
   voxelize_configure_cuda(voxelize_bench)
 
   add_executable(voxelize_bench_start start_cuda.cpp)

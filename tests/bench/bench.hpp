@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <voxelize/grid.hpp>
 #include <voxelize/options.hpp>
 
 #include "bench/workloads.hpp"
@@ -65,6 +66,12 @@ void device_rows(Bench& bench);
 /// The same for wide bands, offsets and meshes.
 void distance_rows(Bench& bench);
 
+/// Operations on grids, and simplifying.
+void grid_rows(Bench& bench);
+
+/// Point queries and training sets.
+void point_rows(Bench& bench);
+
 /// Lists of small meshes.
 void list_rows(Bench& bench);
 
@@ -79,6 +86,17 @@ void command_rows(Bench& bench);
 
 /// OpenVDB's `meshToLevelSet` with a band of 3, on all cores.
 double openvdb_milliseconds(const Workload& workload, const Placement& grid);
+
+/// The first three are as in `Boolean`.
+enum class GridWork : std::uint8_t { unite, subtract, intersect, offset, close, smooth, components, resample };
+
+/// In the first grid's voxels.
+inline constexpr double resampled_size = 1.3;
+
+/// Its nearest tool to that work on level sets, on all cores.
+double openvdb_milliseconds(GridWork work, const Grid& first, const Grid& second);
+
+double meshoptimizer_milliseconds(const Mesh& mesh, std::size_t faces);
 
 /// The active voxels that OpenVDB finds in the first grid of a file.
 std::uint64_t openvdb_voxel_count(const std::filesystem::path& file);

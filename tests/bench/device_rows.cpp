@@ -80,6 +80,7 @@ std::vector<Row> rows() {
             // Its winding number is summed everywhere, which takes the CPU long to check.
             if (mesh == std::string_view("foliage")) continue;
             all.insert(all.end(), {{solid, mesh, 1024, false, inside},
+                                   {sdf, mesh, 256, false, inside},
                                    {sdf, mesh, 1024, false, inside},
                                    {fraction, mesh, 256, false, inside}});
         }

@@ -29,10 +29,23 @@ struct DeviceMeshes {
     std::vector<DeviceMeshView> views;
 };
 
-void run_row(Bench& bench, Mode mode, unsigned count) {
-    const std::string name = fmt::format("list {} {}", to_string(mode), count);
+/// Real meshes of 4,000 to 24,000 triangles, each turned its own way.
+std::vector<Mesh> real_meshes(Bench& bench, unsigned count) {
+    std::vector<Mesh> meshes;
+    constexpr std::array names{"fandisk", "spot", "panda-link6", "xarm-base"};
+    for (unsigned i = 0; i < count; ++i) {
+        const Workload* const workload = bench.workloads.find(names[i % names.size()]);
+        if (workload == nullptr) return {};
+        meshes.push_back(turned(workload->mesh, 7.0 * i, 11.0 * i));
+    }
+    return meshes;
+}
+
+void run_row(Bench& bench, Mode mode, unsigned count, bool are_real = false) {
+    const std::string name = fmt::format("list {} {}{}", to_string(mode), count, are_real ? " real" : "");
     if (!bench.wants(name)) return;
-    const std::vector<Mesh> meshes = test::assorted_meshes(count, 26);
+    const std::vector<Mesh> meshes = are_real ? real_meshes(bench, count) : test::assorted_meshes(count, 26);
+    if (meshes.empty()) return fmt::print("{:34} skipped: a mesh is missing\n", name);
     const DeviceMeshes on_device(meshes);
     const Options options{.resolution = side, .mode = mode};
     const char* const field = has_values(mode) ? "values" : "occupancy";
@@ -79,6 +92,7 @@ void list_rows(Bench& bench) {
     if (status.gpus.empty()) return fmt::print("list rows: skipped, since {}\n", status.problem);
     for (const Mode mode : {Mode::surface, Mode::solid, Mode::sdf}) run_row(bench, mode, 256);
     for (const Mode mode : {Mode::surface, Mode::solid}) run_row(bench, mode, 2560);
+    for (const Mode mode : {Mode::solid, Mode::sdf}) run_row(bench, mode, 256, true);
 }
 
 }  // namespace voxelize::bench

@@ -33,6 +33,8 @@ int main(int argc, char** argv) {
 #ifdef VOXELIZE_HAS_CUDA
         device_rows(bench);
         distance_rows(bench);
+        grid_rows(bench);
+        point_rows(bench);
         list_rows(bench);
 #else
         fmt::print("device rows: skipped, since this build has no CUDA\n");

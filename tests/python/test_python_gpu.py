@@ -255,3 +255,31 @@ def test_manual(bunny, tmp_path, monkeypatch):
     names = {"voxelize": voxelize}
     exec(source, names)
     assert names["distances"].is_cuda
+
+
+@pytest.mark.parametrize("library", UPLOADS)
+def test_points_and_their_answers_stay_on_the_gpu(library):
+    upload = UPLOADS[library]
+    shape = voxelize.Shape((upload(VERTICES), upload(FACES)))
+    on_cpu = voxelize.Shape((VERTICES, FACES), device="cpu")
+    points = np.random.default_rng(0).uniform(-2, 12, (20_000, 3)).astype("f4")
+    there = upload(points)
+    grid = voxelize.voxelize(shape, mode="sdf", res=32, channels=["label"])
+    found = [shape.contains(there), *shape.distance(there, gradient=True), *shape.closest(there),
+             shape.sample_surface(99, library=library).points, grid.sample(there), grid.sample(there, "label")]
+    here = voxelize.voxelize(on_cpu, mode="sdf", res=32, channels=["label"])
+    expected = [on_cpu.contains(points), *on_cpu.distance(points, gradient=True), *on_cpu.closest(points),
+                on_cpu.sample_surface(99).points, here.sample(points), here.sample(points, "label")]
+    for array, wanted in zip(found, expected, strict=True):
+        assert type(array) is type(there)
+        assert_array_equal(cupy.asnumpy(cupy.from_dlpack(array)), wanted, strict=True)
+    assert_array_equal(shape.distance(torch.tensor(points)).numpy(), expected[1])
+    with pytest.raises(voxelize.DeviceError, match="move them"):
+        on_cpu.distance(there)
+
+
+def test_a_chain_of_operations_stays_on_the_gpu():
+    grid = voxelize.voxelize((VERTICES, FACES), mode="sdf", res=48)
+    skin = (grid.offset("3vx") - grid).smooth("2vx").keep()
+    assert skin.device == grid.device != "cpu"
+    assert skin.mesh(library="torch", faces=500)[1].is_cuda

@@ -20,6 +20,7 @@ from ._grid import Grid, load
 from ._grids import Grids
 from ._mesh import Mesh, read_mesh
 from ._options import Options
+from ._shape import Shape
 from ._voxelizer import Voxelizer, gpus, voxelize, voxelize_many
 
 __version__ = _core.version()
@@ -36,6 +37,7 @@ __all__ = [
     "OptionError",
     "Options",
     "OutputError",
+    "Shape",
     "VoxelizeWarning",
     "Voxelizer",
     "gpus",

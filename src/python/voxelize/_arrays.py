@@ -60,7 +60,7 @@ def _convert(xp: Any, name: str, array: Any) -> Any:
     """For numpy and cupy: contiguous float32 or float64 vertices, or 32-bit faces."""
     kind, size = array.dtype.kind, array.dtype.itemsize
     _check(name, array, kind)
-    if name == "vertices":
+    if name != "faces":
         dtype = "float32" if kind == "f" and size <= 4 else "float64"
     else:
         dtype = "uint32" if kind == "u" and size == 4 else "int32"

@@ -31,6 +31,7 @@ from ._options import (
     thread_count,
     words_of,
 )
+from ._points import Points
 
 Result: TypeAlias = _core.HostGrid | _core.GpuGrid
 _Rows: TypeAlias = tuple[tuple[float, ...], ...]
@@ -219,6 +220,43 @@ class Grid(Operations):
         """The face-connected pieces as labels, from 1 for the largest."""
         with working_on(self._result, self._maker) as voxelizer:
             return self._derived(_core.components(voxelizer, self._result))
+
+    def sample(self, points: Any, channel: Channel | None = None, gradient: bool = False) -> Any:
+        """Interpolates the grid at (n, 3) points. With `gradient`, a pair with that."""
+        field = self._field(channel)
+        given = Points(points, self._gpu)
+        shape = layout(field, (given.count,))[0]
+        arrays = given.empty(shape, given.dtype), given.rows(3) if gradient else None
+        if given.count:
+            with working_on(self._result, self._maker) as voxelizer:
+                _core.sample(
+                    voxelizer,
+                    self._result,
+                    field,
+                    given.array,
+                    given.exported(*arrays),
+                    given.stream,
+                )
+        values = given.finished(arrays[0], "int32" if channel in ("label", "count") else None)
+        return (values, given.finished(arrays[1])) if gradient else values
+
+    def samples(
+        self,
+        *,
+        surface: int = 0,
+        edges: int = 0,
+        near: int = 0,
+        uniform: int = 0,
+        near_sigma: Length | Sequence[Length] | None = None,
+        seed: int = 0,
+    ) -> dict[str, NDArray[np.float32]]:
+        """A training set from its smooth mesh: the arrays that `--samples` writes."""
+        counts = {"surface": surface, "edges": edges, "near": near, "uniform": uniform}
+        asked = [f"{name}={count}" for name, count in counts.items()]
+        words = words_of(samples=asked, near_sigma=near_sigma, seed=seed)
+        with working_on(self._result, self._maker) as voxelizer:
+            arrays = _core.take_samples(voxelizer, self._result, words)
+        return {name: array for name, array in zip(counts, arrays, strict=True) if len(array)}
 
     def save(
         self,

@@ -16,7 +16,7 @@ from ._like import placement_of
 
 PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Channel: TypeAlias = Literal[
-    "count", "normal", "color", "label", "alpha", "metallic", "roughness", "emissive"
+    "count", "normal", "color", "label", "alpha", "metallic", "roughness", "emissive", "dual"
 ]
 LabelBy: TypeAlias = Literal["file", "object", "material"]
 Mode: TypeAlias = Literal[
@@ -77,7 +77,7 @@ class Options(TypedDict, total=False):
     invert      whether to swap inside and outside
     close, open, smooth, fill_voids, keep  as the methods of a `Grid`
     alpha_cutoff  auto, off or a number: leaves out the surface that has less alpha
-    channels    any of count, normal, color, label, alpha, metallic, roughness and emissive
+    channels    any of count, normal, color, label, alpha, metallic, roughness, emissive and dual
     label_by    file, object or material
     label_priority  smallest, last or first: the part that labels a voxel that several hold
     label_values    each part's label, which adds the label channel
@@ -147,6 +147,7 @@ _ELSEWHERE = {
         ("output", "format", "vdb_type", "preview", "mesh", "force", "tolerance", "faces"),
         "Grid.save()",
     ),
+    **dict.fromkeys(("samples", "near_sigma", "seed"), "Grid.samples()"),
     "clearance": "Grid.subtract()",
     **dict.fromkeys(("device", "threads", "max_memory"), "Voxelizer()"),
     **dict.fromkeys(

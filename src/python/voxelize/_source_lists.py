@@ -11,7 +11,7 @@ from ._arrays import GpuArrays, Torch
 from ._errors import Error, InputError, OptionError
 from ._mesh import Mesh
 from ._options import INT32_MAX, Request, is_path
-from ._sources import Source, to_source
+from ._sources import Prepared, Source, to_source
 
 
 class SourceList(NamedTuple):
@@ -64,6 +64,8 @@ def _numbered_source(number: int, mesh: Any, request: Request, threads: int) -> 
         if _is_plain(mesh[0], "fd") and _is_plain(mesh[1], "iI"):
             return mesh
     try:
+        if isinstance(mesh, Prepared):
+            raise TypeError("a Shape is voxelized alone; pass its mesh in a list")
         return to_source(mesh, request, threads)
     except (Error, TypeError) as error:
         raise type(error)(f"mesh {number}: {error}") from None

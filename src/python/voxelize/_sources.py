@@ -31,10 +31,20 @@ class PolyData(Protocol):
     def triangulate(self) -> Any: ...
 
 
+class Prepared:
+    """What a run needs of a `Shape`."""
+
+    device: str
+    _core: _core.Shape
+    _origin: tuple[str, list[tuple[str, str]], list[bytes]]
+    _looks: Looks
+    _label_by: str | None
+
+
 OneMesh: TypeAlias = PathLike | tuple[Any, Any] | HasTriangles | Scene | PolyData
-MeshLike: TypeAlias = OneMesh | Sequence[OneMesh]
+MeshLike: TypeAlias = OneMesh | Prepared | Sequence[OneMesh]
 HostArrays: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
-Source: TypeAlias = Mesh | _core.Mesh | HostArrays | GpuArrays
+Source: TypeAlias = Mesh | Prepared | _core.Mesh | HostArrays | GpuArrays
 
 
 def _is_scene(value: object) -> bool:
@@ -48,8 +58,12 @@ def _is_mesh(value: Any) -> bool:
     return is_path(value) or _is_scene(value) or hasattr(value, "faces")
 
 
-def _check_loaded(mesh: Mesh, request: Request, needs_parts: bool) -> None:
+def _check_loaded(mesh: Mesh | Prepared, request: Request, needs_parts: bool) -> None:
     looks = request.looks
+    if isinstance(mesh, Prepared) and (
+        not set(looks) <= set(mesh._looks) or (needs_parts and not mesh._label_by)
+    ):
+        raise OptionError(f"these options need a Shape(..., channels={list(request.channels)})")
     if "color" in looks and "color" not in mesh._looks:
         raise OptionError("the color channel needs a mesh from read_mesh(..., color=True)")
     if not set(looks) <= set(mesh._looks):
@@ -164,7 +178,7 @@ def to_source(mesh: Any, request: Request, threads: int) -> Source:
         if len(mesh) > 1:
             return _merged(mesh, request, threads)
         (mesh,) = mesh
-    if isinstance(mesh, Mesh):
+    if isinstance(mesh, Mesh | Prepared):
         _check_loaded(mesh, request, bool(request.label_by))
         return mesh
     if is_path(mesh):

@@ -18,7 +18,7 @@ from ._grids import Grids, Results
 from ._mesh import Mesh
 from ._options import Options, Request, make_request, thread_count
 from ._source_lists import SourceList, to_sources
-from ._sources import HostArrays, MeshLike, Source, to_source
+from ._sources import HostArrays, MeshLike, Prepared, Source, to_source
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -103,6 +103,8 @@ class Voxelizer:
     def _run(self, source: Source, request: Request) -> Grid:
         if self._device != "cpu":
             _fork.check_not_inherited()
+        if isinstance(source, Prepared):
+            return self._grid(self._result(source._core, request), source._origin, request)
         if not isinstance(source, Mesh):
             return self._grid(self._result(source, request), None, request)
         try:
@@ -160,10 +162,14 @@ class Voxelizer:
                 f"move the arrays, or pass device='cuda:{gpu}'"
             )
 
-    def _result(self, source: _core.Mesh | HostArrays | GpuArrays, request: Request) -> Result:
+    def _result(
+        self, source: _core.Mesh | _core.Shape | HostArrays | GpuArrays, request: Request
+    ) -> Result:
         settings = request.core, request.progress
 
-        def from_host(mesh: _core.Mesh | HostArrays, keep_on_gpu: bool) -> Result:
+        def from_host(mesh: _core.Mesh | _core.Shape | HostArrays, keep_on_gpu: bool) -> Result:
+            if isinstance(mesh, _core.Shape):
+                return mesh.run(self._core, *settings, keep_on_gpu)
             if isinstance(mesh, tuple):
                 return self._core.run_arrays(*mesh, *settings, keep_on_gpu)
             return self._core.run_mesh(mesh, *settings, keep_on_gpu)
@@ -213,6 +219,17 @@ def _reset_in_child() -> None:
 os.register_at_fork(before=_prepare_for_fork, after_in_child=_reset_in_child)
 
 
+def kept_voxelizer(
+    source: Source, device: str, threads: int | None, max_memory: int | str | None
+) -> Voxelizer:
+    """This thread's own. Unless a device is named, it is where the mesh is."""
+    if isinstance(source, GpuArrays) and str(device) in ("auto", "cuda"):
+        device = f"cuda:{source.gpu}"
+    if isinstance(source, Prepared) and str(device) == "auto":
+        device = source.device
+    return _kept.voxelizer(device, threads, max_memory)
+
+
 def voxelize(
     mesh: MeshLike,
     *,
@@ -228,9 +245,7 @@ def voxelize(
     """
     request = make_request(options)
     source = to_source(mesh, request, thread_count(threads))
-    if isinstance(source, GpuArrays) and str(device) in ("auto", "cuda"):
-        device = f"cuda:{source.gpu}"
-    return _kept.voxelizer(device, threads, max_memory)._run(source, request)
+    return kept_voxelizer(source, device, threads, max_memory)._run(source, request)
 
 
 def voxelize_many(

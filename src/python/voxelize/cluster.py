@@ -26,6 +26,8 @@ def _words(name: str, value: Any) -> list[bytes]:
             option.encode() + b"=" + path_bytes(path)
             for path in ([value] if is_path(value) else value)
         ]
+    if isinstance(value, dict):
+        value = [f"{kind}={count}" for kind, count in value.items()]
     items = np.array(value, object).ravel().tolist()
     text = ("/" if name == "shard" else ",").join(map(str, items))
     return [f"{option}={text}".encode()] if items else []
