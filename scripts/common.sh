@@ -56,7 +56,8 @@ install_packages() {
 }
 
 build_packages=("$root"/scripts/packages/build.txt "$root"/{src/*,kernels}/packages.tx[t])
-test_packages=("$root"/tests/{.,*}/packages.tx[t])
+cad_packages=$root/scripts/packages/cad.txt
+test_packages=("$cad_packages" "$root"/tests/{.,*}/packages.tx[t])
 
 # apt_has PACKAGE VERSION: whether it is that recent as installed, or else as apt would install it.
 apt_has() {
@@ -149,6 +150,7 @@ configure() {
 # Installs all that the tests need, and configures the build with them and the Python module.
 configure_with_tests() {
   install_tools "${test_packages[@]}"
+  if [[ -d $tools/conda ]]; then python3 "$root/scripts/fetch_tools.py" occt; fi
   install_python_packages
   place_bunny
   configure -DVOXELIZE_CUDA=ON -DVOXELIZE_TESTS=ON -DVOXELIZE_PYTHON=ON \

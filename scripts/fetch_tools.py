@@ -2,6 +2,7 @@
 """Fetches what the system lacks into the checkout's .tools/. Progress goes to standard error.
 
 fetch_tools.py conda   makes .tools/conda from environment.yml
+fetch_tools.py occt    the same with Open CASCADE, which then stays
 fetch_tools.py nvcc    prints the path of an nvcc for this driver, then CMake's names for the cards;
                        or nothing, if there is no card or the nvcc on the PATH serves
 """
@@ -61,9 +62,12 @@ def conda_install(prefix: Path, specs: list[str]) -> None:
     stamp.write_text(wanted)
 
 
-def fetch_environment() -> None:
+def fetch_environment(with_occt: bool = False) -> None:
     listed = (ROOT / "environment.yml").read_text().partition("\ndependencies:")[2]
-    conda_install(TOOLS / "conda", re.findall(r"^ +- (.+?)(?: +#.*)?$", listed, re.MULTILINE))
+    specs = re.findall(r"^ +- (.+?)(?: +#.*)?$", listed, re.MULTILINE)
+    if with_occt or (TOOLS / "conda/include/opencascade").exists():
+        specs.append("occt * novtk*")
+    conda_install(TOOLS / "conda", specs)
 
 
 def fetch_nvcc_12() -> Path:
@@ -118,7 +122,11 @@ def provide_nvcc() -> None:
 
 
 if __name__ == "__main__":
-    actions = {"conda": fetch_environment, "nvcc": provide_nvcc}
+    actions = {
+        "conda": fetch_environment,
+        "occt": lambda: fetch_environment(True),
+        "nvcc": provide_nvcc,
+    }
     if len(sys.argv) != 2 or sys.argv[1] not in actions:
         sys.exit(__doc__)
     try:

@@ -55,6 +55,7 @@ struct BatchOptions {
     Simplification simplify{};          ///< As in `WriteOptions`.
     std::vector<Operand> operands{};    ///< In the order in which they apply.
     Length clearance{};                 ///< As in `CombineOptions`.
+    SceneOptions scene{};               ///< As in `ReadOptions`, for the inputs.
     SampleOptions samples{};  ///< With any, each output is an `npz` of them in place of the grid.
 };
 
@@ -129,7 +130,7 @@ void check_options(const BatchOptions& options);
 /// every input), the shard and what to skip. It writes nothing, but removes the temporary files
 /// that killed runs left beside skipped outputs. Throws `OptionError` for wrong options, and for an
 /// output that would replace an input, another output or a file that voxelize did not write.
-/// `unreadable_files` counts the 3D files of other kinds, such as STEP, that the search passed
+/// `unreadable_files` counts the 3D files of other kinds, such as USD, that the search passed
 /// over.
 [[nodiscard]] std::vector<Job> plan_jobs(std::span<const std::string> inputs,
                                          const BatchOptions& options,

@@ -170,4 +170,13 @@ void append_mesh(Mesh& mesh, Mesh other);
 /// such one's, or to what the `options` of the run to come ask for.
 [[nodiscard]] Mesh merge_meshes(std::vector<Mesh> meshes, const Options& options = {});
 
+/// A member of a merge with its own pose, which is in the merged unit and axes.
+struct Part {
+    Mesh mesh;
+    Matrix4 transform = identity_matrix;
+    std::optional<std::string> name{};  ///< With one, all of the mesh is one part of that name.
+};
+
+[[nodiscard]] Mesh merge_parts(std::vector<Part> parts, const Options& options = {});
+
 }  // namespace voxelize

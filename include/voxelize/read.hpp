@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <voxelize/grid.hpp>
@@ -10,6 +11,18 @@
 namespace VOXELIZE_EXPORT voxelize {
 
 enum class LabelBy : std::uint8_t { file, object, material };
+
+enum class RobotGeometry : std::uint8_t { visual, collision };
+
+/// What is taken of a scene or a robot.
+struct SceneOptions {
+    /// Leaves out the objects and materials whose names match one of these, as a shell's `*` and
+    /// `?` do.
+    std::vector<std::string> exclude{};
+    /// A URDF's, in radians or metres. The others are at 0.
+    std::map<std::string, double> joints{};
+    RobotGeometry geometry = RobotGeometry::visual;
+};
 
 struct ReadOptions {
     Channels channels{};                ///< Fills in `Mesh::appearance` what these need.
@@ -23,6 +36,15 @@ struct ReadOptions {
     /// Loads the alpha of a file that has cut-outs, for `Options::alpha_cutoff`. To cut by the
     /// alpha of glass and the like too, ask for that channel.
     bool cut_outs = true;
+    SceneOptions scene{};
+    /// How far triangles may lie from the curved faces of STEP, IGES and URDF, in millimetres. With
+    /// 0, it is a tenth of a voxel at `resolution`.
+    double tolerance = 0;
+    /// Voxels along the model. If its textures are very large in all, they are shrunk to suit.
+    double resolution = default_resolution;
+
+    /// Sets those two for a run with these options.
+    void fit_to(const Options& options);
 };
 
 /// Throws `InputError`, or `LimitError`, with the file's name and the line or byte.
@@ -38,13 +60,14 @@ struct GridReadOptions {
     Progress progress{};
 };
 
-/// A grid from a `vdb`, `npy`, `raw`, `npz`, `nrrd`, `nii`, `binvox` or `vox` file, with its
+/// A grid from a `vdb`, `npy`, `raw`, `npz`, `nrrd`, `nii`, `mha`, `binvox` or `vox` file, with its
 /// sidecar and channel files. Throws `InputError`, or `LimitError`, with the file's name.
 [[nodiscard]] Grid read_grid(const std::filesystem::path& file,
                              const GridReadOptions& options = {});
 
-/// The placement of a NIfTI or NRRD image, a VDB file or a sidecar, for `Options::placement`. Only
-/// the header is read. An image's grid is in LPS, as ITK has it. Throws `InputError` with the name.
+/// The placement of a NIfTI, NRRD or MetaImage file, a VDB file or a sidecar, for
+/// `Options::placement`. Only the header is read. An image's grid is in LPS, as ITK has it. Throws
+/// `InputError` with the name.
 [[nodiscard]] Placement read_placement(const std::filesystem::path& file);
 
 /// Whether the name ends as that of a readable format does, in any letter case.

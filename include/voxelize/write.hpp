@@ -26,7 +26,8 @@ enum class Format : std::uint8_t {
     stl,
     glb,
     npz,
-    three_mf
+    three_mf,
+    mha
 };
 
 /// The value type of an occupancy grid, spelled "float" or "bool" in text.

@@ -127,7 +127,7 @@ struct SealedNearby {
             const Point other =
                 voxel + FindNeighbours::step_to(side) * static_cast<i32>(1 + look % 2);
             const u64 word =
-                flooded.sealed(around(slot)[other >> 3 == voxel >> 3 ? 6 : side], other.x & 7);
+                flooded.sealed(around(slot)[(other >> 3) == (voxel >> 3) ? 6 : side], other.x & 7);
             found |= static_cast<u32>(word >> bit_in_brick(other) % 64 & 1) << look;
         }
         return found;

@@ -45,8 +45,8 @@ std::optional<MeshStyle> style_of(const BatchOptions& options) {
 }
 
 bool is_segmentation(Format format, const BatchOptions& options) {
-    const bool is_image =
-        format == Format::nrrd || format == Format::nii || format == Format::nii_gz;
+    const bool is_image = format == Format::nrrd || format == Format::nii ||
+                          format == Format::nii_gz || format == Format::mha;
     return format == Format::seg_nrrd ||
            (is_image && (!options.like.empty() || options.voxels.placement));
 }

@@ -93,6 +93,9 @@ std::uint64_t fingerprint_of(const Job& job, const BatchOptions& options) {
                    options.voxels.mode.is_given && has_grid_input(job));
     const auto& [surface, edges, near, uniform, near_sigma, seed] = options.samples;
     hasher.add_all(surface, edges, near, uniform, near_sigma, seed);
+    const auto& [exclude, joints, geometry] = options.scene;
+    hasher.add_all(exclude, geometry);
+    for (const auto& [name, position] : joints) hasher.add_all(name, position);
     for (const auto& [operation, file] : options.operands) {
         hasher.add_all(operation);
         if (!hasher.add_file(file)) return 0;

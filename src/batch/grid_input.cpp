@@ -21,6 +21,7 @@ const char* mesh_option_in(const BatchOptions& options) {
     const auto given = std::to_array<std::pair<const char*, bool>>({
         {"merge", options.merge},
         {"shared_grid", options.shared_grid},
+        {"exclude", !options.scene.exclude.empty()},
         {"tight", its.tight},
         {"inside", its.inside != usual.inside},
         {"alpha_cutoff", its.alpha_cutoff != usual.alpha_cutoff},

@@ -64,12 +64,14 @@ Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& vo
     Merger merger(voxels, shared);
     double files_read = 0;
     ReadOptions each = options;
+    // In a merge, a pattern need match in one file only.
+    std::multimap<std::string, std::string> unmatched;
     each.progress = [&](double share) {
         return options.progress((files_read + share) / static_cast<double>(job.inputs.size()));
     };
     for (const std::string& input : job.inputs) {
         if (!each.progress(0)) throw Cancelled();
-        Mesh mesh = reading::read_file(input, each, &listings);
+        Mesh mesh = reading::read_file(input, each, &listings, &unmatched);
         all.side_files.insert(all.side_files.end(), mesh.frame.files.begin() + 1,
                               mesh.frame.files.end());
         for (Warning& warning : mesh.warnings) {
@@ -77,8 +79,11 @@ Inputs read_inputs(const Job& job, const ReadOptions& options, const Options& vo
             if (needs_name) warning.message.insert(0, input + ": ");
         }
         if (files_read == 0) all.first_frame = mesh.frame;
-        merger.add(std::move(mesh));
+        merger.add({std::move(mesh)});
         ++files_read;
+    }
+    for (const auto& [pattern, cause] : unmatched) {
+        if (unmatched.count(pattern) == job.inputs.size()) throw InputError(cause);
     }
     all.mesh = merger.take();
     Motion(all.mesh.frame, voxels).apply_to(all.mesh);

@@ -57,6 +57,7 @@ Placement grown_for(const Placement& lattice, const Mesh& mesh, double margin) {
 Operands::Operands(const BatchOptions& options, ReadOptions reading, const Inputs* input,
                    std::vector<Warning>& warnings)
     : options_(options) {
+    reading.scene = {};
     for (const Operand& operand : options.operands) {
         if (is_grid_file(operand.file)) {
             items_.emplace_back(

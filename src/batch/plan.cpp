@@ -15,6 +15,7 @@
 #include "load/headers.hpp"
 #include "modes/extract.hpp"
 #include "platform/files.hpp"
+#include "read/encoding.hpp"
 
 namespace voxelize {
 namespace {
@@ -144,6 +145,12 @@ std::vector<Job> plan_jobs(std::span<const std::string> inputs, const BatchOptio
         unreadable_files);
     std::vector<Job> jobs = namer.jobs_for(found);
     check_grid_inputs(jobs, options);
+    const auto is_robot = [](const Input& input) {
+        return reading::lower(input.path).ends_with(".urdf");
+    };
+    if ((!options.scene.joints.empty() || options.scene.geometry != RobotGeometry::visual) &&
+        std::ranges::none_of(found, is_robot))
+        throw OptionError("`joints` and `geometry` are for a URDF, and no input is one");
     if (options.samples.any() && !jobs.empty() && jobs.front().format != Format::npz)
         throw OptionError("`samples` are written as npz, so the output needs that extension");
     {

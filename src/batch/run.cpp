@@ -189,6 +189,7 @@ private:
         ReadOptions reading{.channels = appearance_for(grid.channels()),
                             .progress = worker.enter(Stage::reading)};
         if (grid.channels().label) reading.label_by = LabelBy::file;
+        reading.fit_to({.placement = grid.placement()});
         const Operands operands(options_, reading, nullptr, report.warnings);
         report.seconds.read = watch.seconds();
         Voxelizers::Loan voxelizer =
@@ -255,7 +256,9 @@ private:
         ReadOptions reading{.channels = appearance_to_read(voxels),
                             .threads = threads,
                             .progress = worker.enter(Stage::reading),
-                            .cut_outs = cuts_by_alpha(voxels)};
+                            .cut_outs = cuts_by_alpha(voxels),
+                            .scene = options_.scene};
+        reading.fit_to(voxels);
         reading.channels.color |= colors_unasked(job.format, options_);
         if (voxels.channels.label) {
             reading.label_by =

@@ -35,9 +35,11 @@ std::optional<Bounds> measure(std::span<Job> jobs, const BatchOptions& options,
         Bounds bounds;
         const auto read = [&](bool /*alone*/) {
             const Budget::Reservation held(memory, reading_bytes(job));
-            const ReadOptions reading{.threads = crew.threads_for(file, held.load()),
-                                      .progress = worker.enter(Stage::measuring),
-                                      .cut_outs = false};
+            ReadOptions reading{.threads = crew.threads_for(file, held.load()),
+                                .progress = worker.enter(Stage::measuring),
+                                .cut_outs = false,
+                                .scene = options.scene};
+            reading.fit_to(options_for(job, options));
             bounds =
                 mesh_bounds(read_inputs(job, reading, options_for(job, options), listings).mesh);
         };
@@ -62,8 +64,8 @@ std::optional<StatedFrame> first_frame(std::span<const Job> jobs, const BatchOpt
         .cut_outs = false};
     for (const Job& job : jobs) {
         const std::filesystem::path file = job.inputs.front();
-        const bool may_state =
-            reading::is_any_keyword(file.extension().native(), ".3mf .gltf .glb .dae .fbx");
+        const bool may_state = reading::is_any_keyword(
+            file.extension().native(), ".3mf .gltf .glb .dae .fbx .step .stp .iges .igs .urdf");
         if (!may_state || !facts_of(file).value_or(FileFacts{}).is_regular) continue;
         try {
             if (const auto frame = stated_frame(read_mesh(file, reading).frame)) return frame;

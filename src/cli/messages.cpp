@@ -145,7 +145,7 @@ std::string closing_line(const Tally& tally, double seconds) {
     const std::string unreadable =
         tally.unreadable == 0
             ? ""
-            : fmt::format("; passed over {} of kinds that cannot be read, such as USD or STEP",
+            : fmt::format("; passed over {} of kinds that cannot be read, such as USD",
                           counted(tally.unreadable, "3D file"));
     const double rate = static_cast<double>(tally.ok) / seconds;
     return fmt::format(

@@ -71,7 +71,7 @@ public:
     VX_HOST_DEVICE explicit CachedAccessor(const Accessor& solid) : solid_(solid) {}
 
     [[nodiscard]] VX_HOST_DEVICE BrickHandle brick_of(Point voxel) {
-        if (!(voxel >> 3 == brick_)) handle_ = solid_.find(voxel >> 3);
+        if (!((voxel >> 3) == brick_)) handle_ = solid_.find(voxel >> 3);
         brick_ = voxel >> 3;
         return handle_;
     }

@@ -8,8 +8,8 @@ target_compile_options(voxelize_vdb_reader PRIVATE -O1)
 
 voxelize_add_component(load
   SOURCES
-    binvox.cpp canvas.cpp description.cpp flood_signs.cpp image.cpp nifti.cpp npy.cpp npz.cpp nrrd.cpp
-    read_grid.cpp read_placement.cpp segments.cpp stored_array.cpp vdb.cpp vdb_header.cpp
+    binvox.cpp canvas.cpp description.cpp flood_signs.cpp image.cpp meta_image.cpp nifti.cpp npy.cpp
+    npz.cpp nrrd.cpp read_grid.cpp read_placement.cpp segments.cpp stored_array.cpp vdb.cpp vdb_header.cpp
     vdb_image.cpp vox.cpp
   LIBRARIES ZLIB::ZLIB ${VOXELIZE_ZIP_LIBRARY})
 add_dependencies(voxelize_load voxelize_vdb_reader)

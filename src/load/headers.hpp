@@ -24,6 +24,8 @@ std::string start_of(const std::filesystem::path& file, std::size_t length);
 
 /// Each takes what `start_of` gives.
 bool is_nifti(std::string_view start);
+bool is_meta_image(std::string_view start);
+Header meta_image_header(std::string_view start);
 Placement nifti_grid(std::string_view start);
 Header nrrd_header(std::string_view start);
 Placement vdb_grid(std::string_view start);

@@ -23,6 +23,7 @@ struct Image {
 };
 
 /// Each takes what `start_of` gives.
+Image meta_image(std::string_view start);
 Image nifti_image(std::string_view start);
 Image nrrd_image(std::string_view start);
 Image binvox_image(std::string_view start);

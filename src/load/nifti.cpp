@@ -112,10 +112,11 @@ std::string_view comment_of(const Fields& fields, std::string_view start) {
     return text.substr(0, text.find('\0'));
 }
 
+/// A negative one flips its axis, as in ITK.
 Vec3 spacing_of(const Fields& fields) {
     Vec3 spacing{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double stored = std::abs(fields.pixdim[axis + 1]);
+        const double stored = fields.pixdim[axis + 1];
         spacing[axis] = stored == 0 ? 1 : stored;
     }
     return spacing;

@@ -90,7 +90,9 @@ double number_in(std::string_view word) {
 Vec3 vector_in(std::string_view word) {
     const Words parts = words_of(word, ",");
     if (parts.size() == 2) fail_not_3d(2);
-    if (parts.size() != 3) fail_damaged(fmt::format("{} is no vector", reading::quote(word)));
+    // A fourth is time's.
+    if (parts.size() != 3 && parts.size() != 4)
+        fail_damaged(fmt::format("{} is no vector", reading::quote(word)));
     return {number_in(parts[0]), number_in(parts[1]), number_in(parts[2])};
 }
 
@@ -108,7 +110,8 @@ Words per_axis(const Fields& fields, const std::string& name, std::size_t axes) 
 Transform to_lps(std::string_view space) {
     std::string name = reading::lower(space);
     std::erase_if(name, [](char letter) { return letter == '-' || letter == ' '; });
-    if (reading::is_any_keyword(name, "ras rightanteriorsuperior")) return other_patient_space;
+    if (reading::is_any_keyword(name, "ras rightanteriorsuperior rast rightanteriorsuperiortime"))
+        return other_patient_space;
     if (reading::is_any_keyword(name, "las leftanteriorsuperior")) return scaling({1, -1, 1});
     return {};
 }
@@ -133,6 +136,7 @@ Placement placement_of(const Fields& fields, std::array<double, 2>& others) {
     const Words kinds = field("kinds");
     const Words spacings = field("spacings");
     const Words lows = field("axismins");
+    const Words highs = field("axismaxs");
     const Words centerings = field(fields["centers"].empty() ? "centerings" : "centers");
     const bool has_directions = !fields["spacedirections"].empty();
 
@@ -151,8 +155,17 @@ Placement placement_of(const Fields& fields, std::array<double, 2>& others) {
         if (has_directions) {
             centres.axes[found] = vector_in(directions[axis]);
         } else {
+            const bool is_node = centerings[axis] == "node";
             const double spacing = spacings[axis] == "none" ? 1 : number_in(spacings[axis]);
-            const double to_centre = centerings[axis] == "node" ? 0 : spacing / 2;
+            // ITK takes the first centre from the two ends, but not the spacing.
+            const bool has_only_ends =
+                spacings[axis] == "none" && lows[axis] != "none" && highs[axis] != "none";
+            const double to_centre =
+                is_node ? 0
+                        : (has_only_ends ? (number_in(highs[axis]) - number_in(lows[axis])) /
+                                               number_in(sizes[axis])
+                                         : spacing) /
+                              2;
             centres.axes[found][found] = spacing;
             if (lows[axis] != "none") centres.offset[found] = number_in(lows[axis]) + to_centre;
         }

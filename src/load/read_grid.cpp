@@ -21,8 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto extensions =
-    std::to_array<std::string_view>({".seg.nrrd", ".nii.gz", ".nrrd", ".nhdr", ".nii", ".vdb",
-                                     ".npy", ".npz", ".raw", ".binvox", ".vox"});
+    std::to_array<std::string_view>({".seg.nrrd", ".nii.gz", ".nrrd", ".nhdr", ".nii", ".mha",
+                                     ".mhd", ".vdb", ".npy", ".npz", ".raw", ".binvox", ".vox"});
 
 /// Returns `work()`, and puts the name of another file before what it throws.
 template <class Work>
@@ -52,7 +52,9 @@ Image parse_image(const fs::path& file, Image (*parse)(std::string_view)) {
     constexpr std::size_t usual_header = 1 << 16;
     const std::string start = start_of(file, usual_header);
     const bool is_long = start.starts_with("NRRD") ? start.find("\n\n") == start.npos
-                                                   : parse(start).array.skipped > usual_header;
+                         : is_meta_image(start)
+                             ? start.find("ElementDataFile") > usual_header - 4096
+                             : parse(start).array.skipped > usual_header;
     return parse(is_long && start.size() == usual_header ? start_of(file, longest_header) : start);
 }
 
@@ -68,7 +70,7 @@ StoredArray raw_array(const Description& sidecar, const Field& field) {
 class ImageFile {
 public:
     explicit ImageFile(const fs::path& file) : file_(file) {
-        const std::string opening = start_of(file, 16);
+        const std::string opening = start_of(file, 32);
         has_sidecar_ = true;
         if (opening.starts_with("\x93NUMPY")) {
             image = parse_image(file, npy_image);
@@ -77,10 +79,13 @@ public:
         } else if (opening.starts_with("NRRD") || is_nifti(opening)) {
             has_sidecar_ = false;
             image = parse_image(file, is_nifti(opening) ? nifti_image : nrrd_image);
+        } else if (is_meta_image(opening)) {
+            has_sidecar_ = false;
+            image = parse_image(file, meta_image);
         } else {
             throw InputError(
                 "this is not a grid in a known format, or it is damaged; use vdb, npy, raw, npz, "
-                "nrrd, nii, binvox or vox");
+                "nrrd, nii, mha, binvox or vox");
         }
         if (is_gzip(file)) {
             if (!is_nifti(opening)) throw InputError("this is a gzip archive; unpack it first");
@@ -290,8 +295,10 @@ std::vector<fs::path> side_files_of(const fs::path& file) {
     for (const Field& field : fields_in(every_channel()))
         files.push_back(writing::channel_file(file, field.name));
     try {
-        if (writing::FileEnds(file, 4).head == "NRRD") {
-            const fs::path data = parse_image(file, nrrd_image).data_file;
+        if (const std::string head = writing::FileEnds(file, 32).head;
+            head.starts_with("NRRD") || is_meta_image(head)) {
+            const fs::path data =
+                parse_image(file, is_meta_image(head) ? meta_image : nrrd_image).data_file;
             if (!data.empty()) files.push_back(file.parent_path() / data);
         }
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): reading it will say so

@@ -49,13 +49,15 @@ Header header_of(const std::filesystem::path& file) {
     const std::string_view opening = start.up_to(1024);
     if (is_nifti(opening)) return {nifti_grid(opening)};
     if (opening.starts_with("NRRD")) return nrrd_header(start.up_to(longest_header));
+    if (is_meta_image(opening)) return meta_image_header(start.up_to(longest_header));
     if (opening.starts_with(" BDV")) return {vdb_grid(start.up_to(longest_header))};
     const std::size_t first = opening.find_first_not_of("\xEF\xBB\xBF \t\r\n");
     if (first != opening.npos && opening[first] == '{') {
         return {parse_description(start.up_to(longest_header)).header.placement};
     }
     throw InputError(
-        "this is not a NIfTI or NRRD image, a VDB file or a sidecar (.json), or it is damaged; "
+        "this is not a NIfTI, NRRD or MetaImage file, a VDB file or a sidecar (.json), or it is "
+        "damaged; "
         "convert DICOM and other images to one of those");
 }
 

@@ -5,9 +5,9 @@
 
 #include <cfloat>
 #include <fstream>
+#include <utility>
 
 #include "load/headers.hpp"
-#include "platform/input_file.hpp"
 #include "read/bytes.hpp"
 
 namespace voxelize::loading {
@@ -46,28 +46,55 @@ void decode_as(const StoredArray& array, const char* stored, std::span<float> nu
     }
 }
 
-ByteStream inflating(const fs::path& file, std::int64_t offset) {
-    const int descriptor = InputFile(file).release_at(offset);
-    const std::shared_ptr<gzFile_s> stream(gzdopen(descriptor, "rb"), gzclose);
-    if (stream) gzbuffer(stream.get(), 1 << 18);
-    if (!stream || gzdirect(stream.get()) != 0) fail_damaged("its voxels are not in gzip");
-    return [stream](std::span<char> out) {
-        char past_the_end = 0;
-        const std::size_t got = out.empty() ? gzfread(&past_the_end, 1, 1, stream.get())
-                                            : gzfread(out.data(), 1, out.size(), stream.get());
-        int status = Z_OK;
-        gzerror(stream.get(), &status);
-        if (status != Z_OK && status != Z_BUF_ERROR)
-            throw InputError("its compressed voxels are damaged; copy or export the file again");
-        if (got < out.size() || status == Z_BUF_ERROR) fail_cut_short();
-    };
-}
+/// A gzip stream, which may have several members, or a zlib one.
+class Inflater {
+public:
+    explicit Inflater(std::shared_ptr<std::ifstream> file) : file_(std::move(file)) {
+        constexpr int either_header = 32;
+        if (inflateInit2(&stream_, MAX_WBITS + either_header) != Z_OK) throw std::bad_alloc();
+    }
+    Inflater(const Inflater&) = delete;
+    Inflater& operator=(const Inflater&) = delete;
+    ~Inflater() { inflateEnd(&stream_); }
+
+    void read(std::span<char> out) {
+        std::array<char, 1> past_the_end{};
+        const bool only_checks = out.empty();
+        for (out = only_checks ? past_the_end : out;
+             !out.empty() && !(only_checks && has_ended_);) {
+            if (std::exchange(has_ended_, false)) inflateReset(&stream_);
+            if (stream_.avail_in == 0) {
+                stream_.avail_in = file_->read(input_.data(), std::ssize(input_)).gcount();
+                stream_.next_in = reinterpret_cast<Bytef*>(input_.data());
+            }
+            const auto room = static_cast<uInt>(std::min<std::size_t>(out.size(), 1 << 30));
+            stream_.next_out = reinterpret_cast<Bytef*>(out.data());
+            stream_.avail_out = room;
+            const int status = inflate(&stream_, Z_NO_FLUSH);
+            if (status == Z_BUF_ERROR) fail_cut_short();
+            if (status != Z_OK && status != Z_STREAM_END)
+                throw InputError(
+                    "its compressed voxels are damaged; copy or export the file again");
+            has_ended_ = status == Z_STREAM_END;
+            out = out.subspan(room - stream_.avail_out);
+        }
+    }
+
+private:
+    std::shared_ptr<std::ifstream> file_;
+    std::vector<char> input_ = std::vector<char>(1 << 18);
+    z_stream stream_{};
+    bool has_ended_ = false;
+};
 
 ByteStream decoding(const fs::path& file, std::int64_t offset, Encoding encoding) {
-    if (encoding == Encoding::gzip) return inflating(file, offset);
     const auto in = std::make_shared<std::ifstream>(file, std::ios::binary);
     in->imbue(std::locale::classic());
     in->seekg(offset);
+    if (encoding == Encoding::gzip)
+        return [inflater = std::make_shared<Inflater>(in)](std::span<char> out) {
+            inflater->read(out);
+        };
     if (encoding == Encoding::raw) {
         return [in](std::span<char> out) {
             if (!in->read(out.data(), std::ssize(out))) fail_cut_short();

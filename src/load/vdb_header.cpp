@@ -74,8 +74,15 @@ Placement vdb_grid(std::string_view start) {
         return Cursor(metadata[{name, "vec3i"}]).next<Index3>();
     };
     const bool is_whole = is_ours && metadata.contains({"dims", "vec3i"});
-    const Index3 low = is_whole ? Index3{} : triple("file_bbox_min");
-    const Index3 high = triple(is_whole ? "dims" : "file_bbox_max");
+    Index3 low = is_whole ? Index3{} : triple("file_bbox_min");
+    Index3 high = triple(is_whole ? "dims" : "file_bbox_max");
+    // Another program may have grown one of ours.
+    for (std::size_t axis = 0;
+         is_whole && metadata.contains({"file_bbox_max", "vec3i"}) && axis < 3; ++axis) {
+        low[axis] = std::min(0, triple("file_bbox_min")[axis]);
+        high[axis] =
+            std::max(high[axis], std::min(triple("file_bbox_max")[axis], INT32_MAX - 1) + 1);
+    }
     std::array<std::int64_t, 3> dims{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         dims[axis] = std::int64_t{high[axis]} - low[axis] + (is_whole ? 0 : 1);

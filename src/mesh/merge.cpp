@@ -42,18 +42,28 @@ void Merger::bring_to_common_frame(Mesh& mesh, const StatedFrame& own) {
     mesh.frame.up = up;
 }
 
-void Merger::add(Mesh mesh) {
+void Merger::add(Part part) {
+    Mesh& mesh = part.mesh;
+    check_move({.transform = part.transform});
+    if (part.name) {
+        mesh.parts.triangle_parts.assign(mesh.triangle_count(), 0);
+        mesh.parts.names = {*part.name};
+    }
     if (mesh.parts.file_starts.empty()) {
         mesh.parts.file_starts = {0};
         mesh.parts.file_names = {mesh.frame.files.empty() ? "" : mesh.frame.files.front()};
     }
     const std::optional<StatedFrame> stated = stated_frame(mesh.frame);
     if (stated) bring_to_common_frame(mesh, *stated);
+    if (!is_empty_) transform_mesh(mesh, alignment(mesh.frame, all_.frame, options_));
+    // A pose is the part's own, and not the whole mesh's.
+    const Matrix4 from_file = mesh.frame.transform;
+    transform_mesh(mesh, to_transform(part.transform));
+    mesh.frame.transform = from_file;
     if (std::exchange(is_empty_, false)) {
         all_ = std::move(mesh);
         return;
     }
-    transform_mesh(mesh, alignment(mesh.frame, all_.frame, options_));
     if (stated) {
         all_.frame.millimetres_per_unit = mesh.frame.millimetres_per_unit;
         if (!options_.move.to_up) all_.frame.up = mesh.frame.up;
@@ -69,7 +79,13 @@ bool has_named_files(const Parts* parts) {
 
 Mesh merge_meshes(std::vector<Mesh> meshes, const Options& options) {
     Merger merger(options);
-    for (Mesh& mesh : meshes) merger.add(std::move(mesh));
+    for (Mesh& mesh : meshes) merger.add({std::move(mesh)});
+    return merger.take();
+}
+
+Mesh merge_parts(std::vector<Part> parts, const Options& options) {
+    Merger merger(options);
+    for (Part& part : parts) merger.add(std::move(part));
     return merger.take();
 }
 

@@ -20,7 +20,7 @@ public:
     explicit Merger(const Options& options, std::optional<StatedFrame> common = {})
         : options_(options), common_(common) {}
 
-    void add(Mesh mesh);
+    void add(Part part);
     [[nodiscard]] Mesh take() { return std::move(all_); }
 
 private:

@@ -11,22 +11,6 @@
 namespace voxelize {
 namespace {
 
-/// Exact at every quarter turn.
-Transform rotation(std::size_t axis, double degrees) {
-    int quarters = 0;
-    const double rest = std::remquo(degrees, 90.0, &quarters) * std::numbers::pi / 180;
-    double cosine = std::cos(rest);
-    double sine = std::sin(rest);
-    for (quarters &= 3; quarters > 0; --quarters) sine = std::exchange(cosine, -sine);
-    const std::size_t u = (axis + 1) % 3;
-    const std::size_t v = (axis + 2) % 3;
-    Transform turn;
-    turn.axes[u][u] = turn.axes[v][v] = cosine;
-    turn.axes[u][v] = sine;
-    turn.axes[v][u] = -sine;
-    return turn;
-}
-
 Transform own_transform(const MoveOptions& move) {
     if (move.transform) return to_transform(*move.transform);
     Transform all = scaling(move.scale.value_or(Vec3{1, 1, 1}));
@@ -55,6 +39,21 @@ void swap_last_corners(std::vector<T>& values, std::size_t width, std::size_t fi
 }
 
 }  // namespace
+
+Transform rotation(std::size_t axis, double degrees) {
+    int quarters = 0;
+    const double rest = std::remquo(degrees, 90.0, &quarters) * std::numbers::pi / 180;
+    double cosine = std::cos(rest);
+    double sine = std::sin(rest);
+    for (quarters &= 3; quarters > 0; --quarters) sine = std::exchange(cosine, -sine);
+    const std::size_t u = (axis + 1) % 3;
+    const std::size_t v = (axis + 2) % 3;
+    Transform turn;
+    turn.axes[u][u] = turn.axes[v][v] = cosine;
+    turn.axes[u][v] = sine;
+    turn.axes[v][u] = -sine;
+    return turn;
+}
 
 void check_move(const MoveOptions& move) {
     if (move.transform && (move.scale || move.rotate || move.translate)) {

@@ -15,6 +15,9 @@ double millimetres_in(LengthUnit unit);
 /// In millimetres: `units`, or else the unit of a grid that is given.
 std::optional<double> wanted_unit(const Options& options);
 
+/// Right-handed, and exact at every quarter turn.
+Transform rotation(std::size_t axis, double degrees);
+
 /// The quarter turn about x, if any, that takes one up axis to the other.
 Transform turning_up(UpAxis from, UpAxis to);
 

@@ -16,7 +16,7 @@ constexpr i32 widest_shared_grid = 2048;  ///< In bricks.
 constexpr i32 largest_sharer = 64;
 constexpr std::size_t fewest_sharers = 8;
 
-struct Part {
+struct SolidPart {
     u16 label = 0;
     std::vector<u32> triangles{};
     RangeTally bounds{};  ///< Snapped.
@@ -46,8 +46,8 @@ public:
         alone_.up = run.options.up;
     }
 
-    [[nodiscard]] std::vector<Part> split(const Parts& names) const {
-        std::vector<Part> parts(names.names.size());
+    [[nodiscard]] std::vector<SolidPart> split(const Parts& names) const {
+        std::vector<SolidPart> parts(names.names.size());
         for (u32 index = 0; index < mesh_.triangle_count; ++index) {
             const auto snapped = [&](u32 corner) {
                 const Real3 units = in_voxels(mesh_.corner(index, corner)) * voxel_units;
@@ -56,7 +56,7 @@ public:
                 return nearest.as<i32>();
             };
             const Triangle triangle{snapped(0), snapped(1), snapped(2)};
-            Part& part = parts[names.triangle_parts[index]];
+            SolidPart& part = parts[names.triangle_parts[index]];
             part.label = static_cast<u16>(names.triangle_parts[index] + 1);
             part.triangles.push_back(index);
             part.bounds.add(triangle.bounds());
@@ -64,19 +64,19 @@ public:
                 for_each_edge(triangle,
                               [&](Point, Point, const EdgeUse& use) { part.odd_edges ^= use.key; });
         }
-        std::erase_if(parts, [](const Part& part) { return part.triangles.empty(); });
+        std::erase_if(parts, [](const SolidPart& part) { return part.triangles.empty(); });
         return parts;
     }
 
     /// The side in bricks of the cells that it would share, or 0 if it must be alone. The rays of
     /// `parity` would cross an open neighbour.
-    static i32 size_class(const Part& part) {
+    static i32 size_class(const SolidPart& part) {
         const auto side =
             static_cast<i32>(std::bit_ceil(static_cast<u32>(largest(part.bricks().size()))));
         return side <= largest_sharer && part.odd_edges == 0 ? side : 0;
     }
 
-    void fill_alone(const Part& part, const Meter& meter) {
+    void fill_alone(const SolidPart& part, const Meter& meter) {
         Mesh own;
         add(part, own, [](Real3 position) { return position; });
         fill(own, grid_, {all_bricks(to_point(grid_.dims)).size(), {1, 1, 1}, {{{}, part.label}}},
@@ -84,7 +84,7 @@ public:
     }
 
     /// Side by side, so that none is above another.
-    void fill_together(std::span<const Part* const> parts, i32 side, const Meter& meter) {
+    void fill_together(std::span<const SolidPart* const> parts, i32 side, const Meter& meter) {
         const auto per_row = static_cast<i32>(std::ceil(std::sqrt(parts.size())));
         const bool keeps_height = alone_.inside == Inside::below;
         const i32 height = keeps_height ? grid_.dims[static_cast<std::size_t>(up_)] : 8 * side;
@@ -95,7 +95,7 @@ public:
         Mesh all;
         for_each_point({{0, 0, 0}, counts - 1}, [&](Point cell) {
             if (layout.cells.size() == parts.size()) return;
-            const Part& part = *parts[layout.cells.size()];
+            const SolidPart& part = *parts[layout.cells.size()];
             Point shift = with_last_axis(part.bricks().low * 8 - cell * pitch, up_);
             if (keeps_height) shift.z = 0;
             shift = from_last_axis(shift, up_);
@@ -120,7 +120,7 @@ private:
     }
 
     template <class Move>
-    void add(const Part& part, Mesh& to, Move move) {
+    void add(const SolidPart& part, Mesh& to, Move move) {
         const auto first = static_cast<u32>(to.vertex_count());
         std::vector<u32> used;
         for (const u32 triangle : part.triangles) {
@@ -171,9 +171,9 @@ private:
 
 Buffer<PartBrick> fill_parts(const Run& run, const Meter& meter) {
     PartFiller filler(run);
-    const std::vector<Part> parts = filler.split(*run.mesh.parts());
-    std::map<i32, std::vector<const Part*>> classes;
-    for (const Part& part : parts) classes[PartFiller::size_class(part)].push_back(&part);
+    const std::vector<SolidPart> parts = filler.split(*run.mesh.parts());
+    std::map<i32, std::vector<const SolidPart*>> classes;
+    for (const SolidPart& part : parts) classes[PartFiller::size_class(part)].push_back(&part);
 
     std::size_t done = 0;
     const auto meter_for = [&](std::size_t count) {
@@ -183,7 +183,7 @@ Buffer<PartBrick> fill_parts(const Run& run, const Meter& meter) {
     };
     for (const auto& [side, members] : classes) {
         if (side == 0 || members.size() < fewest_sharers) {
-            for (const Part* part : members) filler.fill_alone(*part, meter_for(1));
+            for (const SolidPart* part : members) filler.fill_alone(*part, meter_for(1));
             continue;
         }
         const auto per_row = static_cast<std::size_t>(widest_shared_grid / (spacing * side));

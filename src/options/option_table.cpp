@@ -111,6 +111,21 @@ void parse_samples(Text text, SampleOptions& samples) {
     if (!samples.any()) throw WrongValue(wanted);
 }
 
+void add_joints(Settings& settings, Text text) {
+    constexpr const char* wanted = "joints' names and positions, such as elbow=0.5,wrist=-1";
+    for (const std::string& word : between_commas(text)) {
+        const std::size_t sign = word.rfind('=');
+        if (sign == std::string::npos) throw WrongValue(wanted);
+        settings.batch.scene.joints[word.substr(0, sign)] =
+            numbers<double>(word.substr(sign + 1), {1}, wanted)[0];
+    }
+}
+
+RobotGeometry parse_geometry(Text text) {
+    constexpr std::array<std::string_view, 2> names{"visual", "collision"};
+    return parse_name<RobotGeometry>("geometry", names, text);
+}
+
 std::array<Length, 2> parse_sigmas(Text text) {
     const std::vector<std::string> words = between_commas(text);
     if (words.empty() || words.size() > 2)
@@ -215,6 +230,11 @@ std::vector<OptionRow> output_rows() {
 
 std::vector<OptionRow> mesh_rows() {
     return {
+        {"--exclude", "PATTERN", "Leave out the objects and materials of such a name. It repeats.",
+         [](Settings& s, Text v) { s.batch.scene.exclude.push_back(v); }, true},
+        {"--joints", "NAME=Q,...", "Pose a URDF, in radians or metres. [all 0]", add_joints, true},
+        {"--geometry", "visual|collision", "Which of a URDF's shapes to take. [visual]",
+         [](Settings& s, Text v) { s.batch.scene.geometry = parse_geometry(v); }},
         {"--units", "mm|cm|m|in",
          "The unit of a file that states none. Others are converted to it.",
          [](Settings& s, Text v) { s.batch.voxels.move.units = parse_length_unit(v); }},

@@ -60,6 +60,21 @@ std::filesystem::path packaged_program([[maybe_unused]] std::string_view image,
 #endif
 }
 
+/// Beside this library or the running program. Otherwise its bare name is looked for on the PATH.
+std::filesystem::path installed_program(const std::string& name) {
+    Dl_info holder{};
+    dladdr(reinterpret_cast<const void*>(&installed_program), &holder);
+    for (const char* const binary : {holder.dli_fname, "/proc/self/exe"}) {
+        std::error_code error;
+        // The running program's own name may be relative to a folder that it has left.
+        if (binary == nullptr || binary[0] != '/') continue;
+        std::filesystem::path file =
+            std::filesystem::canonical(binary, error).replace_filename(name);
+        if (!error && exists(file, error)) return file;
+    }
+    return name;
+}
+
 void write_program(std::string_view image, const Descriptor& program) {
     // The kernel would answer with SIGXFSZ.
     if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && size.rlim_cur < image.size()) {
@@ -71,7 +86,8 @@ void write_program(std::string_view image, const Descriptor& program) {
 }
 
 pid_t spawn(std::string_view image, std::array<std::string, 4> arguments, int socket) {
-    std::string program = packaged_program(image, arguments[0]);
+    std::string program =
+        image.empty() ? installed_program(arguments[0]) : packaged_program(image, arguments[0]);
     std::optional<Descriptor> in_memory;
     if (program.empty()) {
         in_memory.emplace(memfd_create("voxelize-helper", MFD_CLOEXEC));
@@ -100,7 +116,7 @@ pid_t spawn(std::string_view image, std::array<std::string, 4> arguments, int so
     for (std::size_t i = 0; i < arguments.size(); ++i) words[i] = arguments[i].data();
     pid_t process = 0;
     const int error =
-        posix_spawn(&process, program.c_str(), &files, &attributes, words.data(), environ);
+        posix_spawnp(&process, program.c_str(), &files, &attributes, words.data(), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (error != 0) fail_to_start(error);

@@ -1,4 +1,5 @@
-// Runs a program that is embedded in ours, and talks with it through `helper_socket`.
+// Runs a program that is embedded in ours, or with no image one that is installed, and talks
+// with it through `helper_socket`.
 #pragma once
 
 #include <array>

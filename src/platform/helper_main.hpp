@@ -2,6 +2,7 @@
 //   helper ARGUMENT MEMORY_BYTES CPU_SECONDS, with its input on `helper_socket`
 #pragma once
 
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -31,6 +32,16 @@ inline std::string receive_input() {
         bytes.append(piece.data(), static_cast<std::size_t>(got));
     }
     return bytes;
+}
+
+/// The name of a file in memory that holds the bytes, for a library that takes only names.
+inline std::string as_file(std::string_view bytes) {
+    const int descriptor = memfd_create("input", 0);
+    std::FILE* const file = fdopen(descriptor, "wb");
+    if (file == nullptr || std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size() ||
+        std::fflush(file) != 0)
+        _exit(helper_out_of_memory);
+    return "/proc/self/fd/" + std::to_string(descriptor);
 }
 
 struct Sender {

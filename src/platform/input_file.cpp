@@ -46,9 +46,4 @@ std::size_t InputFile::fill(char* to, std::size_t size, std::optional<std::size_
     return filled;
 }
 
-int InputFile::release_at(std::int64_t offset) {
-    if (lseek(descriptor_, offset, SEEK_SET) < 0) fail("read");
-    return std::exchange(descriptor_, -1);
-}
-
 }  // namespace voxelize

@@ -25,9 +25,6 @@ public:
     /// Reads `size` bytes, or fewer at the file's end. A pipe has no `offset`.
     std::size_t fill(char* to, std::size_t size, std::optional<std::size_t> offset) const;
 
-    /// Its descriptor, at `offset`, for a library that will close it.
-    [[nodiscard]] int release_at(std::int64_t offset);
-
 private:
     int descriptor_;
 };

@@ -7,6 +7,7 @@
 #include "modes/run_mesh.hpp"
 #include "python/arrays.hpp"
 #include "python/interrupt.hpp"
+#include "python/keywords.hpp"
 #include "python/mesh_state.hpp"
 
 namespace voxelize::python {
@@ -29,8 +30,12 @@ ReadOptions read_options(const std::string& looks, const std::optional<std::stri
 /// The mesh and its `MeshFrame::files`. `file` is a path or the contents.
 nb::tuple read_one(const nb::bytes& file, bool is_path, const std::string& looks, bool cut_outs,
                    const std::optional<std::string>& label_by, int threads,
-                   const std::string& format, const Callback& side_files) {
+                   const std::string& format, const Callback& side_files, const Keywords& scene,
+                   double tolerance, const Options* run) {
     ReadOptions options = read_options(looks, label_by, threads, format, side_files);
+    options.scene = parse_keywords(scene).scene;
+    options.tolerance = tolerance;
+    if (run != nullptr) options.fit_to(*run);
     const std::string_view bytes(file.c_str(), file.size());
     options.cut_outs = cut_outs;
     Mesh mesh = interruptibly({}, [&](const Progress& progress) {
@@ -46,17 +51,16 @@ Mesh mesh_of_arrays(const InputArray& vertices, const InputArray& faces) {
     return copy_mesh(host_mesh(vertices, faces), {});
 }
 
-/// A mesh that comes with a name becomes one part of that name.
-Mesh merge(const std::vector<std::pair<const Mesh*, std::optional<nb::bytes>>>& meshes,
+/// Each is as a `Part`.
+Mesh merge(const std::vector<
+               std::tuple<const Mesh*, std::optional<nb::bytes>, std::optional<Matrix4>>>& meshes,
            const Options& options) {
     Merger merger(options);
-    for (const auto& [given, name] : meshes) {
+    for (const auto& [given, name, transform] : meshes) {
         // Once merged, an index out of range could name another mesh's vertex.
         static_cast<void>(mesh_bounds(*given));
-        Mesh mesh = copy_for_run(*given, options);
-        if (name)
-            mesh.parts = {std::vector<std::uint32_t>(mesh.triangle_count()), {from_bytes(*name)}};
-        merger.add(std::move(mesh));
+        merger.add({copy_for_run(*given, options), transform.value_or(identity_matrix),
+                    name ? std::optional(from_bytes(*name)) : std::nullopt});
     }
     return merger.take();
 }
@@ -87,10 +91,13 @@ void bind_mesh(nb::module_& module) {
         .def_prop_ro("faces", [](Mesh& mesh) { return rows_of_three(mesh.indices); })
         .def_prop_ro("warnings", [](const Mesh& mesh) { return to_list(mesh.warnings); })
         .def_prop_ro("up", [](const Mesh& mesh) { return mesh.frame.up == UpAxis::z ? "z" : "y"; })
+        .def_prop_ro("millimetres_per_unit",
+                     [](const Mesh& mesh) { return mesh.frame.millimetres_per_unit; })
         .def("__getstate__", &mesh_state)
         .def("__setstate__",
              [](Mesh& mesh, const nb::tuple& state) { new (&mesh) Mesh(mesh_from_state(state)); });
-    module.def("read", &read_one);
+    module.def("read", &read_one, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+               nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none());
     module.def("mesh_of_arrays", &mesh_of_arrays);
     module.def("colored_mesh", &colored_mesh);
     module.def("looks_for", &looks_for);

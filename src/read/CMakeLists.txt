@@ -31,6 +31,7 @@ find_reader_library(JPEG jpeglib.h jpeg REQUIRED)
 find_reader_library(STB stb_image.h stb)
 find_reader_library(WEBP webp/decode.h webp)
 find_package(Iconv REQUIRED)
+find_package(ZLIB REQUIRED)
 
 find_path(VOXELIZE_ASSIMP_INCLUDE assimp/Importer.hpp REQUIRED)
 find_library(VOXELIZE_ASSIMP_LIBRARY assimp REQUIRED)
@@ -44,15 +45,19 @@ voxelize_add_component(read
     encoding.cpp scanner.cpp records.cpp
     polygons.cpp ear_clipper.cpp corner_tree.cpp
     colors.cpp images.cpp masks.cpp textures.cpp
-    scene.cpp
+    scene.cpp imported.cpp exclude.cpp xml.cpp
     obj/obj.cpp obj/obj_chunk.cpp obj/obj_materials.cpp obj/mtl.cpp
     off/off.cpp stl/stl.cpp
     ply/ply.cpp ply/ply_header.cpp ply/ply_text.cpp
     gltf/gltf.cpp gltf/gltf_data.cpp gltf/gltf_compression.cpp gltf/gltf_mesh.cpp
     gltf/gltf_materials.cpp gltf/gltf_references.cpp gltf/json.cpp
     3mf/3mf.cpp 3mf/3mf_package.cpp 3mf/3mf_properties.cpp 3mf/3mf_slicers.cpp
-    assimp/assimp.cpp assimp/importer_image.cpp helper.cpp
-  LIBRARIES ${libraries} Iconv::Iconv)
+    fbx/fbx.cpp fbx/fbx_deformers.cpp fbx/fbx_objects.cpp fbx/fbx_tree.cpp
+    urdf/urdf.cpp urdf/primitives.cpp vtk/poly_data.cpp vtk/vtk.cpp vtk/vtp.cpp
+    assimp/assimp.cpp assimp/collada.cpp assimp/importer_image.cpp cad/cad.cpp helper.cpp
+  LIBRARIES ${libraries} Iconv::Iconv ZLIB::ZLIB)
 add_dependencies(voxelize_read voxelize_importer)
 target_include_directories(voxelize_read SYSTEM PRIVATE ${includes})
 target_compile_definitions(voxelize_read PRIVATE ${definitions})
+
+add_subdirectory(cad)

@@ -58,14 +58,24 @@ T load(const char* at, bool big_endian = false) {
     return value;
 }
 
-enum class Scalar : std::uint8_t { int8, uint8, int16, uint16, int32, uint32, float32, float64 };
+enum class Scalar : std::uint8_t {
+    int8,
+    uint8,
+    int16,
+    uint16,
+    int32,
+    uint32,
+    float32,
+    float64,
+    int64
+};
 
 constexpr std::size_t size_of(Scalar type) {
-    constexpr std::array<std::uint8_t, 8> sizes{1, 1, 2, 2, 4, 4, 4, 8};
+    constexpr std::array<std::uint8_t, 9> sizes{1, 1, 2, 2, 4, 4, 4, 8, 8};
     return sizes[static_cast<std::size_t>(type)];
 }
 
-constexpr bool is_integer(Scalar type) { return type < Scalar::float32; }
+constexpr bool is_integer(Scalar type) { return type < Scalar::float32 || type == Scalar::int64; }
 
 inline double load(Scalar type, const char* at, bool big_endian = false) {
     switch (type) {
@@ -81,6 +91,8 @@ inline double load(Scalar type, const char* at, bool big_endian = false) {
             return load<std::int32_t>(at, big_endian);
         case Scalar::uint32:
             return load<std::uint32_t>(at, big_endian);
+        case Scalar::int64:
+            return static_cast<double>(load<std::int64_t>(at, big_endian));
         case Scalar::float32:
             return load<float>(at, big_endian);
         default:

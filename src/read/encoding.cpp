@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <iconv.h>
+#include <zlib.h>
 
 #include <charconv>
 #include <nlohmann/json.hpp>
@@ -20,6 +21,23 @@ const char* wide_encoding_of(std::string_view bytes) {
     if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
     return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? "UTF-16" : nullptr;
 }
+
+/// Both alphabets are taken. Padding and white space are `skipped`.
+constexpr std::int8_t invalid = -1;
+constexpr std::int8_t skipped = -2;
+constexpr std::array<std::int8_t, 256> base64_values = [] {
+    std::array<std::int8_t, 256> values{};
+    values.fill(invalid);
+    for (std::int8_t i = 0; i < 26; ++i) {
+        values['A' + i] = i;
+        values['a' + i] = static_cast<std::int8_t>(26 + i);
+        values['0' + i % 10] = static_cast<std::int8_t>(52 + i % 10);
+    }
+    values['+'] = values['-'] = 62;
+    values['/'] = values['_'] = 63;
+    values['='] = values[' '] = values['\n'] = values['\r'] = values['\t'] = skipped;
+    return values;
+}();
 
 }  // namespace
 
@@ -56,6 +74,10 @@ void decode_contents(Source& source, std::string& storage) {
 
 std::string_view without_padding(std::string_view text) {
     // A longer run of zeros in the middle of a line is what an unfinished download leaves.
+    // ZBrush ends its line after the terminator.
+    if (const std::string_view line = text.substr(0, text.find_last_not_of("\r\n") + 1);
+        line.ends_with('\0'))
+        text = line;
     const std::string_view body = text.substr(0, text.find_last_not_of("\0\x1A"sv) + 1);
     const bool whole_lines = body.ends_with('\n') || body.ends_with('\r');
     return whole_lines || text.size() - body.size() <= 2 ? body : text;
@@ -83,6 +105,32 @@ std::string percent_decoded(std::string_view uri) {
         if (escape) i += 2;
     }
     return text;
+}
+
+std::optional<std::string> from_base64(std::string_view text) {
+    std::string bytes;
+    bytes.reserve(text.size() / 4 * 3 + 2);
+    std::uint32_t bits = 0;
+    int pending = 0;
+    for (const unsigned char c : text) {
+        const std::int8_t value = base64_values[c];
+        if (value == invalid) return std::nullopt;
+        if (c == '=') pending = 0;
+        if (value == skipped) continue;
+        bits = bits << 6 | static_cast<std::uint8_t>(value);
+        pending += 6;
+        if (pending >= 8) bytes += static_cast<char>(bits >> (pending -= 8));
+    }
+    return bytes;
+}
+
+std::string inflate_exactly(std::string_view deflated, std::size_t size) {
+    constexpr std::size_t best_ratio = 1032;
+    std::string bytes(size / best_ratio <= deflated.size() ? size : 0, 0);
+    uLongf length = bytes.size();
+    const int status = uncompress(reinterpret_cast<Bytef*>(bytes.data()), &length,
+                                  reinterpret_cast<const Bytef*>(deflated.data()), deflated.size());
+    return status == Z_OK && length == size ? bytes : "";
 }
 
 std::string lower(std::string_view text) {

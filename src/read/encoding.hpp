@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,12 @@ bool has_binary_data(std::string_view bytes);
 
 /// Replaces each %XX of a URI with its byte.
 std::string percent_decoded(std::string_view uri);
+
+/// Padded pieces may follow one another. Nothing if it is not base64.
+std::optional<std::string> from_base64(std::string_view text);
+
+/// Empty unless it is a zlib stream of that size.
+std::string inflate_exactly(std::string_view deflated, std::size_t size);
 
 constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }

@@ -34,8 +34,6 @@ constexpr std::array foreign_files{
             convert,
             ".usd .usda .usdc .usdz",
             {"#usda ", "pxr-usdc"}},
-    Foreign{"a STEP file, which is not supported", convert, ".step .stp", {"iso-10303-21"}},
-    Foreign{"an IGES file, which is not supported", convert, ".iges .igs", {}},
     Foreign{
         "a Blender file, which is not supported", convert, ".blend", {"blender-v", "blender_v"}},
     Foreign{"an AMF file, which is not supported", convert, ".amf", {}, "<amf"},
@@ -63,8 +61,7 @@ std::string refusal(const Foreign& foreign) {
 }  // namespace
 
 std::optional<std::string> foreign_by_contents(const Opening& opening) {
-    // A binary STL's header may say anything, such as which kind of file it was made from.
-    if (opening.extension == ".stl" && is_binary_stl(opening)) return std::nullopt;
+    if (is_named_stl(opening)) return std::nullopt;
     const std::string_view text = trimmed(opening.text);
     for (const Foreign& foreign : foreign_files) {
         const auto matches = [&](std::string_view start) {

@@ -7,6 +7,7 @@
 #include <voxelize/error.hpp>
 #include <voxelize/write.hpp>
 
+#include "read/exclude.hpp"
 #include "read/finish.hpp"
 #include "read/scanner.hpp"
 
@@ -19,12 +20,19 @@ constexpr std::array formats{
     Format{".glb", false, is_glb, read_glb, glb_references, has_glb_json},
     Format{".3mf", false, is_3mf, read_3mf},
     Format{".ply", true, is_ply, read_ply, ply_references, has_ply_header},
-    Format{".fbx", false, is_binary_fbx, read_with_assimp, assimp_references},
+    Format{".fbx", false, is_binary_fbx, read_fbx, fbx_references},
     Format{".3ds", false, is_3ds, read_with_assimp, assimp_references},
+    Format{".step", true, is_step, read_cad},
+    Format{".stp", true, is_step, read_cad},
+    Format{".iges", true, is_iges, read_cad},
+    Format{".igs", true, is_iges, read_cad},
+    Format{".vtk", true, is_vtk, read_vtk},
+    Format{".vtp", true, is_vtp, read_vtp},
     Format{".stl", false, is_binary_stl, read_binary_stl},
     Format{".stl", true, is_text_stl, read_text_stl},
     Format{".dae", true, is_dae, read_with_assimp, assimp_references},
-    Format{".fbx", true, is_text_fbx, read_with_assimp, assimp_references},
+    Format{".fbx", true, is_text_fbx, read_fbx, fbx_references},
+    Format{".urdf", true, is_urdf, read_urdf, urdf_references},
     Format{".gltf", true, is_gltf, read_gltf, gltf_references},
     Format{".off", true, is_off, read_off},
     Format{".obj", true, is_obj, read_obj, obj_references},
@@ -55,7 +63,8 @@ Opening opening_of(const Source& source) {
 }
 
 UpAxis default_up_axis(const std::filesystem::path& mesh_file) {
-    return is_any_keyword(extension_of(mesh_file), ".stl .3mf .3ds") ? UpAxis::z : UpAxis::y;
+    return is_any_keyword(extension_of(mesh_file), ".stl .3mf .3ds .vtk .vtp") ? UpAxis::z
+                                                                               : UpAxis::y;
 }
 
 /// 3D Slicer notes it in a comment or in STL's header.
@@ -67,6 +76,15 @@ std::optional<PatientSpace> stated_space(std::string_view contents) {
 }
 
 }  // namespace
+
+bool is_named_stl(const Opening& opening) {
+    return opening.extension == ".stl" && is_binary_stl(opening);
+}
+
+bool has_xml_root(const Opening& opening, std::string_view tag) {
+    return trimmed(opening.text).starts_with('<') && opening.text.find(tag) != std::string::npos &&
+           !is_named_stl(opening);
+}
 
 void check_format_name(std::string_view name) {
     if (name.empty() || std::ranges::count(formats, as_extension(name), &Format::extension) > 0)
@@ -95,8 +113,8 @@ const Format& format_of(const Source& source) {
     }
     if (suggested != nullptr) return *suggested;
     source.fail(
-        "this is not a mesh in a known format; use OBJ, STL, PLY, OFF, glTF, GLB, 3MF, DAE, FBX or "
-        "3DS");
+        "this is not a mesh in a known format; use OBJ, STL, PLY, OFF, glTF, GLB, 3MF, DAE, FBX, "
+        "3DS, STEP, IGES, URDF, VTK or VTP");
 }
 
 Mesh read_contents(Source& source) {
@@ -104,7 +122,8 @@ Mesh read_contents(Source& source) {
     std::string decoded;
     if (format.is_text) decode_contents(source, decoded);
     Mesh mesh = format.read(source);
-    mesh.frame.space = stated_space(source.contents);
+    exclude_by_name(source, format, mesh);
+    if (!mesh.frame.space) mesh.frame.space = stated_space(source.contents);
     // Only a format that states nothing goes by its name.
     const bool is_named = source.file() != name_in_memory && source.options().format.empty() &&
                           !mesh.frame.millimetres_per_unit;

@@ -47,11 +47,18 @@ std::string run_helper(Source& source, const Helper& helper, const std::string& 
     };
     Ending ending;
     try {
-        ending = run_child(helper.image(),
+        ending = run_child(helper.image != nullptr ? helper.image() : "",
                            {std::string(helper.program), argument, std::to_string(memory),
                             std::to_string(seconds)},
                            source.contents, take);
     } catch (const std::system_error& error) {
+        if (helper.image == nullptr && error.code() == std::errc::no_such_file_or_directory) {
+            source.fail(
+                fmt::format("reading it needs the program {}; run 'scripts/run --with-cad' in "
+                            "voxelize's source, and put "
+                            "build/{} on the PATH",
+                            helper.program, helper.program));
+        }
         source.refuse(
             fmt::format("cannot start the process that reads it ({}); check the limits of ulimit",
                         error.code().message()));

@@ -20,8 +20,8 @@ struct Helper {
     std::string_view library;       ///< As messages call it.
     std::string_view library_file;  ///< Such as "libassimp".
     std::string_view program;       ///< Its file's name in a portable wheel.
-    std::string_view (*image)();
-    std::string_view advice;  ///< For a file that it fails on.
+    std::string_view (*image)();    ///< Null for a program that is not embedded.
+    std::string_view advice;        ///< For a file that it fails on.
 };
 
 /// Sends it `source.contents`, and returns its reply. Its limits grow with `file_size`.

@@ -5,6 +5,8 @@
 #include <voxelize/read.hpp>
 
 #include "base/names.hpp"
+#include "grid/placement.hpp"
+#include "mesh/move.hpp"
 #include "read/bytes.hpp"
 #include "read/formats.hpp"
 
@@ -17,6 +19,9 @@ template <class Read>
 Mesh read_source(const std::filesystem::path& name, bool is_on_disk, const ReadOptions& options,
                  Read read) {
     if (options.threads < 0) throw OptionError("the number of threads cannot be negative");
+    if (!(options.tolerance >= 0 && std::isfinite(options.tolerance)) || !(options.resolution > 0))
+        throw OptionError(
+            "`tolerance` must be a finite length, or 0 to suit a `resolution` above 0");
     reading::check_format_name(options.format);
     reading::Source source(name, options);
     reading::GivenFiles given(options);
@@ -39,9 +44,11 @@ Mesh read_source(const std::filesystem::path& name, bool is_on_disk, const ReadO
 }  // namespace
 
 Mesh reading::read_file(const std::filesystem::path& file, const ReadOptions& options,
-                        FolderListings* listings) {
+                        FolderListings* listings,
+                        std::multimap<std::string, std::string>* unmatched) {
     return read_source(file, true, options, [&](Source& source) {
         source.listings = listings;
+        source.unmatched = unmatched;
         const Bytes bytes = load_file(source);
         source.contents = bytes.view();
         Mesh mesh = read_contents(source);
@@ -64,6 +71,34 @@ Mesh read_mesh(std::span<const std::byte> contents, const ReadOptions& options) 
 
 Mesh read_mesh(const std::filesystem::path& file, const ReadOptions& options) {
     return reading::read_file(file, options, nullptr);
+}
+
+void ReadOptions::fit_to(const Options& options) {
+    std::optional<Vec3> sides;
+    if (options.placement) {
+        sides = options.placement->voxel_size;
+    } else if (options.bounds) {
+        sides = place_in_bounds(*options.bounds, options).voxel_size;
+    } else if (options.voxel_size) {
+        sides = options.voxel_size->sides;
+    }
+    if (!sides) {
+        resolution = std::ranges::max(options.resolution.value_or(default_resolution).voxels);
+        return;
+    }
+    const MoveOptions& move = options.move;
+    const double voxel = std::ranges::min(*sides);
+    if (move.normalize) {
+        resolution = *move.normalize / voxel;
+        return;
+    }
+    const auto [x, y, z] = (move.transform ? to_transform(*move.transform)
+                                           : scaling(move.scale.value_or(Vec3{1, 1, 1})))
+                               .axes;
+    tolerance =
+        voxel / 10 * wanted_unit(options).value_or(1) / std::max({norm(x), norm(y), norm(z)});
+    resolution =
+        options.placement ? std::ranges::max(options.placement->dims) : max_voxels_per_axis;
 }
 
 LabelBy parse_label_by(std::string_view name) {

@@ -14,7 +14,8 @@ Paths references_of(const std::filesystem::path& file, FolderListings& listings)
 /// `read_mesh`. With `listings`, or if the file is a pipe, which cannot be searched later,
 /// `MeshFrame::files` also has what it refers to.
 Mesh read_file(const std::filesystem::path& file, const ReadOptions& options,
-               FolderListings* listings);
+               FolderListings* listings,
+               std::multimap<std::string, std::string>* unmatched = nullptr);
 
 /// The same as `references_of` for `source.contents`.
 Paths references_in(const Source& source);

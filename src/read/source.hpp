@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -41,6 +42,10 @@ public:
     GivenFiles* given = nullptr;
 
     std::vector<PendingTexture> pending_textures;
+
+    /// If set, it gets each pattern of `exclude` that matches nothing, with the error that it would
+    /// be.
+    std::multimap<std::string, std::string>* unmatched = nullptr;
 
     /// The side files that it names, if its reader has found them all on its way.
     std::optional<std::vector<std::filesystem::path>> references;

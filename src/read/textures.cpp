@@ -39,6 +39,36 @@ Texture in_planes(const Image& image, const std::optional<Color>& backdrop) {
     return texture;
 }
 
+/// Each texel is the mean of four, in linear light if they are colours.
+Image halved(const Image& image, bool is_srgb) {
+    std::array<float, 256> light{};
+    for (int code = 0; code < 256; ++code)
+        light.at(code) =
+            is_srgb ? linear_from_srgb(code / 255.0) : static_cast<float>(code / 255.0);
+    Image half{image.width / 2, image.height / 2, {}};
+    half.rgba.resize(std::size_t{4} * half.width * half.height);
+    const std::size_t row = std::size_t{4} * image.width;
+    for (std::size_t i = 0; i < half.rgba.size(); ++i) {
+        const std::uint8_t* const own =
+            &image.rgba[i / (row / 2) * 2 * row + i % (row / 2) / 4 * 8 + i % 4];
+        const float mean =
+            (light[own[0]] + light[own[4]] + light[own[row]] + light[own[row + 4]]) / 4;
+        half.rgba[i] = static_cast<std::uint8_t>(
+            i % 4 == 3 ? (own[0] + own[4] + own[row] + own[row + 4] + 2) / 4
+                       : std::ranges::lower_bound(light, mean * 0.996F) - light.begin());
+    }
+    return half;
+}
+
+/// A mesh whose textures would come to over 2^28 texels keeps at least four to a voxel.
+Image within_budget(Image image, const Source& source, std::size_t textures, bool is_srgb) {
+    const auto texels = [&] { return std::uint64_t{1} * image.width * image.height; };
+    while (texels() * textures > 1 << 28 && image.width % 2 == 0 && image.height % 2 == 0 &&
+           std::min(image.width, image.height) >= 8 * source.options().resolution)
+        image = halved(image, is_srgb);
+    return image;
+}
+
 void drop_empty_textures(Appearance& appearance) {
     std::vector<std::int32_t> numbers;
     numbers.reserve(appearance.textures.size());
@@ -72,9 +102,11 @@ void decode_textures(Source& source, Appearance& appearance) {
         };
         std::string bytes = std::move(pending[i].bytes);
         if (!pending[i].heeds_gamma) remove_color_space(bytes);
-        if (const std::optional<Image> image = decode_image(bytes, reserve)) {
+        if (std::optional<Image> image = decode_image(bytes, reserve)) {
             Texture& texture = appearance.textures[pending[i].index];
-            texture = in_planes(*image, pending[i].backdrop);
+            texture = in_planes(
+                within_budget(*std::move(image), source, pending.size(), pending[i].heeds_gamma),
+                pending[i].backdrop);
             // A colour texture that was opened only for its alpha need not stay in memory.
             const bool is_idle = source.appearance_channels() == Channels{.alpha = true} &&
                                  pending[i].heeds_gamma && texture.alpha.empty();

@@ -17,7 +17,7 @@ endif()
 
 voxelize_add_component(write
   SOURCES
-    binvox.cpp colors.cpp deflate.cpp dense.cpp formats.cpp gzip.cpp json.cpp nifti.cpp nrrd.cpp nvdb.cpp obj.cpp
+    binvox.cpp colors.cpp deflate.cpp dense.cpp formats.cpp gzip.cpp json.cpp mha.cpp nifti.cpp nrrd.cpp nvdb.cpp obj.cpp
     palette.cpp pieces.cpp ply.cpp png.cpp png_image.cpp raw.cpp segments.cpp
     sparse.cpp vdb.cpp vdb_grids.cpp vdb_tree.cpp vox.cpp vti.cpp write.cpp
     3mf.cpp glb.cpp mesh_files.cpp obj_mesh.cpp ply_mesh.cpp stl.cpp npz.cpp vdb_header.cpp

@@ -33,6 +33,7 @@ void write_stl(WriteTask& task);
 void write_glb(WriteTask& task);
 void write_npz(WriteTask& task);
 void write_3mf(WriteTask& task);
+void write_mha(WriteTask& task);
 void write_obj_mesh(WriteTask& task);
 void write_ply_mesh(WriteTask& task);
 
@@ -95,6 +96,7 @@ constexpr auto formats = std::to_array<FormatRow>({
     {"glb", write_glb, Holds::distances, paint, nullptr, turned | mesh},
     {"npz", write_npz, Holds::distances, all_channels, nullptr, turned | sidecar},
     {"3mf", write_3mf, Holds::distances, paint, nullptr, turned | mesh},
+    {"mha", write_mha, Holds::distances, all_channels, deflated_size, label_image},
 });
 
 constexpr auto mesh_forms = std::to_array<FormatRow>({

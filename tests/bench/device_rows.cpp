@@ -147,6 +147,7 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     if (row.mesh == "bunny-textured") options.channels = {true, true, true, true};
     if (row.mesh == "bunny-dressed" || row.mesh == "bunny-lined") {
         options.channels = every_channel();
+        options.channels.dual = false;
         options.alpha_cutoff = auto_cutoff;
     }
     if (is_dirty(row.mesh)) options.bounds = dirty_bounds;

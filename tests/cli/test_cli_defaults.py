@@ -46,7 +46,7 @@ def pair(voxelize):
     return labels
 
 
-@pytest.mark.parametrize("name", ["a.mha", "a.TIF", "a.schem", "a.vdbb", "a.off"])
+@pytest.mark.parametrize("name", ["a.mnc", "a.TIF", "a.schem", "a.vdbb", "a.off"])
 def test_an_extension_that_cannot_be_written_is_refused(voxelize, name):
     assert "nii.gz, seg.nrrd" in voxelize.refuses(f"box.obj -o {name}")
     voxelize(f"box.obj -r 4 -o {name} --format raw")

@@ -20,7 +20,7 @@ def test_resource_forks_are_passed_over_and_second_formats_are_not(voxelize):
 
 def test_unreadable_kinds_are_counted(voxelize):
     write("in/a.DAE", DAE)
-    for name in "b.usdz", "c.STEP", "notes.txt":
+    for name in "b.usdz", "c.USD", "notes.txt":
         write(f"in/{name}", "?")
     assert "passed over 2 " in voxelize("in -o out -r 8").out
     assert files_in("out") == ["a.vdb"]

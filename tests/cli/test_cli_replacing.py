@@ -10,7 +10,9 @@ import pytest
 from cli_support import box_text, files_in, write, write_box
 from sample_files import box_triangles, stl_of
 
-EXTENSIONS = "vdb nvdb raw npy npz nrrd seg.nrrd nii nii.gz vti binvox vox ply obj stl glb".split()
+EXTENSIONS = (
+    "vdb nvdb raw npy npz nrrd seg.nrrd nii nii.gz mha vti binvox vox ply obj stl glb".split()
+)
 OUTPUTS = [f"a.{extension}" for extension in EXTENSIONS]
 OUTPUTS += ["a.ply --mesh blocks", "a.obj --mesh blocks"]
 

@@ -28,15 +28,16 @@ file(GLOB others ${root}/src/mesh/*.cpp ${root}/src/mesh/cut/*.cpp ${root}/src/l
 # OpenVDB parses its own files.
 list(FILTER others EXCLUDE REGEX "/(vdb|vdb_image|vdb_main|merge)\\.cpp$")
 foreach(name grid/bricks grid/classifier grid/fields grid/grid grid/grid_builder grid/options
-    grid/placement platform/child_process platform/files platform/input_file write/dense write/mark
+    grid/placement platform/child_process platform/files platform/input_file write/dense write/formats write/mark
     write/names write/pieces)
   list(APPEND others ${root}/src/${name}.cpp)
 endforeach()
 target_sources(voxelize_read PRIVATE ${others})
-target_compile_options(voxelize_read PRIVATE ${sanitizers} -O1 -gline-tables-only -ffunction-sections)
+target_compile_options(voxelize_read PRIVATE ${sanitizers} -O1 -gline-tables-only)
 include(${root}/tests/read/files.cmake)
 
-add_executable(fuzz targets.cpp seeds.cpp grid_seeds.cpp)
+add_executable(fuzz targets.cpp seeds.cpp grid_seeds.cpp scene_seeds.cpp)
 voxelize_configure_target(fuzz)
-target_link_options(fuzz PRIVATE ${sanitizers} LINKER:--gc-sections)
+# The writers and the back ends are left out, since no reader calls them.
+target_link_options(fuzz PRIVATE ${sanitizers} -no-pie LINKER:--unresolved-symbols=ignore-all)
 target_link_libraries(fuzz PRIVATE voxelize_read sample_files)

@@ -94,13 +94,22 @@ std::vector<std::string> grid_seeds_for(std::string_view target) {
     if (target == "nii") return nifti_files();
     if (target == "nrrd")
         return {std::string(segments) + std::string(120, 1), std::string(numbers)};
+    if (target == "mha") {
+        return {
+            "ObjectType = Image\nNDims = 3\nBinaryData = True\nCompressedData = False\nOffset = 1 "
+            "2 3\n"
+            "TransformMatrix = 0 1 0 1 0 0 0 0 1\nElementSpacing = 1 2 1\nDimSize = 4 5 "
+            "6\nHeaderSize = 0\nmode = solid\n"
+            "ElementNumberOfChannels = 1\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n" +
+            std::string(120, 1)};
+    }
     if (target == "npy") return {dense};
     if (target == "npz") return {npz_entries(), "any:" + dense};
     if (target == "sidecar") return {std::string(sidecar)};
     if (target == "vox") return {vox_of(""), vox_of(chunk_of("vxlz", std::string(sidecar)))};
     if (target == "binvox")
         return {"#binvox 1\ndim 4 5 6\ntranslate 1 2 3\nscale 2\ndata\n\1\x70\1\x08"};
-    return {};
+    return scene_seeds_for(target);
 }
 
 }  // namespace voxelize::test

@@ -2,7 +2,7 @@
 
 #include "files.hpp"
 #include "platform/helper_protocol.hpp"
-#include "read/assimp/imported_scene.hpp"
+#include "read/imported_scene.hpp"
 
 namespace voxelize::test {
 namespace {

@@ -9,7 +9,6 @@
 #include <fstream>
 #include <map>
 #include <voxelize/error.hpp>
-#include <voxelize/write.hpp>
 
 #include "files.hpp"
 #include "grid/bricks.hpp"
@@ -29,11 +28,10 @@ namespace voxelize {
 std::uint64_t free_host_memory() { return 16 << 20; }
 std::string format_bytes(std::uint64_t bytes) { return std::to_string(bytes); }
 
-// These two would bring in OpenVDB and every writer.
+// It would bring in OpenVDB.
 Grid loading::read_vdb(const Request& request, const std::filesystem::path& /*file*/) {
     request.source.fail("VDB is not fuzzed");
 }
-std::optional<Format> format_of(const std::filesystem::path& /*file*/) { return std::nullopt; }
 
 namespace {
 
@@ -219,12 +217,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         clip_polygon(bytes);
     } else if (target == "mtl") {
         with_each_option("input.mtl", bytes, reading::parse_mtl);
+    } else if (target == "dae") {
+        with_each_option("input.dae", bytes, reading::plainer_collada);
     } else if (target == "3mf-slicer") {
         cut_project(bytes);
     } else if (target == "assimp-scene") {
-        with_each_option("input.fbx", bytes, receive_scene);
+        with_each_option("input.dae", bytes, receive_scene);
     } else if (target == "nii" || target == "nrrd" || target == "npy" || target == "binvox" ||
-               target == "vox") {
+               target == "vox" || target == "mha") {
         read_as_grid("input." + target, bytes);
     } else if (target == "npz") {
         read_as_npz(bytes);

@@ -10,7 +10,7 @@ from grid_support import random_parts
 
 import voxelize
 
-EXTENSIONS = "vdb npy raw npz nrrd seg.nrrd nii nii.gz binvox vox".split()
+EXTENSIONS = "vdb npy raw npz nrrd seg.nrrd nii nii.gz mha binvox vox".split()
 REFUSED = (voxelize.InputError, voxelize.LimitError)
 
 

@@ -10,7 +10,7 @@ from manual import examples
 
 import voxelize
 
-EVERYTHING = ["vdb", "npy", "raw", "npz", "nrrd", "seg.nrrd"]
+EVERYTHING = ["vdb", "npy", "raw", "npz", "nrrd", "seg.nrrd", "mha"]
 NIFTI = ["nii", "nii.gz"]
 CASES = [
     *[(f, m, "") for f in EVERYTHING + NIFTI for m in ("solid", "fraction", "sdf", "udf")],
@@ -50,7 +50,7 @@ def test_a_turned_grid_of_unequal_sides_comes_back(tmp_path, extension):
         assert_same_grid(voxelize.load(grid.save(tmp_path / f"{mode}.{extension}")[0]), grid)
 
 
-@pytest.mark.parametrize("extension", ["vdb", "npy", "npz", "nrrd", "nii.gz"])
+@pytest.mark.parametrize("extension", ["vdb", "npy", "npz", "nrrd", "nii.gz", "mha"])
 def test_a_full_band_stays_active(tmp_path, extension):
     grid = voxelize.voxelize(random_parts(1), resolution=20, mode="sdf", band="full")
     assert grid.voxel_count == 20**3

@@ -68,7 +68,7 @@ void check_modes(bool (*is_of_kind)(Mode), bool has_channels) {
         if (!is_of_kind(row.mode)) continue;
         CAPTURE(row.name);
         Channels all = every_channel();
-        all.count = is_surface(row.mode);
+        all.count = all.dual = is_surface(row.mode);
         const Options options{.resolution = Resolution(43, 50, 61),
                               .bounds = Bounds{{-1, -1, -1}, {1, 1, 1}},
                               .mode = row.mode,

@@ -38,7 +38,7 @@ BACKEND_TEST("a list has the bits of each mesh alone, in every mode") {
         CAPTURE(row.name);
         check_as_alone(own, meshes, {.resolution = 27, .mode = row.mode});
         Channels channels = every_channel();
-        channels.count = is_surface(row.mode);
+        channels.count = channels.dual = is_surface(row.mode);
         check_as_alone(own, meshes, {.resolution = 20, .mode = row.mode, .channels = channels});
     }
     for (const Inside inside : {Inside::hidden, Inside::below, Inside::winding, Inside::parity})

@@ -61,6 +61,20 @@ BACKEND_TEST("meshes that state a unit are merged in the first one's unit") {
     CHECK(grid.voxel_count() == 25 * 25 * 25);
 }
 
+TEST_CASE("the parts of a merge have their own poses and names") {
+    Matrix4 mirrored = identity_matrix;
+    mirrored[0] = {-1, 0, 0, 5};
+    const Mesh own = box({0, 0, 0}, {1, 2, 3});
+    const Mesh merged = merge_parts({{own, identity_matrix, "left"}, {own, mirrored, "right"}});
+    const Grid grid = voxelizer_on("cpu").run(merged, {.voxel_size = 1.0,
+                                                       .mode = Mode::solid,
+                                                       .inside = Inside::winding,
+                                                       .channels = {.label = true}});
+    CHECK(grid.dims() == Index3{5, 2, 3});
+    CHECK(grid.voxel_count() == 12);
+    CHECK(merged.parts.names == std::vector<std::string>{"left", "right"});
+}
+
 BACKEND_TEST("a view takes interleaved vertices, 16-bit indices, or none") {
     struct Vertex {
         std::uint32_t color;

@@ -21,7 +21,7 @@ def test_save_replaces_only_our_own_files(tmp_path):
     assert scan.read_text() == "a scan"
     assert grid.save(scan, force=True) == grid.save(scan) == [scan]
     with pytest.raises(voxelize.OptionError, match="seg.nrrd"):
-        grid.save(tmp_path / "a.mha")
+        grid.save(tmp_path / "a.mnc")
 
     (ours,) = grid.save(tmp_path / "ours.stl")
     again = pickle.loads(pickle.dumps(voxelize.voxelize(ours, like=scan, mode="solid")))

@@ -62,7 +62,7 @@ def test_bad_contents_and_formats():
     with pytest.raises(voxelize.InputError, match="empty"):
         voxelize.read_mesh(b"", format="obj")
     with pytest.raises(voxelize.OptionError, match="use one of: .*glb"):
-        voxelize.read_mesh(CONTENTS["obj"], format="step")
+        voxelize.read_mesh(CONTENTS["obj"], format="usd")
     with pytest.raises(TypeError, match="bytes or a file object"):
         voxelize.read_mesh(5)
 

@@ -65,7 +65,6 @@ TEST_CASE("formats: other files are called what they are") {
         {"web page", "<?xml version=\"1.0\"?><HTML lang=\"en\">"},
         {"USD", "#usda 1.0\n"},
         {"USD", zip_of({{"scene.usdc", "PXR-USDC"}})},
-        {"STEP", "ISO-10303-21;\nHEADER;"},
         {"gzip", "\x1F\x8B\x08\0"s},
         {"empty", ""}};
     for (const auto& [what, bytes] : files) {
@@ -73,7 +72,7 @@ TEST_CASE("formats: other files are called what they are") {
             check_contains(error_of(name, bytes), {"InputError", what});
         }
     }
-    check_contains(error_of("a.STEP", "?"), {"STEP", "glTF or STL"});
+    check_contains(error_of("a.USD", "?"), {"USD", "glTF"});
     check_contains(error_of("a.txt", "Dear reader"), {"not a mesh", "OBJ"});
 }
 

@@ -21,6 +21,7 @@ from ._grids import Grids
 from ._mesh import Mesh, read_mesh
 from ._options import Options
 from ._shape import Shape
+from ._sources import Part
 from ._voxelizer import Voxelizer, gpus, voxelize, voxelize_many
 
 __version__ = _core.version()
@@ -37,6 +38,7 @@ __all__ = [
     "OptionError",
     "Options",
     "OutputError",
+    "Part",
     "Shape",
     "VoxelizeWarning",
     "Voxelizer",

@@ -13,6 +13,7 @@ from . import _core
 from ._errors import warn
 from ._options import (
     Channel,
+    Geometry,
     LabelBy,
     Looks,
     PathLike,
@@ -21,6 +22,7 @@ from ._options import (
     is_path,
     looks_for,
     path_bytes,
+    scene_words,
     thread_count,
 )
 
@@ -62,6 +64,16 @@ class Mesh:
         """(m, 3) indices into `vertices`, also a view."""
         return self._core.faces
 
+    @property
+    def millimetres_per_unit(self) -> float | None:
+        """The length of its unit, if its file states one."""
+        return self._core.millimetres_per_unit
+
+    @property
+    def up(self) -> str:
+        """Either "y" or "z"."""
+        return self._core.up
+
     def __repr__(self) -> str:
         return f"<voxelize.Mesh {self._name!r}: {len(self.faces):,} triangles>"
 
@@ -79,7 +91,8 @@ def _are_contents(file: bytes, format: str | None) -> bool:
     """Bytes may be a path too."""
     if b"\0" in file or len(file) > _LONGEST_PATH:
         return True
-    return (format is not None or b"\n" in file or not file) and not os.path.exists(file)
+    is_like_text = b"\n" in file or file[:1] in (b"", b"{", b"<")
+    return (format is not None or is_like_text) and not os.path.exists(file)
 
 
 def _asker(side_files: SideFiles) -> Callable[[bytes], bytes | None]:
@@ -103,10 +116,23 @@ def load(
     format: str | None = None,
     side_files: SideFiles | None = None,
     cut_outs: bool = True,
+    scene: Sequence[tuple[str, str]] = (),
+    tolerance: float = 0,
+    run: _core.Options | None = None,
 ) -> Mesh:
     """`read_mesh`, which leaves it to the caller to raise the warnings."""
     ask = None if side_files is None else _asker(side_files)
-    settings = ",".join(looks), cut_outs, label_by, threads, format or "", ask
+    settings = (
+        ",".join(looks),
+        cut_outs,
+        label_by,
+        threads,
+        format or "",
+        ask,
+        scene,
+        tolerance,
+        run,
+    )
     if not is_path(file) or isinstance(file, bytes) and _are_contents(file, format):
         return Mesh(_core.read(_bytes_of(file), False, *settings)[0], "mesh", looks, label_by, [])
     path = path_bytes(file)
@@ -123,15 +149,31 @@ def read_mesh(
     format: str | None = None,
     side_files: SideFiles | None = None,
     channels: str | Sequence[Channel] = (),
+    exclude: str | Sequence[str] | None = None,
+    joints: Mapping[str, float] | None = None,
+    geometry: Geometry | None = None,
+    tolerance: float | None = None,
 ) -> Mesh:
     """Reads a mesh from a path, from a file's bytes, or from a file object.
 
     `color` and `label_by` load what the channels of those names need, and `channels` what any of
     alpha, metallic, roughness and emissive do. `format` is an extension such as "obj", for contents
     that leave it open. `side_files` takes the name of a buffer, material library or texture and
-    gives its contents; it gives None or raises `KeyError` if there is none.
+    gives its contents; it gives None or raises `KeyError` if there is none. `tolerance` is how far,
+    in millimetres, triangles may lie from the curved faces of STEP, IGES and URDF.
     """
+    scene = scene_words(exclude, joints, geometry)
     looks = looks_for([as_text(channels), "color" if color else ""])
-    mesh = load(file, looks, label_by, thread_count(threads), format, side_files)
+    mesh = load(
+        file,
+        looks,
+        label_by,
+        thread_count(threads),
+        format,
+        side_files,
+        True,
+        scene,
+        tolerance or 0,
+    )
     warn(mesh._warnings)
     return mesh

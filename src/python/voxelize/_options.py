@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import numbers
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypedDict, TypeGuard
 
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Channel: TypeAlias = Literal[
     "count", "normal", "color", "label", "alpha", "metallic", "roughness", "emissive", "dual"
 ]
+Geometry: TypeAlias = Literal["visual", "collision"]
 LabelBy: TypeAlias = Literal["file", "object", "material"]
 Mode: TypeAlias = Literal[
     "surface", "conservative", "thin", "solid", "filled", "enclosed", "sdf", "udf", "fraction"
@@ -57,6 +58,8 @@ class Options(TypedDict, total=False):
 
     They are the command line's options, with the same defaults:
 
+    exclude     patterns for the names of a file's objects and materials to leave out
+    joints, geometry  a URDF's joints by name, in radians or metres; visual or collision
     units       mm, cm, m or in: the unit of a file that states none, and that of the result
     up, to_up   y or z: the mesh's up axis, and the one to turn it to
     scale, rotate, translate  one number or three; degrees about x, y and z; three numbers
@@ -119,6 +122,9 @@ class Options(TypedDict, total=False):
     normalize: float | None
     space: Literal["lps", "ras"] | None
     label_values: ArrayLike | None
+    exclude: str | Sequence[str] | None
+    joints: Mapping[str, float] | None
+    geometry: Geometry | None
 
 
 class Request(NamedTuple):
@@ -135,6 +141,7 @@ class Request(NamedTuple):
     looks: Looks
     cuts: bool
     """Whether a material's alpha cuts the surface."""
+    scene: Words
 
 
 def looks_for(channels: Iterable[str]) -> Looks:
@@ -188,6 +195,17 @@ def words_of(**keywords: Any) -> Words:
         (name, "" if _core.is_flag(name) else as_text(value))
         for name, value in keywords.items()
         if value is not None and (not _core.is_flag(name) or value)
+    ]
+
+
+def scene_words(
+    exclude: str | Sequence[str] | None, joints: Mapping[str, float] | None, geometry: str | None
+) -> Words:
+    patterns = [exclude] if isinstance(exclude, str) else exclude or ()
+    return [
+        *(("exclude", pattern) for pattern in patterns),
+        *(("joints", f"{name}={as_text(position)}") for name, position in (joints or {}).items()),
+        *words_of(geometry=geometry),
     ]
 
 
@@ -249,6 +267,7 @@ def make_request(options: Options) -> Request:
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     _check_keywords(given)
     like, progress = given.pop("like", None), given.pop("progress", None)
+    scene = scene_words(*(given.pop(name, None) for name in ("exclude", "joints", "geometry")))
     if "res" in given:
         given["resolution"] = given.pop("res")
     words = dict(words_of(**given))
@@ -265,4 +284,4 @@ def make_request(options: Options) -> Request:
     parts = label_by if "label" in channels else None
     up = words.get("to_up", words.get("up"))
     looks, cuts = _core.looks_for(core), _core.cuts_by_alpha(core)
-    return Request(core, channels, parts, merge, progress, up, files, looks, cuts)
+    return Request(core, channels, parts, merge, progress, up, files, looks, cuts, scene)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _KEYWORDS = (
     "inside units up to_up scale rotate translate transform normalize space resolution res merge "
-    "channels label_by progress"
+    "channels label_by exclude joints geometry progress"
 ).split()
 
 

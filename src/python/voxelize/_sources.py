@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _trimesh
 from ._arrays import GpuArrays, gpu_arrays, host_array
@@ -41,7 +42,25 @@ class Prepared:
     _label_by: str | None
 
 
-OneMesh: TypeAlias = PathLike | tuple[Any, Any] | HasTriangles | Scene | PolyData
+PlainMesh: TypeAlias = PathLike | tuple[Any, Any] | HasTriangles | Scene | PolyData
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A member of a merge. `transform` is its 4x4 pose, and `name` makes it one label."""
+
+    mesh: PlainMesh
+    transform: ArrayLike | None = None
+    name: str | None = None
+
+    def _pose(self) -> list[list[float]] | None:
+        if self.transform is not None and np.shape(self.transform) != (4, 4):
+            raise OptionError("a Part's transform must be a 4x4 matrix")
+        return None if self.transform is None else np.asarray(self.transform, float).tolist()
+
+
+OneMesh: TypeAlias = PlainMesh | Part
+_Member: TypeAlias = tuple[_core.Mesh, bytes | None, list[list[float]] | None]
 MeshLike: TypeAlias = OneMesh | Prepared | Sequence[OneMesh]
 HostArrays: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
 Source: TypeAlias = Mesh | Prepared | _core.Mesh | HostArrays | GpuArrays
@@ -55,7 +74,7 @@ def _is_mesh(value: Any) -> bool:
     """As against an array of vertices or faces."""
     if isinstance(value, tuple | list):
         return len(value) == 2 and (getattr(value[0], "ndim", 0) or np.ndim(value[0])) == 2
-    return is_path(value) or _is_scene(value) or hasattr(value, "faces")
+    return isinstance(value, Part) or is_path(value) or _is_scene(value) or hasattr(value, "faces")
 
 
 def _check_loaded(mesh: Mesh | Prepared, request: Request, needs_parts: bool) -> None:
@@ -73,7 +92,15 @@ def _check_loaded(mesh: Mesh | Prepared, request: Request, needs_parts: bool) ->
 
 
 def _read(path: PathLike, request: Request, threads: int) -> Mesh:
-    return load(path, request.looks, request.label_by, threads, cut_outs=request.cuts)
+    return load(
+        path,
+        request.looks,
+        request.label_by,
+        threads,
+        cut_outs=request.cuts,
+        scene=request.scene,
+        run=request.core,
+    )
 
 
 def _from_pyvista(data: Any, color: bool) -> _core.Mesh | HostArrays:
@@ -133,9 +160,9 @@ def _has_objects(mesh: Any, request: Request) -> bool:
     return request.label_by == "object" or (not request.label_by and bool(_looks_of(mesh, request)))
 
 
-def _objects_of(scene: Any, request: Request) -> list[tuple[_core.Mesh, bytes | None]]:
+def _objects_of(scene: Any, request: Request) -> list[_Member]:
     return [
-        (_owned(placed, request), str(placed.metadata["node"]).encode(errors="replace"))
+        (_owned(placed, request), str(placed.metadata["node"]).encode(errors="replace"), None)
         for placed in scene.dump()
         if len(getattr(placed, "faces", ()))
     ]
@@ -143,25 +170,34 @@ def _objects_of(scene: Any, request: Request) -> list[tuple[_core.Mesh, bytes | 
 
 def _merged(items: Sequence[Any], request: Request, threads: int) -> Mesh:
     looks = request.looks
-    parts: list[tuple[_core.Mesh, bytes | None]] = []
+    parts: list[_Member] = []
     read: list[Mesh] = []
     warnings: list[tuple[str, str]] = []
-    for number, item in enumerate(items, 1):
+    for number, given in enumerate(items, 1):
+        part = given if isinstance(given, Part) else Part(given)
+        item, first = part.mesh, len(parts)
         mesh = _read(item, request, threads) if is_path(item) else item
         if isinstance(mesh, Mesh):
             by_file = request.label_by == "file"
-            _check_loaded(mesh, request, bool(request.label_by) and not by_file)
+            _check_loaded(
+                mesh, request, bool(request.label_by) and not by_file and part.name is None
+            )
             name = os.path.basename(mesh._name) if mesh._files else f"mesh {number}"
             is_named = mesh is not item or not by_file
-            parts.append((mesh._core, None if is_named else os.fsencode(name)))
+            parts.append((mesh._core, None if is_named else os.fsencode(name), None))
             read.append(mesh)
             own = [(code, f"{mesh._name}: {text}") for code, text in mesh._warnings]
             warnings += own
             warn(own if mesh is not item else [])
-        elif _has_objects(mesh, request):
+        elif _has_objects(mesh, request) and part.name is None:
             parts += _objects_of(mesh, request)
         else:
-            parts.append((_owned(mesh, request), b"mesh %d" % number))
+            parts.append((_owned(mesh, request), b"mesh %d" % number, None))
+        label = None if part.name is None else part.name.encode(errors="replace")
+        parts[first:] = [
+            (core, usual if label is None else label, part._pose())
+            for core, usual, _ in parts[first:]
+        ]
     name = read[0]._name if read else "mesh"
     files = [file for mesh in read for file in mesh._files]
     merged = Mesh(_core.merge(parts, request.core), name, looks, request.label_by, files)
@@ -178,6 +214,10 @@ def to_source(mesh: Any, request: Request, threads: int) -> Source:
         if len(mesh) > 1:
             return _merged(mesh, request, threads)
         (mesh,) = mesh
+    if isinstance(mesh, Part):
+        return _merged([mesh], request, threads)
+    if request.scene and not is_path(mesh):
+        raise OptionError(f"{request.scene[0][0]} applies as a file is read; give it to read_mesh")
     if isinstance(mesh, Mesh | Prepared):
         _check_loaded(mesh, request, bool(request.label_by))
         return mesh

@@ -21,7 +21,7 @@ def _words(name: str, value: Any) -> list[bytes]:
         raise TypeError(f"{name} is only an option of the command")
     if value is None or isinstance(value, bool | np.bool_):
         return [option.encode()] if value else []
-    if name in ("like", "union", "subtract", "intersect"):
+    if name in ("like", "exclude", "union", "subtract", "intersect"):
         return [
             option.encode() + b"=" + path_bytes(path)
             for path in ([value] if is_path(value) else value)

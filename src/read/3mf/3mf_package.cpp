@@ -31,13 +31,6 @@ zip* open_archive(const Source& source) {
                                     advice_if_cut));
 }
 
-struct DepthCheck : pugi::xml_tree_walker {
-    bool for_each(pugi::xml_node& node) override {
-        return node.type() != pugi::node_element ||
-               static_cast<std::size_t>(depth()) < deepest_nesting;
-    }
-};
-
 }  // namespace
 
 Package::Package(Source& source) : source_(source), archive_(open_archive(source), zip_discard) {
@@ -115,8 +108,7 @@ XmlPart::XmlPart(const Package& package, std::string_view name)
         fail_at(result.offset,
                 fmt::format("the XML is cut short or not valid ({})", lower(result.description())));
     }
-    DepthCheck depth_check;
-    if (!document_.traverse(depth_check)) refuse_nesting(package.source(), "the XML");
+    check_depth(package.source(), document_);
 }
 
 double XmlPart::parsed(pugi::xml_node element, std::string_view attribute,
@@ -188,15 +180,6 @@ std::string_view attribute_of(pugi::xml_node element, std::string_view name) {
         if (local_name(qualified) == name && !qualified.starts_with("xmlns:")) return each.value();
     }
     return {};
-}
-
-std::vector<std::string_view> words_of(std::string_view list) {
-    std::vector<std::string_view> words;
-    while (!(list = trimmed(list)).empty()) {
-        words.push_back(list.substr(0, list.find_first_of(" \t\r\n")));
-        list.remove_prefix(words.back().size());
-    }
-    return words;
 }
 
 }  // namespace voxelize::reading

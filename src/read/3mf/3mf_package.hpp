@@ -2,9 +2,9 @@
 #pragma once
 
 #include <map>
-#include <pugixml.hpp>
 
 #include "read/bytes.hpp"
+#include "read/xml.hpp"
 
 struct zip;
 
@@ -67,7 +67,5 @@ pugi::xml_node child_named(pugi::xml_node parent, std::string_view name);
 
 /// Empty if it is missing.
 std::string_view attribute_of(pugi::xml_node element, std::string_view name);
-
-std::vector<std::string_view> words_of(std::string_view list);
 
 }  // namespace voxelize::reading

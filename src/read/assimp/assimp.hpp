@@ -1,8 +1,8 @@
-// From assimp's scene, in which no index can be trusted, to a mesh.
+// The helper program in which assimp runs.
 #pragma once
 
-#include "read/assimp/imported_scene.hpp"
 #include "read/helper.hpp"
+#include "read/imported.hpp"
 
 namespace voxelize::reading {
 
@@ -12,6 +12,7 @@ inline constexpr Helper assimp_helper{"assimp", "libassimp", "voxelize_importer"
                                       voxelize_importer_image,
                                       "export the model again, or as glTF"};
 
-Mesh mesh_of_scene(Source& source, const ImportedScene& imported);
+/// The same COLLADA file without what assimp refuses or misreads. Empty if it has none of that.
+std::string plainer_collada(Source& source);
 
 }  // namespace voxelize::reading

@@ -34,15 +34,6 @@ void find_frame(const aiScene& scene, const std::string& format, ImportedScene& 
         const float metres = std::abs(root.b1 + root.b2 + root.b3);
         out.millimetres_per_unit = 1000 * as_spelled(metres);
         out.up = {root.b1 / metres, root.b2 / metres, root.b3 / metres};
-    } else if (format == "fbx" && scene.mMetaData != nullptr) {
-        std::int32_t axis = 1;
-        std::int32_t sign = 1;
-        float centimetres = 1;
-        scene.mMetaData->Get("UpAxis", axis);
-        scene.mMetaData->Get("UpAxisSign", sign);
-        scene.mMetaData->Get("UnitScaleFactor", centimetres);
-        out.millimetres_per_unit = 10 * as_spelled(centimetres);
-        out.up = scaled(world_axes[axis >= 0 && axis < 3 ? axis : 1], sign);
     }
 }
 
@@ -87,7 +78,7 @@ void add_named_files(const aiMaterial& material, std::vector<std::string>& names
          std::span(material.mProperties, material.mNumProperties)) {
         const std::string_view key = property->mKey.C_Str();
         aiString name;
-        if ((key == _AI_MATKEY_TEXTURE_BASE || key.ends_with("|file")) &&
+        if (key == _AI_MATKEY_TEXTURE_BASE &&
             material.Get(property->mKey.C_Str(), property->mSemantic, property->mIndex, name) ==
                 aiReturn_SUCCESS) {
             names.emplace_back(name.C_Str());
@@ -188,9 +179,6 @@ ImportedScene import_scene(std::string_view bytes, const std::string& format) {
     static auto& importer = *new Assimp::Importer;
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_CAMERAS, false);
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_LIGHTS, false);
     const aiScene* const scene = importer.ReadFileFromMemory(
         bytes.data(), bytes.size(), aiProcess_TransformUVCoords, format.c_str());
 

@@ -49,9 +49,13 @@ void check_version_and_extensions(const Source& source, const Json& root) {
         source.fail(fmt::format("glTF version {} is not supported; export the model as glTF 2.0",
                                 quote(version)));
     }
-    constexpr std::array<std::string_view, 6> understood{
-        "KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression",
-        "KHR_mesh_quantization",      "EXT_mesh_gpu_instancing", "KHR_node_visibility"};
+    constexpr std::array<std::string_view, 7> understood{"KHR_draco_mesh_compression",
+                                                         "EXT_meshopt_compression",
+                                                         "KHR_meshopt_compression",
+                                                         "KHR_mesh_quantization",
+                                                         "EXT_mesh_gpu_instancing",
+                                                         "KHR_node_visibility",
+                                                         "CESIUM_RTC"};
     constexpr std::array<std::string_view, 12> not_geometry{
         "_materials_", "_texture_",      "_lights_",       "_xmp",
         "_animation_", "_audio",         "_technique",     "_metadata",
@@ -83,6 +87,10 @@ public:
         for (const Json& node : nodes_.items()) locals_.push_back(transform_of(node));
         for (std::size_t i = 0; i < nodes_.size(); ++i) add_node(i);
         add_roots();
+        // The centre of a city's tile is in the Earth's axes, with z up.
+        const auto [x, y, z] = root_.extension("CESIUM_RTC")["center"].numbers<3>({0, 0, 0});
+        for (Scene::Child& root : scene_.roots)
+            root.transform.offset = sum(root.transform.offset, {x, z, -y});
         Mesh mesh = flatten(source_, std::move(scene_));
         mesh.appearance.materials = std::move(appearance_.materials);
         mesh.appearance.textures = std::move(appearance_.textures);

@@ -25,37 +25,11 @@ std::size_t component_count(const Json& json) {
     return found->second;
 }
 
-/// Both alphabets are taken. Padding and white space are `skipped`.
-constexpr std::int8_t invalid = -1;
-constexpr std::int8_t skipped = -2;
-constexpr std::array<std::int8_t, 256> base64_values = [] {
-    std::array<std::int8_t, 256> values{};
-    values.fill(invalid);
-    for (std::int8_t i = 0; i < 26; ++i) {
-        values['A' + i] = i;
-        values['a' + i] = static_cast<std::int8_t>(26 + i);
-        values['0' + i % 10] = static_cast<std::int8_t>(52 + i % 10);
-    }
-    values['+'] = values['-'] = 62;
-    values['/'] = values['_'] = 63;
-    values['='] = values[' '] = values['\n'] = values['\r'] = skipped;
-    return values;
-}();
-
 Bytes from_base64(const Json& uri, std::string_view text) {
-    Bytes bytes(text.size() / 4 * 3 + 2);
-    char* out = bytes.data();
-    std::uint32_t bits = 0;
-    int pending = 0;
-    for (const unsigned char c : text) {
-        const std::int8_t value = base64_values[c];
-        if (value == invalid) uri.fail("is not valid base64");
-        if (value == skipped) continue;
-        bits = bits << 6 | static_cast<std::uint8_t>(value);
-        pending += 6;
-        if (pending >= 8) *out++ = static_cast<char>(bits >> (pending -= 8));
-    }
-    bytes.shorten(out - bytes.data());
+    const std::optional<std::string> decoded = reading::from_base64(text);
+    if (!decoded) uri.fail("is not valid base64");
+    Bytes bytes(decoded->size());
+    std::ranges::copy(*decoded, bytes.data());
     return bytes;
 }
 

@@ -1,4 +1,4 @@
-// What the assimp program hands back.
+// A scene as a helper program or the FBX reader gives it.
 #pragma once
 
 #include <string>
@@ -9,11 +9,11 @@
 namespace voxelize::reading {
 
 struct ImportedMesh {
-    std::vector<double> positions;
-    std::vector<float> uvs;     ///< Two a vertex, from the bottom left, or none.
-    std::vector<float> colors;  ///< Three a vertex, in sRGB, or none.
-    std::vector<std::uint32_t> face_sizes;
-    std::vector<std::uint32_t> corners;
+    std::vector<double> positions{};
+    std::vector<float> uvs{};     ///< Two a vertex, from the bottom left, or none.
+    std::vector<float> colors{};  ///< Three a vertex, in sRGB, or none.
+    std::vector<std::uint32_t> face_sizes{};
+    std::vector<std::uint32_t> corners{};
     std::uint32_t material = 0;
 
     void transfer(auto& each) { each(positions, uvs, colors, face_sizes, corners, material); }
@@ -38,7 +38,7 @@ struct ImportedObject {
 };
 
 struct ImportedScene {
-    std::string error;  ///< assimp's, if it refused the file.
+    std::string error;  ///< The library's, if it refused the file.
     double millimetres_per_unit = 0;
     Vec3 up{};
     std::vector<ImportedMesh> meshes;
@@ -46,9 +46,11 @@ struct ImportedScene {
     std::vector<ImportedObject> objects;
     std::vector<std::string> images;
     std::vector<std::string> named_files;  ///< Of every kind of texture.
+    std::uint64_t lost_faces = 0;
 
     void transfer(auto& each) {
-        each(error, millimetres_per_unit, up, meshes, materials, objects, images, named_files);
+        each(error, millimetres_per_unit, up, meshes, materials, objects, images, named_files,
+             lost_faces);
     }
 };
 

@@ -1,0 +1,221 @@
+// The helper program in which Open CASCADE runs. Its argument is "step" or "iges", a tolerance in
+// millimetres or 0, and the share of the model's size that stands in for 0.
+#include <BRepBndLib.hxx>
+#include <BRepBuilderAPI_Sewing.hxx>
+#include <BRepGProp.hxx>
+#include <BRepMesh_IncrementalMesh.hxx>
+#include <BRep_Tool.hxx>
+#include <Bnd_Box.hxx>
+#include <GProp_GProps.hxx>
+#include <IGESCAFControl_Reader.hxx>
+#include <STEPCAFControl_Reader.hxx>
+#include <Standard_Failure.hxx>
+#include <TDF_Tool.hxx>
+#include <TDataStd_Name.hxx>
+#include <TDocStd_Document.hxx>
+#include <TopExp_Explorer.hxx>
+#include <TopoDS.hxx>
+#include <TopoDS_Face.hxx>
+#include <XCAFApp_Application.hxx>
+#include <XCAFDoc_DocumentTool.hxx>
+#include <XCAFDoc_ShapeTool.hxx>
+#include <XCAFPrs.hxx>
+#include <XCAFPrs_DocumentExplorer.hxx>
+#include <map>
+#include <sstream>
+
+#include "platform/helper_main.hpp"
+#include "read/cad/patch_holes.hpp"
+
+namespace voxelize::reading {
+namespace {
+
+using Document = opencascade::handle<TDocStd_Document>;
+using Color = std::array<float, 3>;
+
+std::optional<Color> color_of(const XCAFPrs_Style& style) {
+    if (!style.IsSetColorSurf()) return std::nullopt;
+    Vec3 srgb{};
+    style.GetColorSurf().Values(srgb[0], srgb[1], srgb[2], Quantity_TOC_sRGB);
+    return Color{static_cast<float>(srgb[0]), static_cast<float>(srgb[1]),
+                 static_cast<float>(srgb[2])};
+}
+
+std::string name_of(const TDF_Label& label) {
+    opencascade::handle<TDataStd_Name> name;
+    return label.FindAttribute(TDataStd_Name::GetID(), name)
+               ? TCollection_AsciiString(name->Get()).ToCString()
+               : "";
+}
+
+Transform transform_of(const gp_Trsf& own) {
+    Matrix4 matrix = identity_matrix;
+    for (int i = 0; i < 12; ++i) matrix.at(i / 4).at(i % 4) = own.Value(i / 4 + 1, i % 4 + 1);
+    return to_transform(matrix);
+}
+
+/// An empty message if all is well.
+std::string transfer(const std::string& file, bool is_step, Document& document) {
+    if (!is_step) {
+        IGESCAFControl_Reader reader;
+        return reader.ReadFile(file.c_str()) == IFSelect_RetDone && reader.Transfer(document)
+                   ? ""
+                   : "it is no valid IGES, or has no shape";
+    }
+    STEPCAFControl_Reader reader;
+    if (reader.ReadFile(file.c_str()) != IFSelect_RetDone || !reader.Transfer(document))
+        return "it is no valid STEP, or has no shape";
+    return reader.ExternFiles().IsEmpty() ? "" : "its parts are in other files";
+}
+
+class Tessellator {
+public:
+    Tessellator(double tolerance, ImportedScene& out) : tolerance_(tolerance), out_(out) {}
+
+    /// One for each colour. Instances share them.
+    std::vector<std::uint32_t> meshes_of(const XCAFPrs_DocumentNode& node) {
+        TCollection_AsciiString entry;
+        TDF_Tool::Entry(node.RefLabel, entry);
+        const auto [known, is_new] = meshes_.try_emplace({entry.ToCString(), color_of(node.Style)});
+        if (!is_new) return known->second;
+        std::map<std::optional<Color>, ImportedMesh> by_color;
+        for (const auto& [face, color] : cut_faces(node)) add_face(face, by_color[color]);
+        for (auto& [color, mesh] : by_color) {
+            mesh.material = color ? material_of(*color) : UINT32_MAX;
+            known->second.push_back(static_cast<std::uint32_t>(out_.meshes.size()));
+            out_.meshes.push_back(std::move(mesh));
+        }
+        const TopoDS_Shape shape = XCAFDoc_ShapeTool::GetShape(node.RefLabel);
+        if (!TopExp_Explorer(shape, TopAbs_FACE, TopAbs_SOLID).More())
+            patch_holes(std::span(out_.meshes).last(by_color.size()), 1e-4 * tolerance_);
+        return known->second;
+    }
+
+private:
+    using ColoredFaces = std::vector<std::pair<TopoDS_Face, std::optional<Color>>>;
+
+    [[nodiscard]] ColoredFaces cut_faces(const XCAFPrs_DocumentNode& node) const {
+        TopoDS_Shape shape = XCAFDoc_ShapeTool::GetShape(node.RefLabel);
+        XCAFPrs_IndexedDataMapOfShapeStyle styles;
+        XCAFPrs::CollectStyleSettings(node.RefLabel, {}, styles);
+        // A face's own colour goes before its shell's, and that before its solid's.
+        NCollection_DataMap<TopoDS_Shape, std::optional<Color>, TopTools_ShapeMapHasher> colors;
+        for (int kind = TopAbs_COMPOUND; kind <= TopAbs_FACE; ++kind) {
+            for (int i = 1; i <= styles.Extent(); ++i) {
+                if (styles.FindKey(i).ShapeType() != kind || !styles(i).IsSetColorSurf()) continue;
+                for (TopExp_Explorer face(styles.FindKey(i), TopAbs_FACE); face.More(); face.Next())
+                    colors.Bind(face.Current(), color_of(styles(i)));
+            }
+        }
+        ColoredFaces faces;
+        for (TopExp_Explorer face(shape, TopAbs_FACE); face.More(); face.Next())
+            faces.emplace_back(TopoDS::Face(face.Current()), colors.IsBound(face.Current())
+                                                                 ? colors(face.Current())
+                                                                 : color_of(node.Style));
+        // Loose faces, as IGES has them, would each get other points on an edge that they share.
+        if (!TopExp_Explorer(shape, TopAbs_SOLID).More() && faces.size() > 1) {
+            BRepBuilderAPI_Sewing sewing(tolerance_ / 4);
+            sewing.Add(shape);
+            sewing.Perform();
+            shape = sewing.SewedShape();
+            for (auto& [face, color] : faces) {
+                const TopoDS_Shape sewn = sewing.ModifiedSubShape(face);
+                if (!sewn.IsNull() && sewn.ShapeType() == TopAbs_FACE) face = TopoDS::Face(sewn);
+            }
+        }
+        constexpr double most_radians = 0.5;
+        const BRepMesh_IncrementalMesh cut(shape, tolerance_, false, most_radians);
+        return faces;
+    }
+
+    void add_face(const TopoDS_Face& face, ImportedMesh& mesh) {
+        TopLoc_Location place;
+        const opencascade::handle<Poly_Triangulation>& triangles =
+            BRep_Tool::Triangulation(face, place);
+        if (triangles.IsNull()) {
+            GProp_GProps area;
+            BRepGProp::SurfaceProperties(face, area);
+            out_.lost_faces += std::abs(area.Mass()) > tolerance_ * tolerance_ ? 1 : 0;
+            return;
+        }
+        const auto first = static_cast<std::uint32_t>(mesh.positions.size() / 3);
+        for (int i = 1; i <= triangles->NbNodes(); ++i) {
+            const gp_Pnt point = triangles->Node(i).Transformed(place);
+            mesh.positions.insert(mesh.positions.end(), {point.X(), point.Y(), point.Z()});
+        }
+        const bool is_turned =
+            (face.Orientation() == TopAbs_REVERSED) != place.Transformation().IsNegative();
+        for (int i = 1; i <= triangles->NbTriangles(); ++i) {
+            for (const int corner : {1, is_turned ? 3 : 2, is_turned ? 2 : 3})
+                mesh.corners.push_back(first + triangles->Triangle(i)(corner) - 1);
+            mesh.face_sizes.push_back(3);
+        }
+    }
+
+    std::uint32_t material_of(const Color& color) {
+        const auto [known, is_new] = materials_.try_emplace(color, out_.materials.size());
+        if (!is_new) return known->second;
+        ImportedMaterial& material = out_.materials.emplace_back();
+        material.color = color;
+        material.name =
+            Quantity_Color::ColorToHex({color[0], color[1], color[2], Quantity_TOC_sRGB})
+                .ToCString();
+        return known->second;
+    }
+
+    double tolerance_;
+    ImportedScene& out_;
+    std::map<std::pair<std::string, std::optional<Color>>, std::vector<std::uint32_t>> meshes_;
+    std::map<Color, std::uint32_t> materials_;
+};
+
+double longest_side(const Document& document) {
+    TDF_LabelSequence roots;
+    XCAFDoc_DocumentTool::ShapeTool(document->Main())->GetFreeShapes(roots);
+    Bnd_Box box;
+    for (const TDF_Label& root : roots) {
+        for (TopExp_Explorer face(XCAFDoc_ShapeTool::GetShape(root), TopAbs_FACE); face.More();
+             face.Next())
+            BRepBndLib::Add(face.Current(), box);
+    }
+    if (box.IsVoid()) return 1;
+    const gp_XYZ sides = box.CornerMax().XYZ() - box.CornerMin().XYZ();
+    return std::max({sides.X(), sides.Y(), sides.Z()});
+}
+
+ImportedScene import_cad(std::string_view bytes, const std::string& request) {
+    std::string format;
+    double tolerance = 0;
+    double share = 0;
+    std::istringstream(request) >> format >> tolerance >> share;
+    ImportedScene out;
+    out.millimetres_per_unit = 1;
+    out.up = {0, 0, 1};
+    try {
+        Document document;
+        XCAFApp_Application::GetApplication()->NewDocument("MDTV-XCAF", document);
+        out.error = transfer(as_file(bytes), format == "step", document);
+        if (!out.error.empty()) return out;
+        // No grid is finer than the least of these.
+        const double size = longest_side(document);
+        Tessellator tessellator(
+            std::clamp(tolerance > 0 ? tolerance : share * size, 2e-6 * size, 0.01 * size), out);
+        for (XCAFPrs_DocumentExplorer parts(document, XCAFPrs_DocumentExplorerFlags_OnlyLeafNodes);
+             parts.More(); parts.Next()) {
+            const XCAFPrs_DocumentNode& node = parts.Current();
+            if (node.Style.IsVisible())
+                out.objects.push_back({name_of(node.RefLabel), transform_of(node.Location),
+                                       tessellator.meshes_of(node)});
+        }
+    } catch (const Standard_Failure& failure) {
+        out.error = std::string("it failed with ") + failure.GetMessageString();
+    }
+    return out;
+}
+
+}  // namespace
+}  // namespace voxelize::reading
+
+int main(int count, char** words) {
+    return voxelize::serve(count, words, voxelize::reading::import_cad);
+}
