@@ -54,17 +54,18 @@ struct FaceFinder {
     Beams beams;  ///< Null if there is a BVH.
 
     /// Calls `visit(number, triangle)` for the faces whose boxes meet `lines`, each in one of the
-    /// sharers. False if it gave up among very many boxes, which keeps launches short.
+    /// sharers. False if it gave up, which a search that is not thorough does soon.
     template <class Visit>
-    VX_HOST_DEVICE bool for_each(u32 suspect, const Range& lines, Sharers sharers,
+    VX_HOST_DEVICE bool for_each(u32 suspect, const Range& lines, Sharers sharers, bool is_thorough,
                                  Visit visit) const {
         const auto is_met = [&](const Range& box, u32 = 0) { return !(box & lines).empty(); };
         if (beams.faces == nullptr) {
-            constexpr u32 effort = 32'768;
-            return search_wanted(bvh, effort, is_met, [&](u32 position) {
+            const auto visit_leaf = [&](u32 position) {
                 visit(bvh.leaves[position].number, bvh.leaves[position].triangle);
                 return true;
-            });
+            };
+            return is_thorough ? search_slices(sharers, is_met, visit_leaf)
+                               : search_wanted(bvh, quick_effort, is_met, visit_leaf);
         }
         const u32* const faces = beams.faces + u64{suspect} * Beams::capacity;
         const u32 length = beams.lengths[suspect];
@@ -87,6 +88,29 @@ struct FaceFinder {
             }
         }
         return true;
+    }
+
+private:
+    /// In boxes. The limits keep launches short.
+    static constexpr u32 quick_effort = 1024, slice_effort = 4096, whole_effort = 40'000;
+    static constexpr u32 slices = 128;
+
+    template <class Wants, class Visit>
+    VX_HOST_DEVICE bool search_slices(Sharers sharers, Wants wants, Visit visit) const {
+        u32 spent = 0;
+        for (u64 slice = sharers.own; slice < slices && spent <= whole_effort;
+             slice += sharers.count) {
+            const auto begin = static_cast<u32>(bvh.count * slice / slices);
+            const auto end = static_cast<u32>(bvh.count * (slice + 1) / slices);
+            u32 boxes = 0;
+            if (begin != end)
+                search_among(
+                    bvh, begin, end,
+                    [&](const Range& box, u32) { return ++boxes < slice_effort && wants(box); },
+                    visit);
+            spent += boxes < slice_effort ? boxes : whole_effort + 1;
+        }
+        return sharers.sum(spent) <= whole_effort;
     }
 };
 

@@ -71,7 +71,10 @@ struct Burial {
     FaceFinder faces;
     FaceRules rules;
 
-    /// The bits of the samples that are buried.
+    static constexpr u32 needs_warp = ~0U;
+
+    /// The bits of the samples that are buried. Few lines are long, and a GPU would wait for those,
+    /// so a thread that is alone with one gives `needs_warp`.
     [[nodiscard]] VX_HOST_DEVICE u32 buried(u32 suspect, const Patch& patch, const Samples& samples,
                                             Sharers sharers) const {
         CachedAccessor solid(cells.solid);
@@ -87,7 +90,16 @@ struct Burial {
         if (asked == 0 || patch.triangle.normal() == Vector<i64>{0, 0, 0}) return deep;
 
         Windings windings[Samples::capacity];
-        if (!count_crossings(suspect, patch, samples, asked, sharers, windings)) return deep;
+        VX_NO_UNROLL
+        for (bool is_thorough = sharers.count != 1;
+             !count_crossings(suspect, patch, samples, asked, sharers, is_thorough, windings);
+             is_thorough = true) {
+            if (is_thorough) return deep;
+#ifdef __CUDA_ARCH__
+            return needs_warp;
+#endif
+            for (Windings& line : windings) line = {};
+        }
         u32 found = deep;
         for (; asked != 0; asked &= asked - 1) {
             const i32 i = lowest_bit(asked);
@@ -132,7 +144,8 @@ private:
 
     /// Each of the sharers counts some. False if the search gave up.
     VX_HOST_DEVICE bool count_crossings(u32 suspect, const Patch& patch, const Samples& samples,
-                                        u32 asked, Sharers sharers, Windings* windings) const {
+                                        u32 asked, Sharers sharers, bool is_thorough,
+                                        Windings* windings) const {
         Range lines{patch.snapped(samples.points[lowest_bit(asked)]), {}};
         lines.high = lines.low;
         for (u32 left = asked; left != 0; left &= left - 1) {
@@ -141,30 +154,32 @@ private:
         }
         lines = patch.endless(lines);
         const Real3 own_normal = with_last_axis(patch.triangle.normal().as<double>(), patch.axis);
-        return faces.for_each(suspect, lines, sharers, [&](u32 number, const Triangle& other) {
-            const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);
-            const Real3 normal = with_last_axis(other.normal().as<double>(), patch.axis);
-            if (weight == 0 || normal.z == 0) return;
-            const bool is_parallel = are_parallel(normal, own_normal);
-            const i32 step = normal.z > 0 ? -weight : weight;
-            for (u32 left = asked; left != 0; left &= left - 1) {
-                const Real3 point = samples.points[lowest_bit(left)];
-                const Real3 a = patch.local(other.a) - point;
-                const Real3 b = patch.local(other.b) - point;
-                const Real3 c = patch.local(other.c) - point;
-                if (!is_within(a, b, normal.z) || !is_within(b, c, normal.z) ||
-                    !is_within(c, a, normal.z))
-                    continue;
-                Windings& line = windings[lowest_bit(left)];
-                const double height = dot(normal, a) / normal.z;
-                line.total += step;
-                if (is_parallel && magnitude(height) <= touching_units) {
-                    line.level += step;
-                } else if (height < 0) {
-                    line.below += step;
+        return faces.for_each(
+            suspect, lines, sharers, is_thorough, [&](u32 number, const Triangle& other) {
+                const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);
+                const Real3 normal = with_last_axis(other.normal().as<double>(), patch.axis);
+                if (weight == 0 || normal.z == 0) return;
+                const Vector<Real3> corners{patch.local(other.a), patch.local(other.b),
+                                            patch.local(other.c)};
+                const i32 step = normal.z > 0 ? -weight : weight;
+                for (u32 left = asked; left != 0; left &= left - 1) {
+                    const Real3 point = samples.points[lowest_bit(left)];
+                    const Real3 a = corners.x - point;
+                    const Real3 b = corners.y - point;
+                    const Real3 c = corners.z - point;
+                    if (!is_within(a, b, normal.z) || !is_within(b, c, normal.z) ||
+                        !is_within(c, a, normal.z))
+                        continue;
+                    Windings& line = windings[lowest_bit(left)];
+                    const double height = dot(normal, a) / normal.z;
+                    line.total += step;
+                    if (magnitude(height) <= touching_units && are_parallel(normal, own_normal)) {
+                        line.level += step;
+                    } else if (height < 0) {
+                        line.below += step;
+                    }
                 }
-            }
-        });
+            });
     }
 
     /// Whether the face passes between an inside and an outside corner of the point's cell. Where

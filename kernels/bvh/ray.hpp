@@ -1,7 +1,7 @@
 // The triangles that lie in a ray's way. A near miss counts, so that none slips between two.
 #pragma once
 
-#include "bvh/bvh.hpp"
+#include "bvh/traversal.hpp"
 
 namespace voxelize {
 
@@ -49,22 +49,37 @@ public:
     /// The ray ends there afterwards.
     [[nodiscard]] VX_HOST_DEVICE Hit first_hit(const BoxBvh& bvh) {
         Hit first{};
-        for_each_hit(bvh, [&](const Hit& hit) {
-            first = hit;
-            reach_ = hit.distance();
-        });
+        if (bvh.count == 0) return first;
+        search_nearest_first(
+            bvh, most_effort, [&](const Range& box, u32) { return entry_into(box); },
+            [&] { return reach_ * slack_of_boxes; },
+            [&](u32 position) {
+                const Hit hit = meeting(bvh.leaves[position]);
+                if (!hit.is_hit()) return;
+                first = hit;
+                reach_ = hit.distance();
+            });
         return first;
     }
 
 private:
     VX_HOST_DEVICE static float inverse_of(float value) { return value != 0 ? 1 / value : 1e20F; }
 
-    [[nodiscard]] VX_HOST_DEVICE bool meets(const Range& box) const {
+    static constexpr float slack_of_boxes = 1.00001F;
+
+    /// Infinite if it misses.
+    [[nodiscard]] VX_HOST_DEVICE float entry_into(const Range& box) const {
         const Float3 at_low = between(origin_, box.low - 1) * inverse_;
         const Float3 at_high = between(origin_, box.high + 1) * inverse_;
         const Float3 leaves = upper(at_low, at_high);
-        return greatest(largest(lower(at_low, at_high)), 0.0F) <=
-               least(least(leaves.x, leaves.y), least(leaves.z, reach_)) * 1.00001F;
+        const float enters = magnitude(greatest(largest(lower(at_low, at_high)), 0.0F));
+        return enters <= least(least(leaves.x, leaves.y), least(leaves.z, reach_)) * slack_of_boxes
+                   ? enters
+                   : HUGE_VALF;
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE bool meets(const Range& box) const {
+        return entry_into(box) != HUGE_VALF;
     }
 
     /// Moeller and Trumbore 1997, with no division.

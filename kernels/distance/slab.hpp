@@ -29,14 +29,14 @@ struct FitSlabs {
 
     BoxBvh bvh;
     Float3 per_unit;
-    TriangleShape* shapes;
+    TriangleShape* shapes;  ///< May be null.
     NodeSlab* slabs;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u32 nodes = bvh.count - 1;
         u32 link = static_cast<u32>(index < nodes ? index : (index - nodes) | leaf_link);
         const BoxNode node = bvh.at(link);
-        if (link >= leaf_link)
+        if (link >= leaf_link && shapes != nullptr)
             shapes[link - leaf_link] =
                 TriangleShape::of(bvh.leaves[link - leaf_link].triangle, per_unit);
         while (link < leaf_link) link = bvh.nodes[link].down;

@@ -11,6 +11,7 @@ VX_KERNEL(JoinSpaces);
 VX_KERNEL(FillSpaces);
 VX_KERNEL(CopyFilled);
 VX_PUBLISHING_KERNEL(PersistentThreads<VoteOnSpaces>);
+VX_KERNEL(ListVoters);
 VX_KERNEL(OpenCavities);
 VX_KERNEL(FindNeighbours);
 VX_KERNEL(AddSealed);

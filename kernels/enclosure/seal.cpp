@@ -23,8 +23,11 @@ Seal::Seal(Backend& backend, const SnappedMesh& mesh, Point dims, const std::int
     flooded_ = flood(backend, backend, wider.chunks, dims_, [&](const Spaces& spaces, u64 nodes) {
         if (weights == nullptr) return;
         const auto votes = Buffer<u32>::zeroed(backend, nodes);
-        run_persistent(backend, spaces.bricks.count,
-                       VoteOnSpaces{spaces, shift_, bvh_.view(), weights, votes.data()});
+        const Buffer<Voter> listed(backend, nodes);
+        const auto length = Buffer<u64>::zeroed(backend, 1);
+        const ListView<Voter> voters{listed.data(), nodes, length.data()};
+        run_step(backend, spaces.bricks.count, ListVoters{spaces, shift_, voters, votes.data()});
+        run_persistent(backend, 0, VoteOnSpaces{voters, bvh_.view(), weights, votes.data()});
         run_step(backend, nodes, OpenCavities{spaces.sets, votes.data()});
     });
 }

@@ -5,20 +5,26 @@
 #include "bvh/ray.hpp"
 #include "enclosure/flood_fill.hpp"
 #include "geometry/hash.hpp"
+#include "runtime/step.hpp"
 
 namespace voxelize {
 
-/// Over bricks: rays from each sealed space in it vote on whether that is a cavity, whose rays all
-/// meet the fronts of faces.
-struct VoteOnSpaces {
+/// Rays from each brick of a sealed space vote on whether it is a cavity, whose rays all meet the
+/// fronts of faces.
+struct Voter {
     static constexpr u32 rays = 3;
     /// So a few rays may leak through cracks.
-    static constexpr i32 fronts_per_other = 10;
+    static constexpr u32 fronts_per_other = 10;
 
+    Point centre;
+    u32 root;
+};
+
+/// Over bricks. Every ray counts for a cavity until it has been cast.
+struct ListVoters {
     Spaces spaces;
     Point shift;  ///< In bricks, from the BVH's grid to the spaces'.
-    BoxBvh bvh;
-    const std::int8_t* weights;
+    ListView<Voter> voters;
     u32* votes;  ///< By root. As signed numbers, they are positive for a cavity.
 
     VX_HOST_DEVICE void operator()(u64 slot) const {
@@ -30,24 +36,31 @@ struct VoteOnSpaces {
             for (u32 x = 0; x < brick_words; ++x) {
                 if (component.words[x] != 0) bit = 64 * x + lowest_bit(component.words[x]);
             }
-            const Point centre =
-                voxel_centre(voxel_in_brick(spaces.bricks.brick(slot) - shift, bit));
-            const Random random(hash_of(centre - bvh.leaves[0].triangle.a));
-            atomic_add(&votes[root], static_cast<u32>(vote_from(centre, random)));
+            voters.append(
+                {voxel_centre(voxel_in_brick(spaces.bricks.brick(slot) - shift, bit)), root});
+            atomic_add(&votes[root], Voter::rays);
         });
     }
+};
 
-private:
-    [[nodiscard]] VX_HOST_DEVICE i32 vote_from(Point centre, Random random) const {
-        i32 vote = 0;
-        VX_NO_UNROLL
-        for (u32 ray = 0; ray < rays; ++ray) {
-            const Ray::Hit hit = Ray(centre, random.direction()).first_hit(bvh);
-            vote += hit.is_hit() && weights[hit.triangle] == (hit.is_front ? 1 : -1)
-                        ? 1
-                        : -fronts_per_other;
-        }
-        return vote;
+/// Over the voters' rays. Votes only fall, so a space that has lost needs no more.
+struct VoteOnSpaces {
+    ListView<Voter> voters;
+    BoxBvh bvh;
+    const std::int8_t* weights;
+    u32* votes;
+
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return Voter::rays * *voters.length; }
+
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const auto [centre, root] = voters.items[index % *voters.length];
+        if (static_cast<i32>(atomic_load(&votes[root])) <= 0) return;
+        Random random(hash_of(centre - bvh.leaves[0].triangle.a));
+        Float3 direction{};
+        for (u64 ray = 0; ray <= index / *voters.length; ++ray) direction = random.direction();
+        const Ray::Hit hit = Ray(centre, direction).first_hit(bvh);
+        if (!hit.is_hit() || weights[hit.triangle] != (hit.is_front ? 1 : -1))
+            atomic_add(&votes[root], 0U - (Voter::fronts_per_other + 1));
     }
 };
 

@@ -5,6 +5,7 @@
 
 #include "contour/mesh_vertex.hpp"
 #include "filters/voxel_reader.hpp"
+#include "geometry/warp.hpp"
 #include "grid/chunk.hpp"
 
 namespace voxelize {
@@ -19,7 +20,6 @@ struct Sample {
 
 struct Readers {
     VoxelReader first, second;
-    CachedAccessor own;  ///< For the bricks of the rule's `nearest`, if it has that.
 };
 
 /// Negative, however small.
@@ -51,39 +51,66 @@ struct Draft {
     }
 };
 
-template <class Rule>
-concept HasNearestSeeds = requires(const Rule& rule) {
-    rule.nearest;
-};
+/// A step over a brick's 64 lines takes 8 voxels in each. On a GPU a line runs along x, so that a
+/// warp's voxels are together in memory.
+VX_HOST_DEVICE u32 bit_on_line(u64 line, u32 step) {
+#ifdef __CUDA_ARCH__
+    return 64 * step + line % brick_columns;
+#else
+    return 8 * (line % brick_columns) + step;
+#endif
+}
 
-/// Over the columns of bricks, and then over the gaps above them. `Rule` is a struct with
+/// Stores the 8 bits of a line in its brick's mask, which may be null. All of a warp must call it.
+VX_HOST_DEVICE void store_line(u8* mask, u64 line, u32 bits) {
+    if (mask == nullptr) return;
+#ifdef __CUDA_ARCH__
+    u32 own = 0;
+    VX_UNROLL
+    for (u32 step = 0; step < 8; ++step) {
+        const u32 all = __ballot_sync(whole_warp, (bits >> step & 1) != 0);
+        own = line % 32 == step ? all : own;
+    }
+    if (line % 32 < 8)
+        reinterpret_cast<u32*>(mask)[line / 64 * 16 + 2 * (line % 32) + line / 32 % 2] = own;
+#else
+    mask[line] = static_cast<u8>(bits);
+#endif
+}
+
+/// Over the lines of bricks, and then over the gaps above them. `Rule` is a struct with
 /// `Sample operator()(Readers&, Point voxel) const`.
 template <class Rule>
 struct Evaluate {
+    static constexpr bool takes_whole_warps = true;
+
     Rule rule;
     GridView first, second;
     Draft draft;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        Readers readers{VoxelReader(first), VoxelReader(second), CachedAccessor(own_bricks())};
+        Readers readers{VoxelReader(first), VoxelReader(second)};
         const BrickList& bricks = draft.bricks;
         const bool is_gap = index >= bricks.count * brick_columns;
         const u64 slot = is_gap ? index - bricks.count * brick_columns : index / brick_columns;
-        const Point bottom =
-            is_gap ? (bricks.brick(slot) + Point{0, 0, 1}) * 8 : bricks.column_bottom(index);
-        const u32 wanted =
-            is_gap ? (bricks.gap(slot) > 0 ? 1 : 0) : column_within(bottom, bricks.dims);
+        const Point brick = bricks.brick(slot) + Point{0, 0, is_gap ? 1 : 0};
+        const u32 steps = !is_gap ? 8 : bricks.gap(slot) > 0 ? 1 : 0;
         u32 set = 0;
         u32 inside = 0;
         u32 doubtful = 0;
         VX_NO_UNROLL
-        for (u32 z = 0; wanted >> z != 0; ++z) {
-            const Sample sample = rule(readers, bottom + Point{0, 0, static_cast<i32>(z)});
-            set |= draft.is_set(sample.value) ? 1U << z : 0;
-            inside |= sample.value < 0 ? 1U << z : 0;
-            doubtful |= sample.is_doubtful ? 1U << z : 0;
-            const u64 place = is_gap ? bricks.count * brick_voxels + slot : 8 * index + z;
-            if (draft.values != nullptr && !is_gap) draft.values[place] = sample.value;
+        for (u32 step = 0; step < steps; ++step) {
+            const u32 bit = is_gap ? 0 : bit_on_line(index, step);
+            const Point voxel = voxel_in_brick(brick, bit);
+            if (largest(voxel - bricks.dims) >= 0) break;
+            const Sample sample = rule(readers, voxel);
+            set |= draft.is_set(sample.value) ? 1U << step : 0;
+            inside |= sample.value < 0 ? 1U << step : 0;
+            doubtful |= sample.is_doubtful ? 1U << step : 0;
+            const u64 place =
+                is_gap ? bricks.count * brick_voxels + slot : slot * brick_voxels + bit;
+            if (draft.values != nullptr && !is_gap && draft.is_set(sample.value))
+                draft.values[place] = sample.value;
             if (draft.donors != nullptr) draft.donors[place] = Draft::donor_of(sample);
         }
         if (is_gap) {
@@ -91,18 +118,9 @@ struct Evaluate {
             draft.runs[slot] = static_cast<u16>(is_full ? bricks.gap(slot) : 0);
             return;
         }
-        draft.set[index] = static_cast<u8>(set);
-        if (draft.inside != nullptr) draft.inside[index] = static_cast<u8>(inside);
-        if (draft.doubtful != nullptr) draft.doubtful[index] = static_cast<u8>(doubtful);
-    }
-
-private:
-    [[nodiscard]] VX_HOST_DEVICE const Accessor& own_bricks() const {
-        if constexpr (HasNearestSeeds<Rule>) {
-            return rule.nearest.bricks;
-        } else {
-            return first.held.held;
-        }
+        store_line(draft.set, index, set);
+        store_line(draft.inside, index, inside);
+        store_line(draft.doubtful, index, doubtful);
     }
 };
 
@@ -115,14 +133,28 @@ VX_HOST_DEVICE void for_each_packed(const Packing& packing, u64 column, Visit vi
     for (; bits != 0; bits &= bits - 1) visit(8 * column + lowest_bit(bits), next++);
 }
 
-/// Over the columns of bricks.
+/// Over the lines of bricks.
 struct PackDraft {
     Packing packing;
     const float* draft;
     float* values;
 
-    VX_HOST_DEVICE void operator()(u64 column) const {
-        for_each_packed(packing, column, [&](u64 from, u64 to) { values[to] = draft[from]; });
+    VX_HOST_DEVICE void operator()(u64 line) const {
+#ifdef __CUDA_ARCH__
+        const u64 slot = line / brick_columns;
+        u64 first = packing.offsets[slot];
+        VX_UNROLL
+        for (u32 x = 0; x < brick_words; ++x) {
+            const u64 word = packing.set[slot * brick_words + x];
+            const u64 up_to = word << (63 - line % 64);
+            if (up_to >> 63 != 0)
+                values[first + count_bits(up_to) - 1] =
+                    draft[slot * brick_voxels + bit_on_line(line, x)];
+            first += count_bits(word);
+        }
+#else
+        for_each_packed(packing, line, [&](u64 from, u64 to) { values[to] = draft[from]; });
+#endif
     }
 };
 
@@ -136,7 +168,7 @@ struct GatherChannel {
     u8* out;
 
     VX_HOST_DEVICE void operator()(u64 column) const {
-        Readers readers{VoxelReader(first), VoxelReader(second), CachedAccessor(first.held.held)};
+        Readers readers{VoxelReader(first), VoxelReader(second)};
         for_each_packed(packing, column, [&](u64 from, u64 to) {
             const u8* element = of_first.element;
             for (u32 turn = 0; turn < 2; ++turn) {
@@ -165,7 +197,7 @@ struct GatherLabels {
     u16* run_labels;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        Readers readers{VoxelReader(first), VoxelReader(second), CachedAccessor(first.held.held)};
+        Readers readers{VoxelReader(first), VoxelReader(second)};
         if (index >= bricks.count * brick_columns) {
             const u64 slot = index - bricks.count * brick_columns;
             const Point above = (bricks.brick(slot) + Point{0, 0, 1}) * 8;

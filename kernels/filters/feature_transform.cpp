@@ -68,18 +68,15 @@ FeatureTransform::FeatureTransform(Backend& backend, const WholeGrid& grid, Seed
     : seeds_(std::move(seeds)),
       // A vertex may lie a little outside its cell.
       layers_(lower(grid.layers_within(reach + 0.5) + 1, grid.dims())),
-      keys_(bricks_reached(backend, grid.dims(), {influence()})) {
+      keys_(bricks_reached(backend, grid.dims(), {influence()})),
+      bricks_(backend, {keys_.data(), nullptr, nullptr, keys_.size(), grid.voxels()}) {
     const u64 voxels = keys_.size() * brick_voxels;
     const u64 bytes = 2 * voxels * sizeof(u32);
     if (!backend.is_gpu() && bytes >> 27 != 0 && bytes > free_host_memory())
         throw OutOfMemory{bytes};
     nearest_ = Buffer<u32>::zeroed(backend, voxels);
-    view_ = {{keys_.data(), nullptr, nullptr, keys_.size(), grid.voxels()},
-             nearest_.data(),
-             seeds_.seeds.data(),
-             seeds_.cells.data(),
-             seeds_.fans(),
-             grid.sides()};
+    view_ = {bricks_.view(),      nearest_.data(), seeds_.seeds.data(),
+             seeds_.cells.data(), seeds_.fans(),   grid.sides()};
     run_step(backend, seeds_.seeds.size(), PlantSeeds{view_.bricks, view_.cells, nearest_.data()});
     Buffer<u32> swept(backend, voxels);
     const auto squared_reach = static_cast<float>(reach * reach + 1);

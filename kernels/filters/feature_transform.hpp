@@ -40,6 +40,7 @@ private:
     SeedSet seeds_;
     Point layers_;
     Buffer<BrickKey> keys_;
+    OwnedBrickIndex bricks_;
     Buffer<u32> nearest_;
     NearestSeeds view_{};
 };

@@ -125,7 +125,7 @@ struct SeedsOfVoxels {
 
 /// The nearest seed to each voxel of some bricks, from 1, or 0 if none is within reach.
 struct NearestSeeds {
-    Accessor bricks;
+    BrickIndex bricks;
     const u32* nearest;
     const Seed* seeds;
     const u64* cells;
@@ -142,11 +142,10 @@ struct NearestSeeds {
                (1.0F / vertex_units);
     }
 
-    /// `cached` is over `bricks`.
-    [[nodiscard]] VX_HOST_DEVICE Found from(CachedAccessor& cached, Point voxel) const {
-        const BrickHandle slot = cached.brick_of(voxel);
+    [[nodiscard]] VX_HOST_DEVICE Found from(Point voxel) const {
+        const BrickPlace place = bricks.place_of(voxel >> 3);
         const u32 number =
-            is_listed(slot) ? nearest[u64{slot} * brick_voxels + bit_in_brick(voxel)] : 0;
+            place.is_listed() ? nearest[u64{place.slot} * brick_voxels + bit_in_brick(voxel)] : 0;
         if (number == 0) return {HUGE_VALF, voxel};
         const Seed seed = seeds[number - 1];
         const Point donor = unpacked_point(cells[number - 1]) - 1 + corner_of(seed.donor);
@@ -179,14 +178,14 @@ private:
 
 /// Over seeds. Of several in a cell, the last stays.
 struct PlantSeeds {
-    Accessor bricks;
+    BrickIndex bricks;
     const u64* cells;
     u32* nearest;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         if (cells[index] == ~u64{0}) return;
         const Point voxel = lower(unpacked_point(cells[index]), bricks.voxels.high);
-        const u64 slot = bricks.find(voxel >> 3);
+        const u64 slot = bricks.place_of(voxel >> 3).slot;
         atomic_max(&nearest[slot * brick_voxels + bit_in_brick(voxel)],
                    static_cast<u32>(index + 1));
     }
@@ -216,7 +215,8 @@ struct SweepSeeds {
         u32 last = 0;
         VX_NO_UNROLL
         for (i32 step = -layers >> 3; step <= (7 + layers) >> 3; ++step) {
-            const u64 other = step == 0 ? slot : from.bricks.find(brick + along(axis) * step);
+            const u64 other =
+                step == 0 ? slot : from.bricks.place_of(brick + along(axis) * step).slot;
             if (other >= from.bricks.count) continue;
             VX_NO_UNROLL
             for (i32 i = 0; i <= least(7, 7 + layers - 8 * step); ++i) {

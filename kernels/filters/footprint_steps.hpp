@@ -57,9 +57,12 @@ struct VaryingBricks {
             i32 alike_until = is_listed ? brick.z : top - 1;
             VX_NO_UNROLL
             for (i32 side = 0; side < 6 && !varies; ++side) {
-                i32 last = brick.z;
                 const Point beside = brick + along(side / 2) * (side % 2 == 0 ? -1 : 1);
-                const BrickState other = state_at(BrickPlace::of(bricks, beside, &last));
+                const BrickPlace place = grid.bricks.place_of(beside);
+                const BrickState other = state_at(place);
+                const i32 last = place.is_in_run != 0
+                                     ? bricks.brick(place.slot).z + bricks.runs[place.slot]
+                                     : brick.z;
                 varies = other != own && other != mixed_state;
                 if (side < 4) alike_until = least(alike_until, last);
             }

@@ -7,6 +7,7 @@
 
 namespace voxelize {
 
+VX_KERNEL(FillBrickTable);
 VX_KERNEL(FindBrickStates);
 VX_LIST_KERNELS(VaryingBricks);
 VX_LIST_KERNELS(MarkedBoxes);

@@ -105,10 +105,9 @@ WholeGrid mended(Backend& backend, WholeGrid grid, const Boxes& doubts, double s
     const FeatureTransform transform(
         backend, grid, contour_seeds(backend, source, doubts, margin, true), grid.band());
     const Boxes varying = varying_boxes(backend, source);
-    const Redistanced rule{transform.view(),
-                           {keys.data(), nullptr, nullptr, keys.size(), grid.voxels()},
-                           trust,
-                           static_cast<float>(grid.unit()),
+    const OwnedBrickIndex doubted(backend,
+                                  {keys.data(), nullptr, nullptr, keys.size(), grid.voxels()});
+    const Redistanced rule{transform.view(), doubted.view(), trust, static_cast<float>(grid.unit()),
                            0};
     return slope_limited(
         backend,

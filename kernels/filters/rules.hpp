@@ -70,7 +70,7 @@ struct Redistanced {
     static constexpr float slack = 0.25F;
 
     NearestSeeds nearest;
-    Accessor mended;  ///< Unless it has no keys, the values of other bricks are true.
+    BrickIndex mended;  ///< Unless it has no keys, the values of other bricks are true.
     Trust trust;
     float unit, offset;
 
@@ -80,10 +80,10 @@ struct Redistanced {
         const bool is_active = own < in.first.grid.background;
         const bool is_true =
             (is_active && (trust & (is_inside ? inside : outside)) != 0) ||
-            (mended.keys != nullptr && !(is_active && is_listed(mended.find(voxel >> 3))));
+            (mended.keys != nullptr && !(is_active && mended.place_of(voxel >> 3).is_listed()));
         Sample sample{own, voxel};
         if (!is_true) {
-            const NearestSeeds::Found found = nearest.from(in.own, voxel);
+            const NearestSeeds::Found found = nearest.from(voxel);
             if (!is_active || trust == only_signs || found.distance * unit > own + slack * unit)
                 sample = {greatest(found.distance * unit, own), found.donor};
         }
@@ -128,7 +128,7 @@ struct Dilated {
     VX_HOST_DEVICE Sample operator()(Readers& in, Point voxel) const {
         const bool is_set = in.first.is_inside(voxel);
         if (is_set != erodes) return {is_set ? 1.0F : 0.0F, voxel};
-        const NearestSeeds::Found found = nearest.from(in.own, voxel);
+        const NearestSeeds::Found found = nearest.from(voxel);
         if (!erodes) return {found.distance <= radius ? 1.0F : 0.0F, found.donor};
         const Point layers = lower(voxel, nearest.bricks.voxels.high - voxel) + 1;
         const float to_border = -largest(layers.as<float>() * nearest.sides * -1.0F);
@@ -195,7 +195,7 @@ struct Inherited {
 
     VX_HOST_DEVICE Sample operator()(Readers& in, Point voxel) const {
         const bool has_own = in.first.index_of(voxel) != VoxelReader::inactive;
-        return {in.second.value(voxel), has_own ? voxel : nearest.from(in.own, voxel).donor};
+        return {in.second.value(voxel), has_own ? voxel : nearest.from(voxel).donor};
     }
 };
 

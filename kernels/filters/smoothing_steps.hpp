@@ -29,17 +29,19 @@ VX_HOST_DEVICE float voxels_from_level(float share, Float3 gradient, float level
     return (level - share) / greatest(length(gradient), 1e-4F);
 }
 
-/// Over the columns of bricks: the volume within each of some levels of the shares.
+/// Over the lines of bricks: the volume within each of some levels of the shares.
 struct MeasureLevels {
     static constexpr u32 levels = 12;
     static constexpr u64 per_voxel = 1024;
 
     struct Tally {
         u64 volumes[levels];
+        u64 full;  ///< Voxels that are within every level. `commit` adds them to each.
 
         VX_HOST_DEVICE void merge(const Tally& other) {
             VX_UNROLL
             for (u32 i = 0; i < levels; ++i) volumes[i] += other.volumes[i];
+            full += other.full;
         }
     };
 
@@ -48,36 +50,36 @@ struct MeasureLevels {
     float lowest, step;  ///< With no step, it measures the shares themselves.
     Tally* total;
 
-    VX_HOST_DEVICE void operator()(u64 column, Tally& tally) const {
+    VX_HOST_DEVICE void operator()(u64 line, Tally& tally) const {
         VoxelReader reader(grid);
-        const u64 slot = column / brick_columns;
-        const Point bottom = bricks.column_bottom(column);
+        const u64 slot = line / brick_columns;
+        const Point brick = bricks.brick(slot);
         const u16* const runs = grid.held.held.runs;
-        u64 full = column % brick_columns == 0 && runs != nullptr
-                       ? run_above(bottom >> 3, runs[slot], bricks.dims).volume()
-                       : 0;
-        for (i32 z = 0; z < 8; ++z) {
-            const Point voxel = bottom + Point{0, 0, z};
+        if (line % brick_columns == 0 && runs != nullptr)
+            tally.full += run_above(brick, runs[slot], bricks.dims).volume();
+        u32 parts[levels] = {};
+        VX_NO_UNROLL
+        for (u32 along = 0; along < 8; ++along) {
+            const Point voxel = voxel_in_brick(brick, bit_on_line(line, along));
             const float share = reader.value(voxel);
-            full += share >= 1 ? 1 : 0;
+            tally.full += share >= 1 ? 1 : 0;
             if (share <= 0 || share >= 1) continue;
-            const Float3 gradient = step != 0 ? reader.gradient(voxel) : Float3{};
+            const float per_level = step != 0 ? voxels_from_level(0, reader.gradient(voxel), 1) : 0;
+            const float first = step != 0 ? 0.5F - (lowest - share) * per_level : share;
             VX_UNROLL
             for (u32 i = 0; i < levels; ++i) {
-                const float level = lowest + step * static_cast<float>(i);
-                const float within =
-                    step != 0 ? 0.5F - voxels_from_level(share, gradient, level) : share;
-                tally.volumes[i] +=
-                    static_cast<u64>(clamped(within, 0.0F, 1.0F) * per_voxel + 0.5F);
+                const float within = first - step * per_level * static_cast<float>(i);
+                parts[i] += static_cast<u32>(clamped(within, 0.0F, 1.0F) * per_voxel + 0.5F);
             }
         }
         VX_UNROLL
-        for (u64& volume : tally.volumes) volume += full * per_voxel;
+        for (u32 i = 0; i < levels; ++i) tally.volumes[i] += parts[i];
     }
 
     VX_HOST_DEVICE void commit(const Tally& tally) const {
         VX_UNROLL
-        for (u32 i = 0; i < levels; ++i) atomic_add(&total->volumes[i], tally.volumes[i]);
+        for (u32 i = 0; i < levels; ++i)
+            atomic_add(&total->volumes[i], tally.volumes[i] + tally.full * per_voxel);
     }
 };
 

@@ -86,7 +86,7 @@ struct GrownValleys {
 
     VX_HOST_DEVICE Sample operator()(Readers& in, Point voxel) const {
         const float value = in.first.value(voxel);
-        const NearestSeeds::Found found = nearest.from(in.own, voxel);
+        const NearestSeeds::Found found = nearest.from(voxel);
         if (found.distance == HUGE_VALF || magnitude(value) >= in.first.grid.background)
             return {value, voxel};
         const float unit = 1 / in.first.grid.volume.per_unit;

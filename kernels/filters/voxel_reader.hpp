@@ -2,35 +2,13 @@
 #pragma once
 
 #include "contour/volume_steps.hpp"
+#include "filters/brick_index.hpp"
 
 namespace voxelize {
 
-/// A listed brick, or one in the run above a listed one.
-struct BrickPlace {
-    static constexpr u32 none = 0x7FFF'FFFF;
-
-    u32 slot : 31;
-    u32 is_in_run : 1;
-
-    [[nodiscard]] VX_HOST_DEVICE bool is_listed() const { return slot != none && is_in_run == 0; }
-
-    /// With `last`, also gives the highest brick of a run that it is in.
-    VX_HOST_DEVICE static BrickPlace of(const Accessor& grid, Point brick, i32* last = nullptr) {
-        if (!Range{{0, 0, 0}, grid.voxels.high >> 3}.contains(brick)) return {none, 0};
-        const BrickKey key = key_of(brick);
-        const auto after =
-            static_cast<u32>(upper_bound(grid.keys, static_cast<u32>(grid.count), key));
-        if (after == 0 || !same_column(grid.keys[after - 1], key)) return {none, 0};
-        const auto height = static_cast<i32>(key - grid.keys[after - 1]);
-        if (height == 0) return {after - 1, 0};
-        if (grid.runs == nullptr || height > grid.runs[after - 1]) return {none, 0};
-        if (last != nullptr) *last = brick.z - height + grid.runs[after - 1];
-        return {after - 1, 1};
-    }
-};
-
 struct GridView {
     Volume volume;
+    BrickIndex bricks;
     HeldLabels held;  ///< What is set, or in a level set inside.
     const u16* active_labels;
     GridKind kind;
@@ -38,15 +16,11 @@ struct GridView {
     u16 first_label;
 };
 
-/// It remembers one brick of each parity, so the voxels around one need few searches.
 class VoxelReader {
 public:
     static constexpr u64 inactive = ~u64{0};
 
-    VX_HOST_DEVICE explicit VoxelReader(const GridView& grid) : grid(grid) {
-        VX_UNROLL
-        for (BrickKey& key : keys_) key = ~BrickKey{0};
-    }
+    VX_HOST_DEVICE explicit VoxelReader(const GridView& grid) : grid(grid) {}
 
     /// Where its value and channels are.
     [[nodiscard]] VX_HOST_DEVICE u64 index_of(Point voxel) {
@@ -102,13 +76,10 @@ public:
 private:
     [[nodiscard]] VX_HOST_DEVICE BrickPlace place_of(Point voxel) {
         if (!grid.volume.solid.voxels.contains(voxel)) return {BrickPlace::none, 0};
-        const Point brick = voxel >> 3;
-        const i32 entry = (brick.x & 1) << 2 | (brick.y & 1) << 1 | (brick.z & 1);
-        if (keys_[entry] != key_of(brick)) {
-            keys_[entry] = key_of(brick);
-            places_[entry] = BrickPlace::of(grid.volume.solid, brick);
-        }
-        return places_[entry];
+        if (grid.bricks.table != nullptr) return grid.bricks.look_up(voxel >> 3);
+        if (key_ != key_of(voxel >> 3)) place_ = grid.bricks.place_of(voxel >> 3);
+        key_ = key_of(voxel >> 3);
+        return place_;
     }
 
     VX_HOST_DEVICE static bool is_in(const u64* masks, BrickPlace place, Point voxel) {
@@ -125,8 +96,8 @@ private:
         return up_to >> 63 != 0 ? offsets[word] + count_bits(up_to) - 1 : inactive;
     }
 
-    BrickKey keys_[8];
-    BrickPlace places_[8]{};
+    BrickKey key_ = ~BrickKey{0};
+    BrickPlace place_{};
 };
 
 }  // namespace voxelize

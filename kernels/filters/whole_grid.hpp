@@ -43,20 +43,26 @@ struct WholeGrid {
 class ReadableGrid {
 public:
     ReadableGrid(Backend& backend, const WholeGrid& grid)
-        : grid(grid), volume_(backend, grid.header, grid.chunk) {}
+        : grid(grid), volume_(backend, grid.header, grid.chunk), bricks_(backend, volume().solid) {}
 
     [[nodiscard]] const Volume& volume() const { return volume_.view(); }
 
     [[nodiscard]] GridView view() const {
         const std::vector<u16>& labels = grid.header.label_values;
-        return {volume(),    volume_.labels(),       grid.chunk.field<u16>(FieldId::label),
-                grid.kind(), grid.header.background, labels.empty() ? u16{1} : labels.front()};
+        return {volume(),
+                bricks_.view(),
+                volume_.labels(),
+                grid.chunk.field<u16>(FieldId::label),
+                grid.kind(),
+                grid.header.background,
+                labels.empty() ? u16{1} : labels.front()};
     }
 
     const WholeGrid& grid;
 
 private:
     OwnedVolume volume_;
+    OwnedBrickIndex bricks_;
 };
 
 }  // namespace voxelize

@@ -29,6 +29,26 @@ __device__ __forceinline__ T sum_over_warp(T own) {
 
 #endif
 
+/// Neighbouring threads that work on one item, each with the same inputs. The CPU has one.
+struct Team {
+#ifdef __CUDA_ARCH__
+    static constexpr u32 size = 8;
+#else
+    static constexpr u32 size = 1;
+#endif
+
+    u32 own;
+
+    /// All of them must ask.
+    [[nodiscard]] VX_HOST_DEVICE static bool all(bool holds) {
+#ifdef __CUDA_ARCH__
+        holds =
+            __all_sync(((1U << size) - 1) << (thread_in_block() % 32 / size * size), holds) != 0;
+#endif
+        return holds;
+    }
+};
+
 /// The threads that share a walk, of which there may be only one.
 struct Sharers {
     u32 own = 0, count = 1;

@@ -63,7 +63,7 @@ struct FindNearest {
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u64 row = query.row(index);
         const Real3 point = query.points.point(row);
-        leaves[row] = is_finite(point) ? ShapeView::nearest(bvh, shape.probe(point)) : no_link;
+        leaves[row] = is_finite(point) ? shape.nearest(bvh, shape.probe(point)) : no_link;
     }
 };
 

@@ -133,7 +133,7 @@ private:
         normal = unit_vector(cross(b - a, c - a));
         if (leaf.number < shape.source.triangle_count) return;
         // A piece lies only near the face that it was cut from.
-        const Foot foot(shape, shape.own.leaves[ShapeView::nearest(shape.own, shape.probe(point))],
+        const Foot foot(shape, shape.own.leaves[shape.nearest(shape.own, shape.probe(point))],
                         point);
         point = foot.point;
         normal = unit_vector(foot.normal);

@@ -3,6 +3,7 @@
 
 #include "bvh/ray.hpp"
 #include "bvh/traversal.hpp"
+#include "distance/slab.hpp"
 #include "geometry/crossing.hpp"
 #include "grid/accessor.hpp"
 #include "inside/layers.hpp"
@@ -34,6 +35,7 @@ struct ShapeView {
     BoxBvh own;
     BoxBvh caps;      ///< The triangles that close it.
     BoxBvh boundary;  ///< Those with numbers past the mesh's own are pieces and closures.
+    const NodeSlab* slabs = nullptr;  ///< Of the boundary, in units.
     Layer layers[most_layers];
     u32 layer_count;
     bool by_parity;
@@ -81,16 +83,22 @@ struct ShapeView {
     }
 
     /// The position of its leaf, or `no_link` if none is within `reach` units.
-    [[nodiscard]] VX_HOST_DEVICE static u32 nearest(const BoxBvh& bvh, const Probe& point,
-                                                    float reach = 0x1p60F) {
+    [[nodiscard]] VX_HOST_DEVICE u32 nearest(const BoxBvh& bvh, const Probe& point,
+                                             float reach = 0x1p60F) const {
         float best = reach * reach;
         u32 found = no_link;
         search_nearest_first(
             bvh, any_effort,
-            [&](const Range& box, u32) {
-                const Float3 gap = upper(
-                    upper(point.way_to(box.low), point.way_to(box.high) * -1.0F), Float3{0, 0, 0});
-                return fused_dot(gap, gap);
+            [&](const Range& box, u32 link) {
+                const Float3 low = point.way_to(box.low);
+                const Float3 foot =
+                    bvh.leaves != boundary.leaves
+                        ? Float3{0, 0, 0}
+                        : slabs[link < leaf_link ? link : link - leaf_link + (bvh.count - 1)].foot(
+                              low);
+                const Float3 gap =
+                    upper(upper(low - foot, foot - point.way_to(box.high)), Float3{0, 0, 0});
+                return fused_dot(gap, gap) + fused_dot(foot, foot);
             },
             [&] { return best; },
             [&](u32 position) {

@@ -191,26 +191,30 @@ struct FindWinners {
     }
 };
 
-/// Over the winners of one pass.
+/// Over a team for each winner of one pass. A launch lasts as long as its largest star takes.
 struct PlanCollapses {
     Collapses all;
     CollapseLimits limits;
     ListView<u32> winners, planned;
 
-    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *winners.length; }
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *winners.length * Team::size; }
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const HalfEdges& mesh = all.mesh;
-        const u32 vertex = winners.items[index];
-        const Collapse collapse{mesh, all.proposals[vertex].edge};
+        const Team team{static_cast<u32>(index % Team::size)};
+        const u32 vertex = winners.items[index / Team::size];
+        const Star collapse({mesh, all.proposals[vertex].edge}, team);
         const u32 kept = collapse.kept();
-        if (!collapse.keeps_topology() || joins_pinned(collapse)) return all.refuse(vertex);
-        Point place =
-            all.tags != nullptr || all.is_fixed(kept) ? mesh.at(kept) : collapse.best_place();
-        while (!collapse.is_fair_at(place, limits)) {
-            if (place == mesh.at(kept)) return all.refuse(vertex);
+        bool is_sound = collapse.keeps_topology() && !joins_pinned(collapse);
+        Point place = !is_sound || all.tags != nullptr || all.is_fixed(kept)
+                          ? mesh.at(kept)
+                          : collapse.best_place();
+        while (is_sound && !collapse.is_fair_at(place, limits)) {
+            is_sound = !(place == mesh.at(kept));
             place = mesh.at(kept);
         }
+        if (team.own != 0) return;
+        if (!is_sound) return all.refuse(vertex);
         all.places[vertex] = place;
         all.owners[vertex] = all.owners[kept] = vertex + 1;
         all.taken[vertex] = all.taken[kept] = all.round;

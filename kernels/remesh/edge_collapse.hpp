@@ -4,6 +4,7 @@
 // Dey et al., "Topology Preserving Edge Contraction", 1999.
 #pragma once
 
+#include "geometry/warp.hpp"
 #include "remesh/half_edges.hpp"
 
 namespace voxelize {
@@ -40,20 +41,23 @@ struct Collapse {
             visit(HalfEdges::next(out));
         }
     }
+};
+
+/// A collapse that is being judged.
+class Star : public Collapse {
+public:
+    VX_HOST_DEVICE Star(const Collapse& collapse, Team team) : Collapse(collapse), team_(team) {
+        for_each_rim([&](u32 rim) { rims_[count_++ % CollapseLimits::most_valence] = rim; });
+    }
 
     /// The link condition: the two ends have no common neighbour but the edge's two apexes.
     [[nodiscard]] VX_HOST_DEVICE bool keeps_topology() const {
-        u32 ring[CollapseLimits::most_valence];
-        u32 count = 0;
-        bool is_sound = true;
-        for_each_rim([&](u32 rim) {
-            is_sound = is_sound && count < CollapseLimits::most_valence;
-            if (!is_sound) return;
-            ring[count] = mesh.origins[rim];
-            for (u32 i = 0; i < count; ++i) is_sound &= ring[i] != ring[count];
-            ++count;
-        });
-        return is_sound && count >= 3;
+        bool is_sound = count_ >= 3 && count_ <= CollapseLimits::most_valence;
+        for (u32 i = team_.own; i < count_ && is_sound; i += Team::size) {
+            const u32 own = mesh.origins[rims_[i]];
+            for (u32 j = 0; j < i; ++j) is_sound &= mesh.origins[rims_[j]] != own;
+        }
+        return Team::all(is_sound);
     }
 
     /// The point nearest to the star's planes among those that keep the volume.
@@ -75,10 +79,10 @@ struct Collapse {
         };
         add(mesh.normal(edge), 0);
         add(mesh.normal(mesh.twins[edge]), 0);
-        for_each_rim([&](u32 rim) {
-            const Float3 normal = mesh.normal(rim);
-            add(normal, mesh.apex(rim) == kept() ? 0 : dot(normal, span));
-        });
+        for (u32 i = 0; i < count_; ++i) {
+            const Float3 normal = mesh.normal(rims_[i]);
+            add(normal, mesh.apex(rims_[i]) == kept() ? 0 : dot(normal, span));
+        }
         // Where the planes leave it free, it stays.
         const float total = rows.x.x + rows.y.y + rows.z.z;
         if (!(total > 0)) return origin;
@@ -103,33 +107,26 @@ struct Collapse {
     /// Whether no triangle turns far, becomes a sliver or folds if the vertex goes there.
     [[nodiscard]] VX_HOST_DEVICE bool is_fair_at(Point place, CollapseLimits limits) const {
         bool is_fair = true;
-        bool is_first = true;
-        Float3 first{};
-        Float3 last{};
-        for_each_rim([&](u32 rim) {
-            if (!is_fair) return;
+        for (u32 i = team_.own; i < count_ && is_fair; i += Team::size) {
+            const u32 rim = rims_[i];
             const Point from = mesh.at(mesh.origins[rim]);
             const Point to = mesh.at(mesh.end(rim));
             const Point apex = mesh.at(mesh.apex(rim));
             const Float3 normal = mesh.normal(from, to, place);
-            if (!(apex == place)) {
-                const Float3 before = mesh.normal(from, to, apex);
-                const Shape was = shape_of(from, to, apex, before);
-                const Shape now = shape_of(from, to, place, normal);
-                // A speck's normal says nothing of the surface.
-                const float turn = cosine_between(normal, before);
-                is_fair = (turn >= limits.least_cosine ||
-                           (was.height < speck && limits.least_aspect != 0)) &&
-                          now.height > 0 && now.aspect >= least(was.aspect, limits.least_aspect) &&
-                          now.height >= least(was.height, speck) &&
-                          cosine_between(normal, mesh.normal(mesh.twins[rim])) > fold_cosine;
-            }
-            is_fair &= is_first || cosine_between(normal, last) > fold_cosine;
-            if (is_first) first = normal;
-            is_first = false;
-            last = normal;
-        });
-        return is_fair && cosine_between(first, last) > fold_cosine;
+            const Point next = mesh.at(mesh.end(rims_[i + 1 < count_ ? i + 1 : 0]));
+            is_fair = cosine_between(normal, mesh.normal(to, next, place)) > fold_cosine;
+            if (!is_fair || apex == place) continue;
+            const Float3 before = mesh.normal(from, to, apex);
+            const Shape was = shape_of(from, to, apex, before);
+            const Shape now = shape_of(from, to, place, normal);
+            // A speck's normal says nothing of the surface.
+            is_fair = (cosine_between(normal, before) >= limits.least_cosine ||
+                       (was.height < speck && limits.least_aspect != 0)) &&
+                      now.height > 0 && now.aspect >= least(was.aspect, limits.least_aspect) &&
+                      now.height >= least(was.height, speck) &&
+                      cosine_between(normal, mesh.normal(mesh.twins[rim])) > fold_cosine;
+        }
+        return Team::all(is_fair);
     }
 
 private:
@@ -149,6 +146,10 @@ private:
         const float height = length(normal) / longest;
         return {height, height / longest};
     }
+
+    Team team_;
+    u32 count_ = 0;
+    u32 rims_[CollapseLimits::most_valence];
 };
 
 }  // namespace voxelize

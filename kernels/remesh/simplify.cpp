@@ -41,6 +41,12 @@ u64 count_faces(Backend& backend, const Checkpoint& state) {
         CountWithMirrors{state.mesh.triangles.data(), state.mirrors.data(), nullptr});
 }
 
+/// Who takes part in a round.
+struct Entry {
+    u32 least_priority;
+    u64 entrants;
+};
+
 /// One attempt at a stage.
 class Attempt {
 public:
@@ -60,7 +66,9 @@ public:
                  start.faces},
           successors_(Buffer<u32>::zeroed(backend, frozen.size())) {}
 
-    void collapse(u64 goal, CollapseLimits limits) {
+    /// `entries` has those of earlier attempts. With the same ones, only what is near a frozen
+    /// vertex changes, so few new crossings appear.
+    void collapse(u64 goal, CollapseLimits limits, std::vector<Entry>& entries) {
         const u64 count = frozen_.size();
         const LinkedMesh linked(backend_, state_.mesh, plan_.sides);
         const auto proposals = Buffer<Proposal>::zeroed(backend_, count);
@@ -89,7 +97,10 @@ public:
         for (u32 idle = 0; state_.faces > goal && !state_.is_stuck;) {
             backend_.meter.report(0);
             ++all.round;
-            const u32 least_priority = propose(all, goal);
+            const bool is_new = all.round > entries.size();
+            const Entry entry = propose(all, is_new);
+            if (is_new) entries.push_back(entry);
+            const auto [least_priority, entrants] = entries[all.round - 1];
             const auto lengths = Buffer<u64>::zeroed(backend_, passes_per_round + 1);
             const ListView<u32> planned{lists.data(), count / 2, lengths.data() + passes_per_round};
             for (u32 pass = 0; pass < passes_per_round; ++pass) {
@@ -110,6 +121,7 @@ public:
                 });
             state_.faces = state_.mirrors.size() != 0 ? count_faces(backend_, state_)
                                                       : state_.faces - 2 * collapsed;
+            entrants_per_collapse_ = greatest<u64>(entrants * 3 / 4 / (collapsed + 1), 1);
             // A number of faces must be reached if it can be.
             const bool is_exact = plan_.faces != 0 || !plan_.is_smooth;
             idle =
@@ -143,27 +155,31 @@ public:
     }
 
 private:
-    /// Gives the least priority that takes part. Without a tolerance, only the cheapest do.
-    u32 propose(const Collapses& all, u64 goal) {
+    /// Without a tolerance, only the cheapest take part, and no more than are likely to be needed.
+    Entry propose(const Collapses& all, bool is_new) {
         const u64 count = frozen_.size();
-        if (plan_.faces == 0) {
-            run_step(backend_, count,
-                     Propose{all, 4 * plan_.tolerance * plan_.tolerance, nullptr, 1});
-            return 0;
+        if (plan_.faces == 0 || !is_new) {
+            run_step(
+                backend_, count,
+                Propose{all, plan_.faces != 0 ? HUGE_VALF : 4 * plan_.tolerance * plan_.tolerance,
+                        nullptr, 1});
+            return {};
         }
         const auto histogram = Buffer<u32>::zeroed(backend_, 1U << Proposal::bucket_bits);
         const auto sampling = static_cast<u32>(state_.faces / 20'000 + 1);
         run_step(backend_, count, Propose{all, HUGE_VALF, histogram.data(), sampling});
         const std::vector<u32> buckets = histogram.read_first(histogram.size());
         const u64 proposed = std::reduce(buckets.begin(), buckets.end(), u64{0});
-        const u64 wanted = (state_.faces - goal + state_.faces / 200) / sampling;
-        u64 left = least(proposed * 2 / 5, wanted) + 1;
+        const u64 needed = (state_.faces - plan_.faces) / 2 + state_.faces / 1000 + 1;
+        const u64 wanted = least(proposed * 2 / 5, needed * entrants_per_collapse_ / sampling) + 1;
+        u64 left = wanted;
         for (u32 bucket = buckets.size() - 1; bucket > 0; left -= buckets[bucket--]) {
-            if (buckets[bucket] >= left)
-                return ((bucket + 1) << Proposal::tie_bits) - 1 -
-                       static_cast<u32>(((left << Proposal::tie_bits) - 1) / buckets[bucket]);
+            if (buckets[bucket] < left) continue;
+            const auto ties =
+                static_cast<u32>(((left << Proposal::tie_bits) - 1) / buckets[bucket]);
+            return {((bucket + 1) << Proposal::tie_bits) - 1 - ties, wanted * sampling};
         }
-        return 0;
+        return {0, wanted * sampling};
     }
 
     Backend& backend_;
@@ -172,6 +188,7 @@ private:
     const Buffer<u32>& frozen_;
     Checkpoint state_;
     Buffer<u32> successors_;
+    u64 entrants_per_collapse_ = 1;
 };
 
 Checkpoint first_checkpoint(Backend& backend, IndexedMesh mesh, const RemeshPlan& plan) {
@@ -229,9 +246,10 @@ IndexedMesh simplified(Backend& backend, IndexedMesh mesh, const RemeshPlan& pla
         const u64 goal = greatest(plan.faces, before / stage_ratio);
         const auto frozen = Buffer<u32>::zeroed(backend, state.mesh.vertices.size());
         std::optional<Checkpoint> next;
+        std::vector<Entry> entries;
         for (u32 tries = 0; !next && tries < most_attempts; ++tries) {
             Attempt attempt(backend, plan, state, contour, frozen);
-            attempt.collapse(goal, limits);
+            attempt.collapse(goal, limits, entries);
             next = attempt.finish();
         }
         if (!next) break;

@@ -68,6 +68,7 @@ PreparedShape::PreparedShape(std::shared_ptr<Backend> owner, PreparedMesh mesh)
     interior_.emplace(Interior{{snapped_, to_point(lattice_.dims), {Inside::winding, 1}}});
     interior_->layers.add_closed(interior_->facing);
     take_layers();
+    fit_slabs();
 }
 
 void PreparedShape::prepare(const ShapeOptions& options, const Meter& meter) {
@@ -87,6 +88,7 @@ void PreparedShape::prepare(const ShapeOptions& options, const Meter& meter) {
     std::ranges::copy(interior_->warnings, std::back_inserter(warnings));
     take_layers();
     find_boundary(coarse, meter.slice(0.3, 1));
+    fit_slabs();
 }
 
 Placement PreparedShape::snap(std::int32_t resolution) {
@@ -158,6 +160,13 @@ void PreparedShape::find_boundary(const Placement& coarse, const Meter& meter) {
                               trimmed.added_count};
     boundary_ = build_bvh<BoxNode>(*backend, {refined, weights.data()}, count);
     view_.boundary = boundary_.view();
+}
+
+void PreparedShape::fit_slabs() {
+    const BoxBvh& bvh = view_.boundary;
+    slabs_ = {*backend, bvh.count != 0 ? u64{2} * bvh.count - 1 : 0};
+    run_step(*backend, slabs_.size(), FitSlabs{bvh, {1, 1, 1}, nullptr, slabs_.data()});
+    view_.slabs = slabs_.data();
 }
 
 BoundarySampler PreparedShape::sampler(std::optional<double> degrees) const {

@@ -45,6 +45,7 @@ private:
     Placement snap(std::int32_t resolution);
     void take_layers();
     void find_boundary(const Placement& coarse, const Meter& meter);
+    void fit_slabs();
 
     Mesh copy_;  ///< Of a device mesh, only its appearance and parts.
     Buffer<std::byte> device_positions_;
@@ -55,6 +56,7 @@ private:
     SnappedMesh snapped_{};
     std::optional<Interior> interior_;
     OwnedBoxBvh own_, caps_, boundary_;
+    Buffer<NodeSlab> slabs_;
     SolidSurvey survey_;
     bool is_clean_ = false;
     ShapeView view_{};

@@ -88,7 +88,16 @@ void command_rows(Bench& bench);
 double openvdb_milliseconds(const Workload& workload, const Placement& grid);
 
 /// The first three are as in `Boolean`.
-enum class GridWork : std::uint8_t { unite, subtract, intersect, offset, close, smooth, components, resample };
+enum class GridWork : std::uint8_t {
+    unite,
+    subtract,
+    intersect,
+    offset,
+    close,
+    smooth,
+    components,
+    resample
+};
 
 /// In the first grid's voxels.
 inline constexpr double resampled_size = 1.3;

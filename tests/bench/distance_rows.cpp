@@ -1,4 +1,4 @@
-// Wide bands, offsets and meshes.
+// Wide bands, offsets, and meshes that are not simplified.
 #include <fmt/format.h>
 
 #include <voxelize/extract.hpp>
@@ -65,11 +65,12 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     options.placement = place_grid(mesh_bounds(workload.view()),
                                    {.resolution = row.resolution, .pad = row.resolution * 3 / 100});
 
+    const ExtractOptions whole{.simplify = {.tolerance = 0}};
     Voxelizer gpu({.device = "cuda"});
     const DeviceGrid grid = run_on_device(gpu, mesh, options);
     const double time = median_milliseconds(bench.settings.repeats, [&] {
         const DeviceGrid own = row.timed == Timed::mesh ? grid : run_on_device(gpu, mesh, options);
-        if (row.timed != Timed::grid) static_cast<void>(extract_mesh(gpu, own));
+        if (row.timed != Timed::grid) static_cast<void>(extract_mesh(gpu, own, whole));
     });
     fmt::print("{:34} {:9.4f} {:13}", row.name(), time, grid.voxel_count());
     if (bench.settings.bare) return fmt::print("\n");
@@ -78,8 +79,8 @@ void run_row(Bench& bench, const Row& row, const Workload& workload) {
     bool is_right = test::identical(grid.download(), wanted);
     std::size_t triangles = 0;
     if (row.timed != Timed::grid) {
-        const Mesh found = extract_mesh(gpu, grid).download();
-        const Mesh expected = extract_mesh(wanted);
+        const Mesh found = extract_mesh(gpu, grid, whole).download();
+        const Mesh expected = extract_mesh(wanted, whole);
         is_right &= found.positions == expected.positions && found.indices == expected.indices;
         triangles = found.triangle_count();
     }

@@ -42,9 +42,11 @@ std::vector<Mesh> real_meshes(Bench& bench, unsigned count) {
 }
 
 void run_row(Bench& bench, Mode mode, unsigned count, bool are_real = false) {
-    const std::string name = fmt::format("list {} {}{}", to_string(mode), count, are_real ? " real" : "");
+    const std::string name =
+        fmt::format("list {} {}{}", to_string(mode), count, are_real ? " real" : "");
     if (!bench.wants(name)) return;
-    const std::vector<Mesh> meshes = are_real ? real_meshes(bench, count) : test::assorted_meshes(count, 26);
+    const std::vector<Mesh> meshes =
+        are_real ? real_meshes(bench, count) : test::assorted_meshes(count, 26);
     if (meshes.empty()) return fmt::print("{:34} skipped: a mesh is missing\n", name);
     const DeviceMeshes on_device(meshes);
     const Options options{.resolution = side, .mode = mode};

@@ -19,14 +19,16 @@ std::vector<float> points_around(const Shape& shape) {
     std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): every run has the same points
     std::normal_distribution<float> near(0, 0.005F);
     std::uniform_real_distribution<float> anywhere(-0.5F, 0.5F);
-    for (std::size_t i = 0; i < points.size(); ++i) points[i] += i < points.size() / 2 ? near(random) : anywhere(random);
+    for (std::size_t i = 0; i < points.size(); ++i)
+        points[i] += i < points.size() / 2 ? near(random) : anywhere(random);
     return points;
 }
 
 void run_rows(Bench& bench, const std::string& name, const Workload& workload) {
     const test::DeviceArray<float> positions(workload.positions);
     const test::DeviceArray<std::uint32_t> indices(workload.mesh.indices);
-    const DeviceMeshView mesh{positions.data(), workload.mesh.vertex_count(), indices.data(), workload.mesh.triangle_count()};
+    const DeviceMeshView mesh{positions.data(), workload.mesh.vertex_count(), indices.data(),
+                              workload.mesh.triangle_count()};
     Voxelizer gpu({.device = "cuda"});
     Voxelizer cpu({.device = "cpu"});
     const int repeats = bench.settings.repeats;
@@ -53,12 +55,14 @@ void run_rows(Bench& bench, const std::string& name, const Workload& workload) {
     const Options options{.resolution = 512, .mode = Mode::sdf};
     const SampleOptions counts{200'000, 32'768, 500'000, 230'000};
     TrainingSet found;
-    fmt::print("{:34} {:9.4f} ", "samples " + name,
-               median_milliseconds(repeats, [&] { found = take_samples(gpu, run_on_device(gpu, mesh, options), counts); }));
+    fmt::print("{:34} {:9.4f} ", "samples " + name, median_milliseconds(repeats, [&] {
+                   found = take_samples(gpu, run_on_device(gpu, mesh, options), counts);
+               }));
     if (bench.settings.bare) return fmt::print("\n");
     const TrainingSet expected = take_samples(cpu, cpu.run(workload.view(), options), counts);
-    fmt::print("{}\n", bench.verdict(found.surface == expected.surface && found.edges == expected.edges &&
-                                     found.near == expected.near && found.uniform == expected.uniform));
+    fmt::print("{}\n",
+               bench.verdict(found.surface == expected.surface && found.edges == expected.edges &&
+                             found.near == expected.near && found.uniform == expected.uniform));
 }
 
 }  // namespace
@@ -69,7 +73,8 @@ void point_rows(Bench& bench) {
     for (const std::string name : {"bunny", "fandisk", "xarm-base", "car"}) {
         if (!bench.wants("points " + name) && !bench.wants("samples " + name)) continue;
         const Workload* const workload = bench.workloads.find(name);
-        workload != nullptr ? run_rows(bench, name, *workload) : fmt::print("{:34} skipped: its mesh is missing\n", name);
+        workload != nullptr ? run_rows(bench, name, *workload)
+                            : fmt::print("{:34} skipped: its mesh is missing\n", name);
     }
 }
 

@@ -22,8 +22,8 @@ struct Workload {
 };
 
 /// These are centred and scaled to 0.94 of `dirty_bounds`.
-inline constexpr std::array dirty_names{"house",     "ribs", "panda-link6",
-                                        "xarm-base", "car", "park", "soup", "foliage"};
+inline constexpr std::array dirty_names{"house", "ribs", "panda-link6", "xarm-base",
+                                        "car",   "park", "soup",        "foliage"};
 inline constexpr Bounds dirty_bounds{{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}};
 
 inline bool is_dirty(std::string_view name) { return std::ranges::count(dirty_names, name) != 0; }

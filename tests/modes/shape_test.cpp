@@ -34,7 +34,8 @@ BACKEND_TEST("distances to a box are its own") {
     double worst = 0;
     for (std::size_t i = 0; i < distances.size(); ++i) {
         const auto beyond = [&](std::size_t axis) { return std::abs(points[3 * i + axis]) - 1; };
-        const double outside = std::hypot(std::max(beyond(0), 0.0), std::max(beyond(1), 0.0), std::max(beyond(2), 0.0));
+        const double outside = std::hypot(std::max(beyond(0), 0.0), std::max(beyond(1), 0.0),
+                                          std::max(beyond(2), 0.0));
         const double inside = std::min(std::max({beyond(0), beyond(1), beyond(2)}), 0.0);
         worst = std::max(worst, std::abs(distances[i] - outside - inside));
     }
@@ -63,7 +64,8 @@ GPU_TEST("queries and samples are the CPU's") {
         CHECK(shape.sample_edges(all[6], {}, 15, 2));
         return all;
     };
-    for (const Inside inside : {Inside::automatic, Inside::parity}) CHECK(answers("cuda", inside) == answers("cpu", inside));
+    for (const Inside inside : {Inside::automatic, Inside::parity})
+        CHECK(answers("cuda", inside) == answers("cpu", inside));
 }
 
 GPU_TEST("a grid's samples and dual vertices are the CPU's") {

@@ -265,11 +265,23 @@ def test_points_and_their_answers_stay_on_the_gpu(library):
     points = np.random.default_rng(0).uniform(-2, 12, (20_000, 3)).astype("f4")
     there = upload(points)
     grid = voxelize.voxelize(shape, mode="sdf", res=32, channels=["label"])
-    found = [shape.contains(there), *shape.distance(there, gradient=True), *shape.closest(there),
-             shape.sample_surface(99, library=library).points, grid.sample(there), grid.sample(there, "label")]
+    found = [
+        shape.contains(there),
+        *shape.distance(there, gradient=True),
+        *shape.closest(there),
+        shape.sample_surface(99, library=library).points,
+        grid.sample(there),
+        grid.sample(there, "label"),
+    ]
     here = voxelize.voxelize(on_cpu, mode="sdf", res=32, channels=["label"])
-    expected = [on_cpu.contains(points), *on_cpu.distance(points, gradient=True), *on_cpu.closest(points),
-                on_cpu.sample_surface(99).points, here.sample(points), here.sample(points, "label")]
+    expected = [
+        on_cpu.contains(points),
+        *on_cpu.distance(points, gradient=True),
+        *on_cpu.closest(points),
+        on_cpu.sample_surface(99).points,
+        here.sample(points),
+        here.sample(points, "label"),
+    ]
     for array, wanted in zip(found, expected, strict=True):
         assert type(array) is type(there)
         assert_array_equal(cupy.asnumpy(cupy.from_dlpack(array)), wanted, strict=True)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import SimpleITK as sitk
 from manifold3d import Manifold
 from manual import examples
 from scipy import ndimage
@@ -239,6 +238,7 @@ def test_a_grid_goes_between_kinds():
 def test_labels_are_resampled_as_simpleitk_does(seed):
     rng = np.random.default_rng(seed)
     labels = (blobs(seed + 2) * 3 + blobs(seed + 6, share=0.3) * 4).astype("u2")
+    sitk = pytest.importorskip("SimpleITK")
     image = sitk.GetImageFromArray(labels.T)
     image.SetSpacing((1, 0.8, 1.3))
     target = sitk.Image(45, 50, 40, sitk.sitkUInt16)
