@@ -48,24 +48,53 @@ struct ListFacesInBeams {
     }
 };
 
+/// Lines along an axis, within a unit of a box that has no end along it.
+struct LineBundle {
+    Range box;
+    i32 axis;
+
+    [[nodiscard]] VX_HOST_DEVICE bool meet(const Range& other) const {
+        return !(other & box).empty();
+    }
+
+    /// Most triangles whose boxes they meet are slivers beside them.
+    [[nodiscard]] VX_HOST_DEVICE bool may_cross(const Triangle& triangle) const {
+        const Point middle = (box.low + box.high) >> 1;
+        const Point half = with_last_axis(box.high - middle, axis) + 2;
+        const Point a = with_last_axis(triangle.a - middle, axis);
+        const Point b = with_last_axis(triangle.b - middle, axis);
+        const Point c = with_last_axis(triangle.c - middle, axis);
+        // Bit 0 if they may be to the left of the edge, and bit 1 if to its right.
+        const auto sides = [&](Point from, Point to) {
+            const i64 side = i64{from.x} * to.y - i64{from.y} * to.x;
+            const i64 slack =
+                magnitude(i64{to.y} - from.y) * half.x + magnitude(i64{to.x} - from.x) * half.y;
+            return (side >= -slack ? 1 : 0) | (side <= slack ? 2 : 0);
+        };
+        return (sides(a, b) & sides(b, c) & sides(c, a)) != 0;
+    }
+};
+
 struct FaceFinder {
     SnappedMesh mesh;
     BoxBvh bvh;
     Beams beams;  ///< Null if there is a BVH.
 
-    /// Calls `visit(number, triangle)` for the faces whose boxes meet `lines`, each in one of the
-    /// sharers. False if it gave up, which a search that is not thorough does soon.
+    /// Calls `visit(number, triangle)` for the faces that `lines` may cross, each in one of the
+    /// sharers. False if it gave up among very many boxes, which keeps launches short.
     template <class Visit>
-    VX_HOST_DEVICE bool for_each(u32 suspect, const Range& lines, Sharers sharers, bool is_thorough,
+    VX_HOST_DEVICE bool for_each(u32 suspect, const LineBundle& lines, Sharers sharers,
                                  Visit visit) const {
-        const auto is_met = [&](const Range& box, u32 = 0) { return !(box & lines).empty(); };
         if (beams.faces == nullptr) {
-            const auto visit_leaf = [&](u32 position) {
+            constexpr u32 effort = 32'768;
+            const auto is_met = [&](const Range& box, u32 link) {
+                return lines.meet(box) &&
+                       (link < leaf_link || lines.may_cross(bvh.leaves[link - leaf_link].triangle));
+            };
+            return search_wanted(bvh, effort, is_met, [&](u32 position) {
                 visit(bvh.leaves[position].number, bvh.leaves[position].triangle);
                 return true;
-            };
-            return is_thorough ? search_slices(sharers, is_met, visit_leaf)
-                               : search_wanted(bvh, quick_effort, is_met, visit_leaf);
+            });
         }
         const u32* const faces = beams.faces + u64{suspect} * Beams::capacity;
         const u32 length = beams.lengths[suspect];
@@ -79,7 +108,7 @@ struct FaceFinder {
                     Fault unused{};
                     const Range box =
                         mesh.own_triangle(faces[least(place, length - 1)], unused).bounds();
-                    met |= is_met(box) && place < length ? 1U << j : 0;
+                    met |= lines.meet(box) && place < length ? 1U << j : 0;
                 }
             }
             for (; met != 0; met &= met - 1) {
@@ -88,29 +117,6 @@ struct FaceFinder {
             }
         }
         return true;
-    }
-
-private:
-    /// In boxes. The limits keep launches short.
-    static constexpr u32 quick_effort = 1024, slice_effort = 4096, whole_effort = 40'000;
-    static constexpr u32 slices = 128;
-
-    template <class Wants, class Visit>
-    VX_HOST_DEVICE bool search_slices(Sharers sharers, Wants wants, Visit visit) const {
-        u32 spent = 0;
-        for (u64 slice = sharers.own; slice < slices && spent <= whole_effort;
-             slice += sharers.count) {
-            const auto begin = static_cast<u32>(bvh.count * slice / slices);
-            const auto end = static_cast<u32>(bvh.count * (slice + 1) / slices);
-            u32 boxes = 0;
-            if (begin != end)
-                search_among(
-                    bvh, begin, end,
-                    [&](const Range& box, u32) { return ++boxes < slice_effort && wants(box); },
-                    visit);
-            spent += boxes < slice_effort ? boxes : whole_effort + 1;
-        }
-        return sharers.sum(spent) <= whole_effort;
     }
 };
 

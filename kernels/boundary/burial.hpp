@@ -71,10 +71,7 @@ struct Burial {
     FaceFinder faces;
     FaceRules rules;
 
-    static constexpr u32 needs_warp = ~0U;
-
-    /// The bits of the samples that are buried. Few lines are long, and a GPU would wait for those,
-    /// so a thread that is alone with one gives `needs_warp`.
+    /// The bits of the samples that are buried.
     [[nodiscard]] VX_HOST_DEVICE u32 buried(u32 suspect, const Patch& patch, const Samples& samples,
                                             Sharers sharers) const {
         CachedAccessor solid(cells.solid);
@@ -90,16 +87,7 @@ struct Burial {
         if (asked == 0 || patch.triangle.normal() == Vector<i64>{0, 0, 0}) return deep;
 
         Windings windings[Samples::capacity];
-        VX_NO_UNROLL
-        for (bool is_thorough = sharers.count != 1;
-             !count_crossings(suspect, patch, samples, asked, sharers, is_thorough, windings);
-             is_thorough = true) {
-            if (is_thorough) return deep;
-#ifdef __CUDA_ARCH__
-            return needs_warp;
-#endif
-            for (Windings& line : windings) line = {};
-        }
+        if (!count_crossings(suspect, patch, samples, asked, sharers, windings)) return deep;
         u32 found = deep;
         for (; asked != 0; asked &= asked - 1) {
             const i32 i = lowest_bit(asked);
@@ -144,18 +132,17 @@ private:
 
     /// Each of the sharers counts some. False if the search gave up.
     VX_HOST_DEVICE bool count_crossings(u32 suspect, const Patch& patch, const Samples& samples,
-                                        u32 asked, Sharers sharers, bool is_thorough,
-                                        Windings* windings) const {
+                                        u32 asked, Sharers sharers, Windings* windings) const {
         Range lines{patch.snapped(samples.points[lowest_bit(asked)]), {}};
         lines.high = lines.low;
         for (u32 left = asked; left != 0; left &= left - 1) {
             const Point point = patch.snapped(samples.points[lowest_bit(left)]);
             lines = {lower(lines.low, point), upper(lines.high, point)};
         }
-        lines = patch.endless(lines);
         const Real3 own_normal = with_last_axis(patch.triangle.normal().as<double>(), patch.axis);
         return faces.for_each(
-            suspect, lines, sharers, is_thorough, [&](u32 number, const Triangle& other) {
+            suspect, {patch.endless(lines), patch.axis}, sharers,
+            [&](u32 number, const Triangle& other) {
                 const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);
                 const Real3 normal = with_last_axis(other.normal().as<double>(), patch.axis);
                 if (weight == 0 || normal.z == 0) return;

@@ -44,8 +44,6 @@ struct SuspectColumns {
 
 /// Over the doubtful columns. Its corners tell whether one needs a closer look.
 struct FindBuriedSquares {
-    static constexpr bool gives_up_soon = true;
-
     SuspectColumns columns;
     const SuspectColumn* listed;
     ListView<SuspectColumn> mixed;
@@ -57,7 +55,6 @@ struct FindBuriedSquares {
         if (part.outline.size() == 0) return true;
         const Samples samples(part.outline);
         const u32 buried = columns.burial.buried(own.suspect, part.patch, samples, sharers);
-        if (buried == Burial::needs_warp) return false;
         if (sharers.own != 0) return true;
         if (buried != 0 && buried != samples.present) {
             mixed.put(atomic_add(mixed.length, u64{1}), own);
@@ -71,8 +68,6 @@ struct FindBuriedSquares {
 /// Over the squares of the columns that are partly buried. One that is partly buried too is left
 /// out, so that nothing but the boundary is ever measured to.
 struct LookCloser {
-    static constexpr bool gives_up_soon = true;
-
     SuspectColumns columns;
     ListView<SuspectColumn> mixed;
 
@@ -89,7 +84,6 @@ struct LookCloser {
                                                   square_units, square_units);
         if (piece.size() == 0) return true;
         const u32 buried = columns.burial.buried(own.suspect, part.patch, Samples(piece), sharers);
-        if (buried == Burial::needs_warp) return false;
         if (sharers.own == 0) columns.note(own, part.patch, buried != 0 ? 1U << square : 0);
         return true;
     }

@@ -152,9 +152,9 @@ TileMap::Counters BinnedTile::find_contacts(const TilePlan& plan) {
     const u64 scratch = found.bricks * (plan.needs.bytes_per_brick + plan.needs.scratch_per_brick) +
                         contact_count * plan.needs.bytes_per_contact +
                         found.contacts.contacts * sizeof(Contact);
-    const u64 room = least(
-        plan.needs.markers.empty() || !backend.is_gpu() ? max_scratch : max_scratch_with_markers,
-        backend.budget.left() + listed_.bytes());
+    const u64 ample =
+        plan.needs.markers.empty() || !backend.is_gpu() ? max_scratch : max_scratch_with_markers;
+    const u64 room = least(ample, least(ample, backend.budget.left()) + listed_.bytes());
     const auto share = [](u64 wanted, u64 most) {
         return static_cast<double>(wanted) / static_cast<double>(most);
     };

@@ -65,4 +65,5 @@ void count_contents(Backend& backend, WholeGrid& grid);
 }  // namespace voxelize
 
 #define VX_RULE(Rule) VX_KERNEL(Evaluate<Rule>)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a type
 #define VX_SLOW_RULE(Rule) VX_PUBLISHING_KERNEL(PersistentThreads<Evaluate<Rule>>)

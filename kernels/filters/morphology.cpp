@@ -14,20 +14,23 @@ constexpr double largest_ball = 24;
 /// The least in which a contour finds its sharp edges.
 constexpr double usual_band = 3;
 
-WholeGrid slope_limited(Backend& backend, WholeGrid grid) {
-    for (bool is_steep = true; is_steep;) {
+/// Within a voxel of these boxes and `spread` more, or everywhere if there is none.
+WholeGrid slope_limited(Backend& backend, WholeGrid grid, Boxes doubts = {}, double spread = 0) {
+    do {
         const ReadableGrid source(backend, grid);
         const Boxes varying = varying_boxes(backend, source);
-        Boxes doubts;
-        WholeGrid limited = derive(backend,
-                                   {.header = grid.header,
-                                    .keys = bricks_reached(backend, grid.dims(), {{varying}}),
-                                    .first = source,
-                                    .doubts = &doubts},
-                                   SlopeLimited{});
-        grid = std::move(limited);
-        is_steep = doubts.size() != 0;
-    }
+        const Buffer<BrickKey> keys =
+            bricks_reached(backend, grid.dims(), {{doubts, {grid.layers_within(spread) + 1}}});
+        const OwnedBrickIndex changed(backend,
+                                      {keys.data(), nullptr, nullptr, keys.size(), grid.voxels()});
+        grid = derive(backend,
+                      {.header = grid.header,
+                       .keys = bricks_reached(backend, grid.dims(), {{varying}}),
+                       .first = source,
+                       .doubts = &doubts},
+                      SlopeLimited{changed.view()});
+        spread = 0;
+    } while (doubts.size() != 0);
     return grid;
 }
 
@@ -112,7 +115,8 @@ WholeGrid mended(Backend& backend, WholeGrid grid, const Boxes& doubts, double s
     return slope_limited(
         backend,
         derive(backend, {grid.header, bricks_reached(backend, grid.dims(), {{varying}}), source},
-               rule));
+               rule),
+        doubts.view(), spread + 8);
 }
 
 WholeGrid converted(Backend& backend, WholeGrid grid, Mode mode, double band) {

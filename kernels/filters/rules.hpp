@@ -94,18 +94,25 @@ struct Redistanced {
 
 /// Where a contour has missed a tip, its distances are too large beside true ones.
 struct SlopeLimited {
-    static constexpr float steepest = 1.1F;
+    static constexpr float steepest = 1.1F, steepest_kept = 1.5F;
+
+    BrickIndex changed;  ///< Unless it has no keys, other bricks are left as they are.
 
     VX_HOST_DEVICE Sample operator()(Readers& in, Point voxel) const {
         const float value = in.first.value(voxel);
+        if (changed.keys != nullptr && !changed.place_of(voxel >> 3).is_listed())
+            return {value, voxel};
         const Volume& volume = in.first.grid.volume;
         Sample sample{magnitude(value), voxel};
+        float lowest_kept = 0;
         VX_NO_UNROLL
         for (i32 side = 0; side < 6; ++side) {
             const Point other = voxel + along(side / 2) * (side % 2 * 2 - 1);
             if (!volume.solid.voxels.contains(other)) continue;
             const float theirs = in.first.value(other);
-            const float step = steepest * volume.sides[side / 2] / volume.per_unit;
+            const float apart = volume.sides[side / 2] / volume.per_unit;
+            const float step = steepest * apart;
+            lowest_kept = greatest(lowest_kept, magnitude(theirs) - steepest_kept * apart);
             const float most = (theirs < 0) == (value < 0)
                                    ? magnitude(theirs) + step
                                    : greatest(step - magnitude(theirs), step / 4);
@@ -113,7 +120,7 @@ struct SlopeLimited {
             sample = {most, magnitude(value) < in.first.grid.background ? voxel : other};
         }
         // Its own neighbours may be too far above it now.
-        sample.is_doubtful = (magnitude(value) - sample.value) * volume.per_unit > 1.5F - steepest;
+        sample.is_doubtful = sample.value < least(magnitude(value), lowest_kept);
         sample.value = signed_distance(sample.value, value < 0);
         return sample;
     }

@@ -69,7 +69,7 @@ struct MeasureLevels {
             VX_UNROLL
             for (u32 i = 0; i < levels; ++i) {
                 const float within = first - step * per_level * static_cast<float>(i);
-                parts[i] += static_cast<u32>(clamped(within, 0.0F, 1.0F) * per_voxel + 0.5F);
+                parts[i] += static_cast<u32>(rintf(clamped(within, 0.0F, 1.0F) * per_voxel));
             }
         }
         VX_UNROLL

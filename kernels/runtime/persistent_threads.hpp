@@ -52,12 +52,7 @@ struct PersistentThreads {
             next = __shfl_sync(~0U, next, 0);
             if (next >= end) return;
             const u32 own = is_shared ? 0 : lane;
-            const bool is_own = own < at_once && next + own < end;
-            if constexpr (GivesUpSoon<Step>) {
-                run_with_help(next, own, is_own, is_shared ? Walk::shared : walk);
-            } else if (is_own) {
-                run(next + own, is_shared ? Walk::shared : walk);
-            }
+            if (own < at_once && next + own < end) run(next + own, is_shared ? Walk::shared : walk);
             __syncwarp();
         }
 #endif
@@ -70,19 +65,6 @@ private:
         if (cycles >= most_cycles / cuda::shared_launch_rounds) *is_overdue = 1;
         return atomic_load(is_overdue) == 0;
     }
-
-#ifdef __CUDA_ARCH__
-    /// As one loop, the kernel has one copy of the step.
-    __device__ void run_with_help(u64 next, u32 own, bool is_own, Walk chosen) const {
-        for (u32 left = 0;; left &= left - 1) {
-            left |= __ballot_sync(whole_warp, is_own && !step(next + own, chosen));
-            if (left == 0) return;
-            own = lowest_bit(left);
-            is_own = true;
-            chosen = Walk::shared;
-        }
-    }
-#endif
 
     VX_HOST_DEVICE void run(u64 index, [[maybe_unused]] Walk chosen) const {
         if constexpr (Walks<Step>) {

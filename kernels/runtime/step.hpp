@@ -43,10 +43,6 @@ concept Walks = requires(const Step& step) {
     step(0, Walk::apart);
 };
 
-/// What a thread of such a step gives up, its warp takes over at once.
-template <class Step>
-concept GivesUpSoon = Step::gives_up_soon;
-
 /// The threads of such a step's warp work together, on 32 indices in a row.
 template <class Step>
 concept TakesWholeWarps = Step::takes_whole_warps;

@@ -40,7 +40,7 @@ public:
 
     /// At least as many as `otherwise` has.
     [[nodiscard]] std::vector<double> numbers(std::string_view names,
-                                              std::vector<double> otherwise) const {
+                                              const std::vector<double>& otherwise) const {
         std::vector<double> found;
         for (const std::string_view word : reading::words_of(text(names))) {
             const auto number = reading::parse_number(word);

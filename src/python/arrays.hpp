@@ -42,6 +42,7 @@ nb::ndarray<nb::numpy, Element> to_rows(std::vector<T> numbers, std::size_t colu
     return {held->data(), {held->size() / columns, columns}, owner};
 }
 
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): Python holds the grid
 inline const Grid& grid_in(const Grid& grid) { return grid; }
 inline const DeviceGrid& grid_in(const ProcessBound<DeviceGrid>& grid) { return *grid; }
 

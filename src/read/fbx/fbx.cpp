@@ -171,8 +171,8 @@ private:
         for (std::size_t begin = 0, end = 0, face = 0; begin < corners.size();
              begin = end, ++face) {
             // A face's last index is stored as its complement.
-            while (corners[end++] >= 0 && end < corners.size()) {
-            }
+            while (corners[end] >= 0 && end + 1 < corners.size()) ++end;
+            ++end;
             const double* const stated = slots.at(begin, 0, face);
             const std::size_t slot = stated != nullptr && is_index(*stated, materials.size())
                                          ? static_cast<std::size_t>(*stated)

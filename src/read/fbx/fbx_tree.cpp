@@ -57,7 +57,7 @@ public:
             if (own_end == 0) continue;
             read_children(record, own_end, depth + 1);
             if (offset() > own_end)
-                source_.fail_at_byte(rest_.data(),
+                source_.fail_at_byte(std::to_address(rest_.begin()),
                                      fmt::format("a record is damaged; {}", advice_if_cut));
             take(own_end - offset());
         }
@@ -70,7 +70,7 @@ private:
     [[nodiscard]] std::uint64_t offset() const { return source_.contents.size() - rest_.size(); }
 
     [[noreturn]] void fail_cut_short() const {
-        source_.fail_at_byte(rest_.data(),
+        source_.fail_at_byte(std::to_address(rest_.begin()),
                              fmt::format("the file is cut short or damaged; {}", advice_if_cut));
     }
 
@@ -136,7 +136,7 @@ public:
 
 private:
     [[noreturn]] void fail(std::string_view cause, std::string_view advice) const {
-        source_.fail_at_line(rest_.data(), fmt::format("{}; {}", cause, advice));
+        source_.fail_at_line(std::to_address(rest_.begin()), fmt::format("{}; {}", cause, advice));
     }
 
     std::string_view up_to(std::size_t end) {
