@@ -44,18 +44,20 @@ struct Bvh {
     /// It stops too once it has taken `effort` steps.
     template <class Opens, class StopsAt>
     VX_HOST_DEVICE bool walk(Opens opens, StopsAt stops_at, u32 effort = any_effort) const {
-        for (u32 link = root(); link != no_link; --effort) {
-            if (effort == 0) return true;
+        // With an exit in either branch, a warp's threads would part there and not meet again.
+        u32 link = root();
+        for (; link != no_link && effort != 0; --effort) {
             if (link < leaf_link) {
                 const Node node = nodes[link];
                 link = opens(node) ? node.down : node.next;
             } else {
                 const BvhLeaf leaf = leaves[link - leaf_link];
-                if (stops_at(leaf)) return true;
-                link = leaf.next;
+                const bool stops = stops_at(leaf);
+                link = stops ? link : leaf.next;
+                effort = stops ? 1 : effort;
             }
         }
-        return false;
+        return link != no_link;
     }
 
     /// The same, but leaves wait until there are `Batch` of them. A warp's threads then do the same
