@@ -56,44 +56,51 @@ void Canvas::reserve(std::uint64_t bytes) {
     throw LimitError("its voxels do not fit in this machine's memory");
 }
 
-Canvas::Cell& Canvas::Brush::cell_of(const Index3& voxel) {
-    const Index3& dims = canvas_.header_.placement.dims;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (voxel[axis] < 0 || voxel[axis] >= dims[axis])
-            fail_damaged("a voxel is outside the grid");
-    }
-    const Index3 origin{voxel[0] & ~7, voxel[1] & ~7, voxel[2] & ~7};
-    if (cell_ == nullptr || !(to_point(origin) == to_point(origin_))) {
-        const auto [cell, is_new] = canvas_.column_at(origin).cells.try_emplace(origin[2]);
-        if (is_new) canvas_.reserve(sizeof(Cell));
-        cell_ = &cell->second;
-        origin_ = origin;
-    }
+void Canvas::Brush::move_to(const Index3& voxel) {
+    const Point low = to_point(voxel) >> 3;
+    bounds_ = voxels_of(low) & range_of({{}, canvas_.header_.placement.dims});
+    if (!bounds_.contains(to_point(voxel))) fail_damaged("a voxel is outside the grid");
+    const auto [cell, is_new] = canvas_.column_at(voxel).cells.try_emplace(bounds_.low.z);
+    if (is_new) canvas_.reserve(sizeof(Cell));
+    cell_ = &cell->second;
+}
+
+inline Canvas::Cell& Canvas::Brush::cell_of(const Index3& voxel) {
+    if (cell_ == nullptr || !bounds_.contains(to_point(voxel))) move_to(voxel);
     return *cell_;
+}
+
+void Canvas::add_field(Cell& cell, const Field& field) {
+    const std::size_t bytes = brick_voxels * field.bytes();
+    reserve(bytes);
+    cell.fields[field.id] = std::make_unique_for_overwrite<std::byte[]>(bytes);
+    std::byte* const elements = cell.fields[field.id].get();
+    std::memcpy(elements, field.in_full_box(0).data(), field.bytes());
+    for (std::size_t done = field.bytes(); done < bytes; done *= 2)
+        std::memcpy(elements + done, elements, done);
 }
 
 void Canvas::Brush::store(const Index3& voxel, const Field& field, const void* element) {
     if (!field.is_in(canvas_.header_.kind(), canvas_.header_.channels)) return;
-    const std::size_t size = field.bytes();
-    std::unique_ptr<std::byte[]>& elements = cell_of(voxel).fields[field.id];
-    if (!elements) {
-        canvas_.reserve(brick_voxels * size);
-        elements = std::make_unique<std::byte[]>(brick_voxels * size);
-        const Element plain = field.in_full_box(0);
-        for (std::size_t i = 0; i < brick_voxels * size; ++i)
-            elements[i] = i < size ? plain[i] : elements[i - size];
-    }
-    std::memcpy(&elements[bit_of(voxel) * size], element, size);
+    Cell& cell = cell_of(voxel);
+    if (!cell.fields[field.id]) canvas_.add_field(cell, field);
+    std::memcpy(&cell.fields[field.id][bit_of(voxel) * field.bytes()], element, field.bytes());
 }
 
 void Canvas::Brush::paint(const Index3& voxel, float value, bool is_active) {
     const Classifier& classifier = canvas_.classifier_;
-    const bool keeps_value = has_values(canvas_.header_.kind());
+    const bool is_inside = classifier.is_inside(value);
+    const bool is_set = classifier.is_set(value) && (is_active || !keeps_values_);
+    if (!is_inside && !is_set) return;
+    Cell& cell = cell_of(voxel);
     const unsigned bit = bit_of(voxel);
-    if (classifier.is_inside(value)) cell_of(voxel).inside[bit / 64] |= u64{1} << bit % 64;
-    if (!classifier.is_set(value) || (keeps_value && !is_active)) return;
-    cell_of(voxel).set[bit / 64] |= u64{1} << bit % 64;
-    if (keeps_value) store(voxel, field_of(FieldId::values), &value);
+    cell.inside[bit / 64] |= u64{is_inside} << bit % 64;
+    if (!is_set) return;
+    cell.set[bit / 64] |= u64{1} << bit % 64;
+    if (keeps_values_) {
+        if (!cell.fields[FieldId::values]) canvas_.add_field(cell, field_of(FieldId::values));
+        std::memcpy(&cell.fields[FieldId::values][bit * sizeof value], &value, sizeof value);
+    }
     if (!classifier.is_label) return;
     const auto label = static_cast<u16>(clamped<float>(value, 0, max_parts));
     store(voxel, field_of(FieldId::label), &label);
@@ -179,7 +186,10 @@ void Canvas::build_brick(GridBuilder& builder, const Index3& origin, const Cell&
             if (field.id == FieldId::label && (full.mask >> bit / 8 & 1) != 0 &&
                 full.labels[bit / 8] != 0)
                 element = &full.labels[bit / 8];
-            std::memcpy(std::exchange(next, next + size), element, size);
+            std::byte* const to = std::exchange(next, next + size);
+            // A copy of a known size is no call.
+            size == sizeof(float) ? std::memcpy(to, element, sizeof(float))
+                                  : std::memcpy(to, element, size);
         });
     }
     builder.add_brick(origin, set, inside, own);
@@ -218,7 +228,13 @@ void Canvas::build_column(GridBuilder& builder, Index3 origin, Column& column) {
 
 Grid Canvas::finish() {
     header_.warnings = request_.source.take_warnings();
-    GridBuilder builder(header_, 0, 0);
+    u64 bricks = 0;
+    u64 values = 0;
+    for (const auto& [corner, column] : columns_) {
+        bricks += column.cells.size();
+        for (const auto& [z, cell] : column.cells) values += bit_count(cell.set);
+    }
+    GridBuilder builder(header_, bricks, values);
     for (std::size_t done = 0; !columns_.empty(); ++done) {
         if (done % 256 == 0) request_.source.report(reading::done::assembling);
         auto column = columns_.extract(columns_.begin());

@@ -34,7 +34,8 @@ public:
     /// Paints for one thread. Several may work at once, in separate columns of bricks.
     class Brush {
     public:
-        explicit Brush(Canvas& canvas) : canvas_(canvas) {}
+        explicit Brush(Canvas& canvas)
+            : canvas_(canvas), keeps_values_(has_values(canvas.header_.kind())) {}
 
         /// Voxels outside the grid are an error. One that is not active gives only its sign.
         void paint(const Index3& voxel, float value, bool is_active = true);
@@ -48,9 +49,11 @@ public:
 
     private:
         Cell& cell_of(const Index3& voxel);
+        void move_to(const Index3& voxel);
 
         Canvas& canvas_;
-        Index3 origin_{};
+        bool keeps_values_;
+        Range bounds_{};  ///< Of the cell, within the grid.
         Cell* cell_ = nullptr;
     };
 
@@ -90,6 +93,7 @@ private:
 
     Column& column_at(const Index3& voxel);
     void reserve(std::uint64_t bytes);
+    void add_field(Cell& cell, const Field& field);
     void add_lines(const Box& box, std::uint16_t label);
     void build_column(GridBuilder& builder, Index3 origin, Column& column);
     void build_brick(GridBuilder& builder, const Index3& origin, const Cell& cell,

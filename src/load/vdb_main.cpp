@@ -32,13 +32,17 @@ template <class Node>
 void add_node(const Node& node, VdbTree& tree) {
     if constexpr (Node::LEVEL == 0) {
         VdbLeaf& leaf = tree.leaves.emplace_back(VdbLeaf{index_of(node.origin()), {}, {}});
+        std::array<float, 3 * Node::SIZE> packed;
+        float* next = packed.data();
         for (openvdb::Index bit = 0; bit < Node::SIZE; ++bit) {
             const std::array<float, 3> value = floats_of(node.getValue(bit));
-            if (value[0] < 0) leaf.negative[bit / 64] |= std::uint64_t{1} << bit % 64;
-            if (!node.isValueOn(bit)) continue;
-            leaf.active[bit / 64] |= std::uint64_t{1} << bit % 64;
-            tree.values.insert(tree.values.end(), value.begin(), value.begin() + tree.components);
+            const bool is_active = node.isValueOn(bit);
+            leaf.negative[bit / 64] |= std::uint64_t{value[0] < 0} << bit % 64;
+            leaf.active[bit / 64] |= std::uint64_t{is_active} << bit % 64;
+            std::ranges::copy(value, next);
+            next += is_active ? tree.components : 0;
         }
+        tree.values.insert(tree.values.end(), packed.data(), next);
     } else {
         for (auto child = node.cbeginChildOn(); child; ++child) add_node(*child, tree);
         for (auto tile = node.cbeginValueAll(); tile; ++tile) {
@@ -59,8 +63,9 @@ bool add_tree(const GridBase& any, std::uint32_t components, VdbReply& reply) {
             reply.background = floats_of(grid->background())[0];
             reply.is_integer = std::is_integral_v<typename Grid::ValueType>;
         }
-        add_node(grid->tree().root(),
-                 reply.trees.emplace_back(VdbTree{any.getName(), components, {}, {}, {}}));
+        VdbTree& tree = reply.trees.emplace_back(VdbTree{any.getName(), components, {}, {}, {}});
+        tree.values.reserve(grid->tree().activeLeafVoxelCount() * components);
+        add_node(grid->tree().root(), tree);
         return true;
     };
     return (add(static_cast<const Grids*>(any.isType<Grids>() ? &any : nullptr)) || ...);
@@ -85,9 +90,9 @@ int rank_of(const GridBase& grid) {
 void describe(const GridBase& grid, VdbReply& reply) {
     if (!grid.transform().isLinear()) throw std::runtime_error("the grid is a frustum");
     const openvdb::Mat4d rows = grid.transform().baseMap()->getAffineMap()->getMat4();
-    for (int i = 0; i < 4; ++i)
-        (i < 3 ? reply.centres.axes[i] : reply.centres.offset) = {rows(i, 0), rows(i, 1),
-                                                                  rows(i, 2)};
+    const auto row = [&](int i) { return Vec3{rows(i, 0), rows(i, 1), rows(i, 2)}; };
+    reply.centres.axes = {row(0), row(1), row(2)};
+    reply.centres.offset = row(3);
     reply.active_box = box_of(grid.evalActiveVoxelBoundingBox());
     reply.is_level_set = grid.getGridClass() == openvdb::GRID_LEVEL_SET;
     reply.is_fog = grid.getGridClass() == openvdb::GRID_FOG_VOLUME;
