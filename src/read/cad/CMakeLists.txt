@@ -1,12 +1,19 @@
 # The program that reads STEP and IGES. Nothing else needs Open CASCADE, so it is built only where that is.
-find_path(VOXELIZE_OCCT_INCLUDE STEPCAFControl_Reader.hxx PATH_SUFFIXES opencascade)
 find_library(VOXELIZE_OCCT_STEP NAMES TKDESTEP TKXDESTEP)
-if(NOT VOXELIZE_OCCT_INCLUDE OR NOT VOXELIZE_OCCT_STEP OR VOXELIZE_PORTABLE_WHEEL)
+if(NOT VOXELIZE_OCCT_STEP OR VOXELIZE_PORTABLE_WHEEL)
+  return()
+endif()
+
+# The system may have another version's headers.
+cmake_path(GET VOXELIZE_OCCT_STEP PARENT_PATH folder)
+find_path(VOXELIZE_OCCT_INCLUDE STEPCAFControl_Reader.hxx
+  HINTS ${folder}/../include PATH_SUFFIXES opencascade)
+if(NOT VOXELIZE_OCCT_INCLUDE)
   return()
 endif()
 
 # Version 7.8 merged the libraries of each format.
-set(names TKernel TKMath TKG3d TKBRep TKTopAlgo TKMesh TKCDF TKLCAF TKXCAF TKXSBase)
+set(names TKernel TKMath TKG3d TKBRep TKTopAlgo TKGeomBase TKMesh TKCDF TKLCAF TKXCAF TKXSBase)
 if(VOXELIZE_OCCT_STEP MATCHES TKDESTEP)
   list(APPEND names TKDEIGES)
 else()

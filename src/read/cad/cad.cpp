@@ -43,9 +43,10 @@ Mesh read_cad(Source& source) {
     const auto scene = decode_reply<ImportedScene>(
         source, cad_helper, run_helper(source, cad_helper, request, as_large_as));
     if (scene.lost_faces != 0)
-        source.warn("lost_faces", fmt::format("Open CASCADE could not cut {} faces into triangles, "
-                                              "so they are patched or left open",
-                                              scene.lost_faces));
+        source.warn("lost_faces",
+                    fmt::format("Open CASCADE could not cut {} of its faces into triangles, "
+                                "so there it is patched or left open",
+                                scene.lost_faces));
     return mesh_of_scene(source, scene);
 }
 

@@ -96,7 +96,7 @@ private:
 
     [[nodiscard]] ColoredFaces cut_faces(const XCAFPrs_DocumentNode& node) const {
         TopoDS_Shape shape = XCAFDoc_ShapeTool::GetShape(node.RefLabel);
-        XCAFPrs_IndexedDataMapOfShapeStyle styles;
+        NCollection_IndexedDataMap<TopoDS_Shape, XCAFPrs_Style, TopTools_ShapeMapHasher> styles;
         XCAFPrs::CollectStyleSettings(node.RefLabel, {}, styles);
         // A face's own colour goes before its shell's, and that before its solid's.
         NCollection_DataMap<TopoDS_Shape, std::optional<Color>, TopTools_ShapeMapHasher> colors;
@@ -170,7 +170,7 @@ private:
 };
 
 double longest_side(const Document& document) {
-    TDF_LabelSequence roots;
+    NCollection_Sequence<TDF_Label> roots;
     XCAFDoc_DocumentTool::ShapeTool(document->Main())->GetFreeShapes(roots);
     Bnd_Box box;
     for (const TDF_Label& root : roots) {
@@ -208,7 +208,9 @@ ImportedScene import_cad(std::string_view bytes, const std::string& request) {
                                        tessellator.meshes_of(node)});
         }
     } catch (const Standard_Failure& failure) {
-        out.error = std::string("it failed with ") + failure.GetMessageString();
+        std::ostringstream text;
+        text << "it failed with " << failure;
+        out.error = text.str();
     }
     return out;
 }
