@@ -56,7 +56,8 @@ VX_HOST_DEVICE bool search_nearest_first(const BoxBvh& bvh, u32 effort, Distance
 }
 
 /// Calls `visit(position)` for the leaves that `wants(box, link)` leads to. It gives up, and
-/// returns false, when that does or once it has looked at `effort` boxes.
+/// returns false, when that does or once it has looked at `effort` boxes. Nodes, leaves and visits
+/// each wait for their turn, so that a warp's threads do one kind of work at a time.
 template <class Wants, class Visit>
 VX_HOST_DEVICE bool search_wanted(const BoxBvh& bvh, u32 effort, Wants wants, Visit visit) {
     constexpr u32 at_once = 32;
@@ -66,13 +67,20 @@ VX_HOST_DEVICE bool search_wanted(const BoxBvh& bvh, u32 effort, Wants wants, Vi
         u32 found[at_once];
         u32 count = 0;
         for (; link != no_link && count < at_once && effort != 0; --effort) {
-            const BoxNode node = bvh.at(link);
-            const bool is_wanted = wants(node.box, link);
-            if (is_wanted && link >= leaf_link) found[count++] = link - leaf_link;
-            link = is_wanted && link < leaf_link ? node.down : node.next;
+            if (link >= leaf_link) {
+                found[count++] = link;
+                link = bvh.leaves[link - leaf_link].next;
+            } else {
+                const BoxNode node = bvh.nodes[link];
+                link = wants(node.box, link) ? node.down : node.next;
+            }
         }
+        u32 wanted = 0;
         VX_NO_UNROLL
-        for (u32 i = 0; i < count && goes_on; ++i) goes_on = visit(found[i]);
+        for (u32 i = 0; i < count; ++i)
+            wanted |= wants(bvh.at(found[i]).box, found[i]) ? 1U << i : 0;
+        for (; wanted != 0 && goes_on; wanted &= wanted - 1)
+            goes_on = visit(found[lowest_bit(wanted)] - leaf_link);
     }
     return goes_on && link == no_link;
 }
