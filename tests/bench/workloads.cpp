@@ -124,9 +124,11 @@ std::optional<Mesh> Workloads::make(const std::string& name) {
         return exists(file) ? std::optional(read_mesh(file)) : std::nullopt;
     }
     if (is_dirty(name)) {
-        for (const char* extension : {".glb", ".obj", ".stl"}) {
-            const std::filesystem::path file = folder_ / "dirty" / (name + extension);
-            if (exists(file)) return fitted(read_mesh(file), 0.94);
+        for (const char* below : {"dirty", "assets"}) {
+            for (const char* extension : {".glb", ".obj", ".stl"}) {
+                const std::filesystem::path file = folder_ / below / (name + extension);
+                if (exists(file)) return fitted(read_mesh(file), 0.94);
+            }
         }
         return std::nullopt;
     }
