@@ -1,9 +1,12 @@
 """Includes go one way: a folder includes only from those before it in `LAYERS`."""
 
 import re
+import subprocess
 from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = """
@@ -66,3 +69,18 @@ def test_only_the_platform_includes_the_systems_headers():
     system = re.compile(r"#include <(sys/\w+|unistd|fcntl|poll|spawn|pthread|malloc)\.h>")
     users = {source.parent for source in SOURCES if system.search((ROOT / source).read_text())}
     assert users == {Path("src/platform")}
+
+
+def test_the_command_needs_only_what_a_shared_library_exports(build_folder):
+    objects = list((build_folder / "src/cli").rglob("*.o"))
+    if not objects:
+        pytest.skip("this build has no object files")
+
+    def names(which):
+        listed = subprocess.check_output(["nm", "--demangle", which, *objects], text=True)
+        return set(re.findall(r"^\w* +\w voxelize::(\w+)", listed, re.M))
+
+    public = " ".join(header.read_text() for header in (ROOT / "include").rglob("*.hpp"))
+    needed = names("--undefined-only") - names("--defined-only")
+    assert "plan_jobs" in needed
+    assert needed - set(re.findall(r"\w+", public)) == set()

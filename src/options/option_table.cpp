@@ -291,7 +291,7 @@ std::string channels_help() {
     return fmt::format(
         "More values for each voxel: {}; or off. [colours in vox and glb; labels in a merged "
         "segmentation]",
-        fmt::join(names_of(fields_in(every_channel())), ", "));
+        fmt::join(names_of(std::span(fields).subspan(1)), ", "));
 }
 
 std::vector<OptionRow> voxel_rows() {
