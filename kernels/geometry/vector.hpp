@@ -121,6 +121,7 @@ struct Range {
         const Vector<u64> sides = size().as<u64>();
         return empty() ? 0 : sides.x * sides.y * sides.z;
     }
+    /// The range must not be empty.
     [[nodiscard]] VX_HOST_DEVICE bool contains(Point p) const {
         return lower(upper(p, low), high) == p;
     }

@@ -57,9 +57,9 @@ void Canvas::reserve(std::uint64_t bytes) {
 }
 
 void Canvas::Brush::move_to(const Index3& voxel) {
-    const Point low = to_point(voxel) >> 3;
-    bounds_ = voxels_of(low) & range_of({{}, canvas_.header_.placement.dims});
-    if (!bounds_.contains(to_point(voxel))) fail_damaged("a voxel is outside the grid");
+    const Range grid = range_of({{}, canvas_.header_.placement.dims});
+    if (!grid.contains(to_point(voxel))) fail_damaged("a voxel is outside the grid");
+    bounds_ = voxels_of(to_point(voxel) >> 3) & grid;
     const auto [cell, is_new] = canvas_.column_at(voxel).cells.try_emplace(bounds_.low.z);
     if (is_new) canvas_.reserve(sizeof(Cell));
     cell_ = &cell->second;

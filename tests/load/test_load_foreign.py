@@ -204,3 +204,27 @@ def test_a_magicavoxel_scene_places_turns_and_hides_its_models(tmp_path):
     places = [(8.5, -0.5, -0.5), (11.5, -0.5, 0.5), (0.5, 18.5, -0.5), (0.5, 21.5, 0.5)]
     np.testing.assert_array_equal(centres(grid), sorted_rows(places))
     assert sorted(grid.values("color").tolist()) == 2 * [[0, 0, 100]] + 2 * [[200, 0, 0]]
+
+
+def test_a_voxel_on_either_side_of_its_grid_is_refused(tmp_path):
+    file = tmp_path / "a.vox"
+    voxelize.Grid.from_array(np.ones((2, 2, 2), bool)).save(file, up="z")
+    own = file.read_bytes()
+    rest = own[own.index(b"vxlz") + 4 :]
+    description = rest[8 : 8 + struct.unpack_from("<i", rest)[0]]
+
+    def load_moved_by(z):
+        scene = [
+            chunk(b"SIZE", ints(2, 2, 2)),
+            chunk(b"XYZI", ints(1) + bytes([0, 0, 0, 1])),
+            chunk(b"nTRN", ints(0) + dictionary() + ints(1, -1, -1, 1) + dictionary(_t=f"0 0 {z}")),
+            chunk(b"nSHP", ints(1) + dictionary() + ints(1, 0) + dictionary()),
+            chunk(b"vxlz", description),
+        ]
+        file.write_bytes(own[:8] + chunk(b"MAIN", b"", b"".join(scene)))
+        return voxelize.load(file)
+
+    assert load_moved_by(0).coords().tolist() == [[0, 0, 0]]
+    for z in -9, -2, 2, 8:
+        with pytest.raises(voxelize.InputError, match="outside the grid"):
+            load_moved_by(z)
