@@ -10,6 +10,8 @@ namespace voxelize {
 inline Real3 to_real3(const Vec3& v) { return {v[0], v[1], v[2]}; }
 inline Point to_point(const Index3& v) { return {v[0], v[1], v[2]}; }
 inline Index3 to_index3(Point p) { return {p.x, p.y, p.z}; }
+inline Range to_range(const Box& box) { return {to_point(box.begin), to_point(box.end) - 1}; }
+inline Box to_box(const Range& range) { return {to_index3(range.low), to_index3(range.high + 1)}; }
 
 inline unsigned bit_of(const Index3& voxel) { return bit_in_brick(to_point(voxel)); }
 

@@ -9,8 +9,6 @@
 namespace voxelize::loading {
 namespace {
 
-Range range_of(const Box& box) { return {to_point(box.begin), to_point(box.end) - 1}; }
-
 /// A bit for each line along z that `box` has in its column of bricks.
 u64 lines_of(const Box& box) {
     const u64 along_y = ((u64{1} << (box.end[1] - box.begin[1])) - 1) << (box.begin[1] & 7);
@@ -57,7 +55,7 @@ void Canvas::reserve(std::uint64_t bytes) {
 }
 
 void Canvas::Brush::move_to(const Index3& voxel) {
-    const Range grid = range_of({{}, canvas_.header_.placement.dims});
+    const Range grid = to_range({{}, canvas_.header_.placement.dims});
     if (!grid.contains(to_point(voxel))) fail_damaged("a voxel is outside the grid");
     bounds_ = voxels_of(to_point(voxel) >> 3) & grid;
     const auto [cell, is_new] = canvas_.column_at(voxel).cells.try_emplace(bounds_.low.z);
@@ -111,9 +109,9 @@ void Canvas::Brush::fill(Box box, float value, bool is_active, std::uint16_t lab
     const GridKind kind = canvas_.header_.kind();
     const Index3& dims = canvas_.header_.placement.dims;
     const bool is_set = classifier.is_set(value) && (is_active || !has_values(kind));
-    const Range range = range_of(box) & range_of({{}, dims});
+    const Range range = to_range(box) & to_range({{}, dims});
     if (range.empty() || (!is_set && !classifier.is_inside(value))) return;
-    box = {to_index3(range.low), to_index3(range.high + 1)};
+    box = to_box(range);
     if (classifier.is_label) label = static_cast<u16>(clamped<float>(value, 0, max_parts));
     const auto paint_between = [&](i32 bottom, i32 top) {
         if (bottom >= top) return;

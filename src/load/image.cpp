@@ -123,8 +123,7 @@ public:
         const Classifier& classifier = canvas_.classifier();
         std::optional<u16> label = 0;
         if (is_uniform && classifier.is_set(first)) label = label_if_plain(own);
-        if (is_uniform && label)
-            return brush.fill({to_index3(own.low), to_index3(own.high + 1)}, first, true, *label);
+        if (is_uniform && label) return brush.fill(to_box(own), first, true, *label);
         for_each_point(own, [&](Point voxel) {
             const std::size_t index = main.index_of(voxel);
             const bool is_set = classifier.is_set(values[index]);

@@ -5,6 +5,7 @@
 
 #include "load/headers.hpp"
 #include "load/image.hpp"
+#include "load/text_header.hpp"
 #include "read/scanner.hpp"
 #include "read/xml.hpp"
 
@@ -42,12 +43,8 @@ public:
     [[nodiscard]] std::vector<double> numbers(std::string_view names,
                                               const std::vector<double>& otherwise) const {
         std::vector<double> found;
-        for (const std::string_view word : reading::words_of(text(names))) {
-            const auto number = reading::parse_number(word);
-            if (!number || !(std::abs(number->value) < 1e15))
-                fail_damaged(fmt::format("{} is not a finite number", reading::quote(word)));
-            found.push_back(number->value);
-        }
+        for (const std::string_view word : reading::words_of(text(names)))
+            found.push_back(number_in(word));
         if (!found.empty() && found.size() < otherwise.size())
             fail_damaged("a line has too few numbers");
         return found.empty() ? otherwise : found;
@@ -77,24 +74,18 @@ Placement placement_of(const Keys& keys) {
 }
 
 NumberType type_of(const Keys& keys) {
-    constexpr auto types =
-        std::to_array<std::pair<std::string_view, std::string_view>>({{"i1", "met_char"},
-                                                                      {"u1", "met_uchar"},
-                                                                      {"i2", "met_short"},
-                                                                      {"u2", "met_ushort"},
-                                                                      {"i4", "met_int met_long"},
-                                                                      {"u4", "met_uint met_ulong"},
-                                                                      {"i8", "met_long_long"},
-                                                                      {"u8", "met_ulong_long"},
-                                                                      {"f4", "met_float"},
-                                                                      {"f8", "met_double"}});
+    constexpr auto types = std::to_array<TypeNames>({{"i1", "met_char"},
+                                                     {"u1", "met_uchar"},
+                                                     {"i2", "met_short"},
+                                                     {"u2", "met_ushort"},
+                                                     {"i4", "met_int met_long"},
+                                                     {"u4", "met_uint met_ulong"},
+                                                     {"i8", "met_long_long"},
+                                                     {"u8", "met_ulong_long"},
+                                                     {"f4", "met_float"},
+                                                     {"f8", "met_double"}});
     const std::string_view name = keys.text("elementtype");
-    for (const auto& [code, names] : types) {
-        if (reading::is_any_keyword(name, names))
-            return parse_number_type(fmt::format(
-                "{}{}", keys.flag("binarydatabyteordermsb elementbyteordermsb") ? '>' : '<', code));
-    }
-    fail_damaged(fmt::format("{} is no type of number", reading::quote(name)));
+    return type_named(types, name, name, keys.flag("binarydatabyteordermsb elementbyteordermsb"));
 }
 
 std::string_view data_file_of(const Keys& keys) {

@@ -5,6 +5,7 @@
 
 #include "load/headers.hpp"
 #include "load/image.hpp"
+#include "load/text_header.hpp"
 #include "mesh/units.hpp"
 #include "read/encoding.hpp"
 #include "read/scanner.hpp"
@@ -77,14 +78,6 @@ Words words_of(std::string_view text, std::string_view separators = " \t") {
         text.remove_prefix(end == text.npos ? text.size() : end + 1);
     }
     return words;
-}
-
-double number_in(std::string_view word) {
-    const auto number = reading::parse_number(reading::trimmed(word));
-    if (!number || !(std::abs(number->value) < 1e15)) {
-        fail_damaged(fmt::format("{} is not a finite number", reading::quote(word)));
-    }
-    return number->value;
 }
 
 Vec3 vector_in(std::string_view word) {
@@ -183,7 +176,7 @@ Placement placement_of(const Fields& fields, std::array<double, 2>& others) {
 
 NumberType type_of(const Fields& fields) {
     // Every spelling of the format, less its spaces.
-    constexpr auto types = std::to_array<std::pair<std::string_view, std::string_view>>({
+    constexpr auto types = std::to_array<TypeNames>({
         {"i1", "signedchar int8 int8_t"},
         {"u1", "uchar unsignedchar uint8 uint8_t"},
         {"i2", "short shortint signedshort signedshortint int16 int16_t"},
@@ -197,12 +190,7 @@ NumberType type_of(const Fields& fields) {
     });
     std::string name(fields["type"]);
     std::erase(name, ' ');
-    const char order = reading::is_keyword(fields["endian"], "big") ? '>' : '<';
-    for (const auto& [code, spellings] : types) {
-        if (reading::is_any_keyword(name, spellings))
-            return parse_number_type(fmt::format("{}{}", order, code));
-    }
-    fail_damaged(fmt::format("{} is no type of number", reading::quote(fields["type"])));
+    return type_named(types, name, fields["type"], reading::is_keyword(fields["endian"], "big"));
 }
 
 Encoding encoding_of(std::string_view name) {

@@ -40,7 +40,7 @@ Box box_to_read(const VdbReply& reply) {
 Description description_of(const VdbReply& reply, const Box& box, const ValueRange& range) {
     Transform centres = reply.centres;
     centres.offset = centres.point({1.0 * box.begin[0], 1.0 * box.begin[1], 1.0 * box.begin[2]});
-    const Point size = to_point(box.end) - to_point(box.begin);
+    const Point size = to_range(box).size();
     const std::string_view space = metadatum(reply, "space");
     Description description{
         .header = {.placement = placement_of_centres(
@@ -82,7 +82,7 @@ Element element_of(const Field& field, const float* numbers) {
 class Painter {
 public:
     Painter(Canvas& canvas, reading::Source& source, const Box& box)
-        : brush_(canvas), source_(source), box_{to_point(box.begin), to_point(box.end) - 1} {}
+        : brush_(canvas), source_(source), box_(to_range(box)) {}
 
     void paint_main(const VdbTree& tree, float background, bool is_signed) {
         for_each_active(
@@ -113,7 +113,7 @@ public:
                             reading::load<u16>(reinterpret_cast<const char*>(element.data())));
                 continue;
             }
-            for_each_point({to_point(own.begin), to_point(own.end) - 1}, [&](Point voxel) {
+            for_each_point(to_range(own), [&](Point voxel) {
                 brush_.store(to_index3(voxel), field, element.data());
             });
         }
@@ -141,8 +141,8 @@ private:
     }
 
     [[nodiscard]] Box in_grid(const Box& box) const {
-        const Range both = Range{to_point(box.begin), to_point(box.end) - 1} & box_;
-        return {to_index3(both.low - box_.low), to_index3(both.high - box_.low + 1)};
+        const Range both = to_range(box) & box_;
+        return to_box({both.low - box_.low, both.high - box_.low});
     }
 
     Canvas::Brush brush_;

@@ -57,8 +57,7 @@ Bytes coords_of(const Rows& rows) {
     for (const Brick& brick : rows.bricks)
         for_each_bit(brick.set, [&](unsigned bit) { add(voxel_of(brick.origin, bit)); });
     for (const FullBox& full : rows.boxes) {
-        for_each_point({to_point(full.box.begin), to_point(full.box.end) - 1},
-                       [&](Point voxel) { add(to_index3(voxel)); });
+        for_each_point(to_range(full.box), [&](Point voxel) { add(to_index3(voxel)); });
     }
     return bytes;
 }
