@@ -72,9 +72,13 @@ def test_only_the_platform_includes_the_systems_headers():
 
 
 def test_the_command_needs_only_what_a_shared_library_exports(build_folder):
-    objects = list((build_folder / "src/cli").rglob("*.o"))
-    if not objects:
-        pytest.skip("this build has no object files")
+    commands = build_folder / "compile_commands.json"
+    if not commands.exists():
+        pytest.skip("this build does not list its object files")
+    # The folder may also hold those of sources that have moved.
+    objects = [
+        build_folder / name for name in re.findall(r"-o (src/cli/\S+)", commands.read_text())
+    ]
 
     def names(which):
         listed = subprocess.check_output(["nm", "--demangle", which, *objects], text=True)
