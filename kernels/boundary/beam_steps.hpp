@@ -2,7 +2,8 @@
 // are so few that listing the faces in each one's beam is quicker than building it.
 #pragma once
 
-#include "bvh/traversal.hpp"
+#include "bvh/packet_traversal.hpp"
+#include "geometry/brick_shift.hpp"
 #include "prepare/mesh_views.hpp"
 #include "runtime/step.hpp"
 
@@ -10,6 +11,7 @@ namespace voxelize {
 
 struct SuspectCounts {
     u64 suspects, doubtful;
+    u64 mixed;      ///< Columns, for a later step to count.
     u64 overflows;  ///< Not zero if a beam has more faces than it can list.
 };
 
@@ -48,7 +50,7 @@ struct ListFacesInBeams {
     }
 };
 
-/// Lines along an axis, within a unit of a box that has no end along it.
+/// Lines along an axis, within a unit of a box that has no lower end along it.
 struct LineBundle {
     Range box;
     i32 axis;
@@ -59,8 +61,9 @@ struct LineBundle {
 
     /// Most triangles whose boxes they meet are slivers beside them.
     [[nodiscard]] VX_HOST_DEVICE bool may_cross(const Triangle& triangle) const {
-        const Point middle = (box.low + box.high) >> 1;
-        const Point half = with_last_axis(box.high - middle, axis) + 2;
+        const Point across = Point{1, 1, 1} - along(axis);
+        const Point middle = (box.low * across + box.high * across) >> 1;
+        const Point half = with_last_axis(box.high * across - middle, axis) + 2;
         const Point a = with_last_axis(triangle.a - middle, axis);
         const Point b = with_last_axis(triangle.b - middle, axis);
         const Point c = with_last_axis(triangle.c - middle, axis);
@@ -87,14 +90,14 @@ struct FaceFinder {
                                  Visit visit) const {
         if (beams.faces == nullptr) {
             constexpr u32 effort = 32'768;
-            const auto is_met = [&](const Range& box, u32 link) {
-                return lines.meet(box) &&
-                       (link < leaf_link || lines.may_cross(bvh.leaves[link - leaf_link].triangle));
-            };
-            return search_wanted(bvh, effort, is_met, [&](u32 position) {
-                visit(bvh.leaves[position].number, bvh.leaves[position].triangle);
-                return true;
-            });
+            return !share_walk(
+                bvh, sharers, [&](const BoxNode& node) { return lines.meet(node.box); },
+                [&](const BvhLeaf& leaf) {
+                    if (lines.meet(leaf.triangle.bounds()) && lines.may_cross(leaf.triangle))
+                        visit(leaf.number, leaf.triangle);
+                    return false;
+                },
+                effort);
         }
         const u32* const faces = beams.faces + u64{suspect} * Beams::capacity;
         const u32 length = beams.lengths[suspect];

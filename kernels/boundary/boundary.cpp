@@ -9,52 +9,29 @@
 namespace voxelize {
 namespace {
 
-constexpr u64 patches_per_launch = u64{1} << 24;
-
-/// All that starts at zero, since each clearing is a launch.
-struct Counters {
-    SuspectCounts counts;
-    u64 mixed_columns;
-    u32 beam_lengths[Beams::most];
-};
-
-/// With lists of faces, they cannot take long.
-constexpr u64 few_columns = 2048;
-
-/// So few patches leave a GPU waiting for the longest, unless a warp shares each.
-constexpr u64 few_patches_per_block = 64;
-
-/// `doubted` is in cells.
-SuspectCounts find_suspects(Backend& backend, u64 patches, FindSuspects step, const Range& doubted,
-                            const Beams& beams) {
-    const bool are_few = patches <= few_patches_per_block * backend.queue().resident_blocks;
-    step.walk = are_few ? Walk::shared : Walk::apart;
-    for (; step.first < patches; step.first += patches_per_launch) {
-        if (step.first != 0) backend.wait();
-        backend.meter.report(0);
-        run_step(
-            backend,
-            least(patches - step.first, patches_per_launch) * (are_few ? cuda::warp_threads : 1),
-            step);
-    }
+/// `doubted` is in cells. With no `beams`, no line will be asked.
+SuspectCounts find_suspects(Backend& backend, u64 patches, const FindSuspects& step,
+                            const Range& doubted, const Beams& beams) {
+    run_persistent(backend, patches, step, {.is_uneven = true});
     // A suspect has a cell among the doubted, and is 8 across.
     const Range hub{(doubted.low - 9) * voxel_units, (doubted.high + 9) * voxel_units};
-    SuspectCounts found{};
+    const SnappedMesh& mesh = step.patches.mesh;
     const u32 share_bits = backend.is_gpu() ? 2 : 0;
-    run_step(backend, u64{step.patches.mesh.own_count()} << share_bits,
-             ListFacesInBeams{step.patches.mesh, hub, step.beams, share_bits, beams, step.counts},
+    SuspectCounts found{};
+    run_step(backend, beams.faces != nullptr ? u64{mesh.own_count()} << share_bits : 0,
+             ListFacesInBeams{mesh, hub, step.beams, share_bits, beams, step.counts},
              read_back(found, step.counts));
     return found;
 }
 
 /// The result takes the place of the masks of crossed edges.
-CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool fills_slits) {
+CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool is_exact,
+                         const Buffer<BrickHandle>& handles) {
     const Accessor solid = survey.solid();
     const EdgeMasks edges = survey.edge_masks();
     const u64 words = survey.set.size();
     // A patch that has a cell in a doubted brick reaches no farther.
     constexpr i32 reach = 5;
-    const auto handles = outside_budget<BrickHandle>(backend, 8 * solid.count);
     const LowerBricks lower{
         solid, {survey.doubted.low - reach, survey.doubted.high + reach}, handles.data()};
     run_step(backend, handles.size(), FindLowerBricks{lower});
@@ -62,7 +39,7 @@ CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool fills
     run_step(backend, words, FindInnerCrossings{lower, edges, inner});
     const CellMasks cells{edges.crossed.x, edges.crossed.y};
     run_step(backend, words,
-             ClassifyCells{lower, inner, edges.repeated, survey.doubts.data(), fills_slits, cells});
+             ClassifyCells{lower, inner, edges.repeated, survey.doubts.data(), is_exact, cells});
     return cells;
 }
 
@@ -93,12 +70,13 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     const Range voxels = voxels_of(survey.doubted);
     const Range doubted{voxels.low + range.low, voxels.high + range.low};
     const auto findings = Buffer<u32>::zeroed(backend_, triangles);
-    const auto zeros = Buffer<Counters>::zeroed(backend_, 1);
-    Counters* const counters = zeros.data();
-    CellMap cells{survey.solid(), {}, survey.doubts.data()};
+    const auto counts = Buffer<SuspectCounts>::zeroed(backend_, 1);
+    const auto lower = outside_budget<BrickHandle>(backend_, 8 * survey.keys.size());
+    CellMap cells{
+        survey.solid(), {}, survey.doubts.data(), rules.is_exact ? nullptr : lower.data()};
     const Numbering numbering = number_items(
         backend_, triangles, CountPatches{mesh_, rules.is_distinct, range, doubted, nullptr},
-        [&] { cells.masks = classify_cells(backend_, survey, !rules.is_exact); });
+        [&] { cells.masks = classify_cells(backend_, survey, rules.is_exact, lower); });
     const MeshPatches patches{mesh_, range, numbering.offsets.data()};
     const u64 count = numbering.total;
     if (count >= no_suspect) throw OutOfMemory{count * sizeof(u64)};
@@ -106,14 +84,15 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     const auto places = outside_budget<PatchPlace>(backend_, count);
     const auto suspects = outside_budget<Suspect>(backend_, count);
     const auto boxes = outside_budget<Range>(backend_, Beams::most);
+    const auto lengths = Buffer<u32>::zeroed(backend_, Beams::most);
     const auto listed =
         outside_budget<u32>(backend_, least<u64>(count, Beams::most) * Beams::capacity);
-    const Beams beams{counters->beam_lengths, listed.data()};
+    const Beams beams{lengths.data(), listed.data()};
     const SuspectCounts found_in_cells =
         find_suspects(backend_, count,
                       {patches, cells, rules.is_distinct, findings.data(), places.data(),
-                       suspects.data(), boxes.data(), &counters->counts},
-                      doubted, beams);
+                       suspects.data(), boxes.data(), counts.data()},
+                      doubted, rules.is_exact ? beams : Beams{});
     if (found_in_cells.suspects == 0) return {};
 
     const auto squares = outside_budget<u32>(backend_, found_in_cells.suspects * brick_columns / 2);
@@ -123,19 +102,19 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     if (doubtful.size() != 0) {
         const bool has_beams =
             found_in_cells.suspects <= Beams::most && found_in_cells.overflows == 0;
-        const FaceFinder faces =
-            has_beams ? FaceFinder{mesh_, {}, beams} : FaceFinder{mesh_, own_bvh(), {}};
+        const FaceFinder faces = rules.is_exact && !has_beams ? FaceFinder{mesh_, own_bvh(), {}}
+                                                              : FaceFinder{mesh_, {}, beams};
         const SuspectColumns columns{
             patches, {cells, faces, rules}, suspects.data(), findings.data(), squares.data()};
         const auto mixed = outside_budget<SuspectColumn>(backend_, doubtful.size());
-        const ListView<SuspectColumn> list{mixed.data(), mixed.size(), &counters->mixed_columns};
-        const auto run = [&](u64 items, const auto& step) {
-            if (!has_beams) return run_persistent(backend_, items, step, Walk::apart);
-            doubtful.size() <= few_columns ? run_persistent_once(backend_, items, step)
-                                           : run_persistent(backend_, items, step);
-        };
-        run(doubtful.size(), FindBuriedSquares{columns, doubtful.data(), list});
-        run(0, LookCloser{columns, list});
+        const ListView<SuspectColumn> list{mixed.data(), mixed.size(), &counts.data()->mixed};
+        // A line may pass many boxes, and a column has 16 squares.
+        const Workload lines{
+            .is_short = is_one_turn(backend_, doubtful.size() * (rules.is_exact ? 16 : 1)),
+            .is_uneven = rules.is_exact};
+        run_persistent(backend_, doubtful.size(), FindBuriedSquares{columns, doubtful.data(), list},
+                       lines);
+        run_persistent(backend_, 0, LookCloser{columns, list}, lines);
     }
     Buffer<std::int8_t> kept(backend_, triangles);
     const KeepWholeTriangles keep{findings.data(), rules.is_distinct, kept.data(), nullptr};

@@ -15,10 +15,18 @@ VX_HOST_DEVICE bool are_parallel(Real3 a, Real3 b) {
 /// A point this near the top of its cell may be above the centres there.
 inline constexpr float tie_units = 1.1F;
 
+struct FacePlane {
+    Real3 normal, point;
+
+    VX_HOST_DEVICE explicit FacePlane(const Triangle& triangle)
+        : normal(triangle.normal().as<double>()), point(triangle.a.as<double>()) {}
+};
+
 struct CellMap {
     Accessor solid;
     CellMasks masks;
-    const u32* doubts;  ///< As the survey's.
+    const u32* doubts;         ///< As the survey's.
+    const BrickHandle* lower;  ///< As in `LowerBricks`. Null if lines give the solid exactly.
 
     [[nodiscard]] VX_HOST_DEVICE bool is_in_doubt(const Range& cells, Sharers sharers) const {
         if (doubts == nullptr) return true;
@@ -38,6 +46,35 @@ struct CellMap {
         };
         return static_cast<CellKind>((has(masks.deep) ? 2 : 0) + (has(masks.doubtful) ? 1 : 0));
     }
+
+    /// Where lines need not give the solid, the corners settle all doubt: a face is buried if it
+    /// passes between inside ones alone. That keeps a boundary wherever the sign changes.
+    [[nodiscard]] VX_HOST_DEVICE CellKind kind_for(const FacePlane& plane, BrickHandle brick,
+                                                   Point cell) const {
+        const CellKind own = kind(brick, cell);
+        if (own != CellKind::doubtful || lower == nullptr) return own;
+        const u32 at_sides =
+            ((cell.x & 7) == 0 ? 4 : 0) | ((cell.y & 7) == 0 ? 2 : 0) | ((cell.z & 7) == 0 ? 1 : 0);
+        const double height =
+            dot(plane.normal, voxel_centre(cell).as<double>() - plane.point) * (1.0 / voxel_units);
+        u32 inside = 0;
+        u32 in_front = 0;
+        u32 behind = 0;
+        VX_UNROLL
+        for (u32 corner = 0; corner < 8; ++corner) {
+            const double side = height - dot(plane.normal, corner_of(corner).as<double>());
+            const BrickHandle holder = lower[u64{brick} * 8 + (corner & at_sides)];
+            inside |= solid.contains(holder, cell - corner_of(corner)) ? 1U << corner : 0;
+            in_front |= side > 0 ? 1U << corner : 0;
+            behind |= side < 0 ? 1U << corner : 0;
+        }
+        const auto crossed = [&](u32 step) {
+            return ~(in_front & in_front >> step) & ~(behind & behind >> step);
+        };
+        const Vector<u32> starts{crossed(4) & 0x0F, crossed(2) & 0x33, crossed(1) & 0x55};
+        const u32 ends = starts.x * 17 | starts.y * 5 | starts.z * 3;
+        return ends != 0 && (ends & ~inside) == 0 ? CellKind::buried : CellKind::exposed;
+    }
 };
 
 /// How faces count towards the inside.
@@ -45,7 +82,6 @@ struct FaceRules {
     Weights weights;
     const std::int8_t* is_distinct;  ///< As `Facing`'s. It may be null.
     bool by_parity;
-    bool is_signed;  ///< Whether a negative winding number is outside.
     /// Whether the crossings of a line give the solid exactly, as they do with no holes.
     bool is_exact;
 };
@@ -75,12 +111,13 @@ struct Burial {
     [[nodiscard]] VX_HOST_DEVICE u32 buried(u32 suspect, const Patch& patch, const Samples& samples,
                                             Sharers sharers) const {
         CachedAccessor solid(cells.solid);
+        const FacePlane plane(patch.triangle);
         u32 deep = 0;
         u32 asked = 0;
         for (u32 left = samples.present; left != 0; left &= left - 1) {
             const i32 i = lowest_bit(left);
             const Point cell = cell_of(solid, patch, samples.points[i]);
-            const CellKind kind = cells.kind(solid.brick_of(cell), cell);
+            const CellKind kind = cells.kind_for(plane, solid.brick_of(cell), cell);
             if (kind == CellKind::buried || kind == CellKind::slit) deep |= 1U << i;
             if (kind == CellKind::doubtful || kind == CellKind::slit) asked |= 1U << i;
         }
@@ -93,20 +130,16 @@ struct Burial {
             const i32 i = lowest_bit(asked);
             const i32 below = sharers.sum(windings[i].below);
             const i32 level = sharers.sum(windings[i].level);
-            // A line that does not end outside has passed through a hole, and tells nothing.
-            if (is_inside(sharers.sum(windings[i].total))) continue;
-            const bool is_buried =
-                is_inside(below) && is_inside(below + level) &&
-                (rules.is_exact || !parts_corners(solid, patch, samples.points[i]));
+            const bool is_buried = is_inside(below) && is_inside(below + level);
             found = is_buried ? found | 1U << i : found & ~(1U << i);
         }
         return found;
     }
 
 private:
-    /// The steps of the winding number along a line: below a sample, at it, and in all.
+    /// The steps of the winding number along a line: below a sample, and at it.
     struct Windings {
-        i32 below = 0, level = 0, total = 0;
+        i32 below = 0, level = 0;
     };
 
     /// A face less than a unit from centres may be on either side of them.
@@ -119,8 +152,7 @@ private:
     }
 
     [[nodiscard]] VX_HOST_DEVICE bool is_inside(i32 winding) const {
-        if (rules.by_parity) return winding % 2 != 0;
-        return rules.is_signed ? winding > 0 : winding != 0;
+        return (rules.by_parity ? winding % 2 : winding) != 0;
     }
 
     /// Whether zero is on the inner side of an edge. On the edge, it is for just one of its two
@@ -141,7 +173,7 @@ private:
         }
         const Real3 own_normal = with_last_axis(patch.triangle.normal().as<double>(), patch.axis);
         return faces.for_each(
-            suspect, {patch.endless(lines), patch.axis}, sharers,
+            suspect, {patch.with_all_below(lines), patch.axis}, sharers,
             [&](u32 number, const Triangle& other) {
                 const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);
                 const Real3 normal = with_last_axis(other.normal().as<double>(), patch.axis);
@@ -159,7 +191,6 @@ private:
                         continue;
                     Windings& line = windings[lowest_bit(left)];
                     const double height = dot(normal, a) / normal.z;
-                    line.total += step;
                     if (magnitude(height) <= touching_units && are_parallel(normal, own_normal)) {
                         line.level += step;
                     } else if (height < 0) {
@@ -167,31 +198,6 @@ private:
                     }
                 }
             });
-    }
-
-    /// Whether the face passes between an inside and an outside corner of the point's cell. Where
-    /// lines and the solid may disagree, that keeps a boundary wherever the sign changes.
-    [[nodiscard]] VX_HOST_DEVICE bool parts_corners(CachedAccessor& solid, const Patch& patch,
-                                                    Real3 point) const {
-        const Point cell = cell_of(solid, patch, point);
-        const Real3 normal = patch.triangle.normal().as<double>();
-        u32 inside = 0;
-        u32 in_front = 0;
-        u32 behind = 0;
-        VX_NO_UNROLL
-        for (u32 corner = 0; corner < 8; ++corner) {
-            const Point voxel = cell - corner_of(corner);
-            const double side =
-                dot(normal, voxel_centre(voxel).as<double>() - patch.triangle.a.as<double>());
-            inside |= solid.contains(voxel) ? 1U << corner : 0;
-            in_front |= side > 0 ? 1U << corner : 0;
-            behind |= side < 0 ? 1U << corner : 0;
-        }
-        const auto edges = [&](u32 step) {
-            return (inside ^ inside >> step) & ~(in_front & in_front >> step) &
-                   ~(behind & behind >> step);
-        };
-        return ((edges(1) & 0x55) | (edges(2) & 0x33) | (edges(4) & 0x0F)) != 0;
     }
 };
 

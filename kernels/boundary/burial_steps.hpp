@@ -48,20 +48,18 @@ struct FindBuriedSquares {
     const SuspectColumn* listed;
     ListView<SuspectColumn> mixed;
 
-    VX_HOST_DEVICE bool operator()(u64 place, Walk walk = Walk::apart) const {
-        const Sharers sharers(walk);
+    VX_HOST_DEVICE void operator()(u64 place, Sharers sharers = {}) const {
         const SuspectColumn own = listed[place];
         const SuspectColumns::Part part = columns.part(own);
-        if (part.outline.size() == 0) return true;
+        if (part.outline.size() == 0) return;
         const Samples samples(part.outline);
         const u32 buried = columns.burial.buried(own.suspect, part.patch, samples, sharers);
-        if (sharers.own != 0) return true;
+        if (!sharers.leads()) return;
         if (buried != 0 && buried != samples.present) {
             mixed.put(atomic_add(mixed.length, u64{1}), own);
         } else {
             columns.note(own, part.patch, buried != 0 ? 0xFFFF : 0);
         }
-        return true;
     }
 };
 
@@ -73,8 +71,7 @@ struct LookCloser {
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return 16 * *mixed.length; }
 
-    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
-        const Sharers sharers(walk);
+    VX_HOST_DEVICE void operator()(u64 index, Sharers sharers = {}) const {
         const SuspectColumn own = mixed.items[index / 16];
         const SuspectColumns::Part part = columns.part(own);
         const auto square = static_cast<i32>(index % 16);
@@ -82,10 +79,9 @@ struct LookCloser {
             Point{square / squares_per_side, square % squares_per_side, 0} * square_units;
         const Polygon piece = part.outline.within(part.corner.x + at.x, part.corner.y + at.y,
                                                   square_units, square_units);
-        if (piece.size() == 0) return true;
+        if (piece.size() == 0) return;
         const u32 buried = columns.burial.buried(own.suspect, part.patch, Samples(piece), sharers);
-        if (sharers.own == 0) columns.note(own, part.patch, buried != 0 ? 1U << square : 0);
-        return true;
+        if (sharers.leads()) columns.note(own, part.patch, buried != 0 ? 1U << square : 0);
     }
 };
 

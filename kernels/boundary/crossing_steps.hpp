@@ -180,38 +180,53 @@ struct ClassifyCells {
     const u64* inner;
     const u64* repeated;
     const u32* doubts;  ///< May be null.
-    bool fills_slits;
+    bool is_exact;
     CellMasks cells;
 
     VX_HOST_DEVICE void operator()(u64 word) const {
         if (!lower.are_found(word / brick_words)) return;
-        const u64 deep = ~in_any_corner(word, lower.solid.set, ~u64{0}, ~u64{0});
-        const u64 touched = in_any_corner(word, lower.solid.set, ~u64{0}, 0);
-        const u64 has_inner = in_any_corner(word, inner, 0, 0);
-        const u64 has_repeats = in_any_corner(word, repeated, 0, 0);
-        const u64 slits = fills_slits ? 0 : deep & (has_repeats | ~has_inner);
+        u64 inside[8];
+        u64 deep = ~u64{0};
+        u64 touched = 0;
+        u64 has_inner = 0;
+        u64 has_repeats = 0;
+        VX_UNROLL
+        for (u32 corner = 0; corner < 8; ++corner) {
+            inside[corner] = at_corner(corner, word, lower.solid.set, ~u64{0});
+            deep &= inside[corner];
+            touched |= inside[corner];
+            has_inner |= at_corner(corner, word, inner, 0);
+            has_repeats |= at_corner(corner, word, repeated, 0);
+        }
+        // `CellMap::kind_for` buries no face unless a corner is inside with the three next to it.
+        u64 is_thick = 0;
+        VX_UNROLL
+        for (u32 corner = 0; corner < 8; ++corner)
+            is_thick |=
+                inside[corner] & inside[corner ^ 1] & inside[corner ^ 2] & inside[corner ^ 4];
+        const u64 slits = is_exact ? deep & (has_repeats | ~has_inner) : 0;
         const bool is_doubted = doubts != nullptr && (doubts[word / brick_words] & own_doubt) != 0;
         const u64 has_others = is_doubted ? ~u64{0} : has_inner | has_repeats;
         cells.deep[word] = deep;
-        cells.doubtful[word] = slits | (touched & ~deep & has_others);
+        cells.doubtful[word] = slits | ((is_exact ? touched : is_thick) & ~deep & has_others);
     }
 
 private:
-    [[nodiscard]] VX_HOST_DEVICE u64 in_any_corner(u64 word, const u64* masks, u64 in_run,
-                                                   u64 flip) const {
+    /// The masks' bit for that corner of each of the word's cells.
+    [[nodiscard]] VX_HOST_DEVICE u64 at_corner(u32 corner, u64 word, const u64* masks,
+                                               u64 in_run) const {
         const BrickHandle* around = lower.of_word(word);
         const auto x = static_cast<u32>(word % brick_words);
-        const auto over_x = [&](u32 brick) {
+        const auto along_x = [&](u32 brick) {
             const MaskReader own{masks, around[brick], in_run};
             const MaskReader before{masks, around[brick + 4], in_run};
-            return (own(x) ^ flip) | (word_beside(own, before, x, 0, -1) ^ flip);
+            return (corner & 4) != 0 ? word_beside(own, before, x, 0, -1) : own(x);
         };
-        const auto over_y = [&](u32 brick) {
-            const u64 own = over_x(brick);
-            return own | from_before(own, over_x(brick + 2), 1);
+        const auto along_y = [&](u32 brick) {
+            return (corner & 2) != 0 ? from_before(along_x(brick), along_x(brick + 2), 1)
+                                     : along_x(brick);
         };
-        const u64 own = over_y(0);
-        return own | from_before(own, over_y(1), 2);
+        return (corner & 1) != 0 ? from_before(along_y(0), along_y(1), 2) : along_y(0);
     }
 };
 

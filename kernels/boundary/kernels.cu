@@ -24,7 +24,7 @@ VX_KERNEL(FindInnerCrossings);
 VX_KERNEL(ClassifyCells);
 VX_LIST_KERNELS(Closures);
 VX_KERNEL(CountPatches);
-VX_KERNEL(FindSuspects);
+VX_PUBLISHING_KERNEL(PersistentThreads<FindSuspects>);
 VX_KERNEL(ListDoubtfulColumns);
 VX_PUBLISHING_KERNEL(ListFacesInBeams);
 VX_PUBLISHING_KERNEL(PersistentThreads<FindBuriedSquares>);

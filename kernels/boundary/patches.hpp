@@ -35,17 +35,18 @@ struct Patch {
         return first_cell + (from_last_axis(whole.as<i32>(), axis) >> 8);
     }
 
-    /// In units: it holds every line along the axis through the patch.
+    /// In units: it holds every line along the axis up to the patch.
     [[nodiscard]] VX_HOST_DEVICE Range beam() const {
         const Range own = triangle.bounds() & Range{cells.low * voxel_units - cell_shift,
                                                     (cells.high + 1) * voxel_units - cell_shift};
-        return endless({own.low - 1, own.high + 1});
+        return with_all_below({own.low - 1, own.high + 1});
     }
 
-    [[nodiscard]] VX_HOST_DEVICE Range endless(const Range& box) const {
-        const Point ends = along(axis) * (max_coordinate + brick_units);
+    /// A box, with what touches it from above along the axis, and all that is below it.
+    [[nodiscard]] VX_HOST_DEVICE Range with_all_below(const Range& box) const {
         const Point across = Point{1, 1, 1} - along(axis);
-        return {box.low * across - ends, box.high * across + ends};
+        return {box.low * across - along(axis) * (max_coordinate + brick_units),
+                box.high + along(axis) * (touching_units + 2)};
     }
 
     [[nodiscard]] VX_HOST_DEVICE Polygon outline() const {

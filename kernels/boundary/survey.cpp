@@ -64,8 +64,10 @@ void survey_edges(Backend& backend, TilePlan plan, const std::int8_t* is_distinc
                   SolidSurvey& survey) {
     const std::unique_ptr<BinnedTile> only_tile = std::move(survey.only_tile);
     if (survey.doubted.empty()) return;
-    survey.edges = outside_budget<u64>(backend, 4 * survey.set.size());
-    survey.edges.clear();
+    {
+        const OutsideBudget outside(backend);
+        survey.edges = Buffer<u64>::zeroed(backend, 4 * survey.set.size());
+    }
     const auto mark = [&](BinnedTile& tile, double) {
         run_step(backend, tile.spread_work.count,
                  MarkCrossings{tile.spread_work, is_distinct, survey.solid(), only_tile != nullptr,

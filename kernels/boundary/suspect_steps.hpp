@@ -84,7 +84,7 @@ struct PatchPlace {
     u32 suspect;  ///< Or `no_suspect`.
 };
 
-/// Over the patches from `first` on, with a warp for each if the walk is shared.
+/// Over patches.
 struct FindSuspects {
     MeshPatches patches;
     CellMap cells;
@@ -94,22 +94,18 @@ struct FindSuspects {
     Suspect* suspects;
     Range* beams;  ///< Of the first few.
     SuspectCounts* counts;
-    u64 first = 0;
-    Walk walk = Walk::apart;
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const Sharers sharers(walk);
-        const u64 number = first + (walk == Walk::shared ? index / 32 : index);
+    VX_HOST_DEVICE void operator()(u64 number, Sharers sharers = {}) const {
         const u32 owner = patches.owner(number);
         const Patch patch = patches.patch(number, owner);
-        if (sharers.own == 0) places[number] = {owner, no_suspect};
+        if (sharers.leads()) places[number] = {owner, no_suspect};
         if (patch.cells.empty()) return;
         if (!cells.is_in_doubt(patch.cells, sharers))
             return Findings::add(&findings[owner], Findings::exposed);
         const PatchCells shape(patch);
         const Columns found =
             sort_columns(patch, shape, is_distinct != nullptr && is_distinct[owner] < 0, sharers);
-        if (sharers.own != 0) return;
+        if (!sharers.leads()) return;
         const u64 others = found.deep | found.doubtful;
         const u64 buried = found.sure & found.deep & ~(found.exposed | found.doubtful);
         const u64 doubtful =
@@ -137,6 +133,7 @@ private:
                                                       bool is_two_sided, Sharers sharers) const {
         // Sharers take a brick in fours.
         const u32 together = least(sharers.count, 4U);
+        const FacePlane plane(patch.triangle);
         Columns found{};
         const auto local = [&](Point cell) {
             return with_last_axis(cell - patch.first_cell, patch.axis);
@@ -156,8 +153,8 @@ private:
                                    VX_NO_UNROLL
                                    for (i32 z = greatest(column.low, low.z);
                                         z <= least(column.high, high.z); ++z) {
-                                       CellKind kind = cells.kind(
-                                           handle,
+                                       CellKind kind = cells.kind_for(
+                                           plane, handle,
                                            patch.first_cell +
                                                from_last_axis(Point{at.y, at.z, z}, patch.axis));
                                        // A face with two sides bounds no gap.

@@ -53,15 +53,14 @@ TileMap::TileMap(Backend& backend, const Range& tile, LargeMapMemory& large) : b
     }
     sums_ = sums_for(tile.volume(), u64{32} * line_words);
     view_ = large.take(backend, tile, sums_);
-    memory_ = Buffer<u32>(backend, sums_ + counter_words);
-    backend.clear(memory_.data() + sums_, counter_words * sizeof(u32));
+    memory_ = Buffer<u32>::zeroed(backend, sums_ + counter_words);
 }
 
 // The memory holds the ranks, the counters, the marks and the spare bytes.
 void TileMap::make_small(const Range& tile, u64 spare_bytes) {
     sums_ = sums_for(tile.volume(), 32);
-    memory_ = Buffer<u32>(backend_, 2 * u64{sums_} + counter_words + spare_bytes / sizeof(u32));
-    backend_.clear(memory_.data() + sums_, memory_.bytes() - sums_ * sizeof(u32));
+    memory_ =
+        Buffer<u32>::zeroed(backend_, 2 * u64{sums_} + counter_words + spare_bytes / sizeof(u32));
     view_ = {tile, memory_.data() + sums_ + counter_words, memory_.data(), nullptr};
 }
 

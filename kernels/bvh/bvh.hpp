@@ -59,34 +59,6 @@ struct Bvh {
         }
         return link != no_link;
     }
-
-    /// The same, but leaves wait until there are `Batch` of them. A warp's threads then do the same
-    /// kind of work at the same time. Only nodes take `effort`.
-    template <u32 Batch, class Opens, class StopsAt>
-    VX_HOST_DEVICE bool walk_in_batches(Opens opens, StopsAt stops_at,
-                                        u32 effort = any_effort) const {
-        u32 waiting[Batch];
-        for (u32 link = root(); link != no_link;) {
-            u32 found = 0;
-            while (link != no_link && found < Batch) {
-                if (link < leaf_link) {
-                    if (effort-- == 0) return true;
-                    const Node node = nodes[link];
-                    link = opens(node) ? node.down : node.next;
-                }
-                if (link >= leaf_link && link != no_link) {
-                    waiting[found++] = link - leaf_link;
-                    link = leaves[link - leaf_link].next;
-                }
-            }
-            VX_NO_UNROLL
-            for (u32 i = 0; i < found; ++i) {
-                const BvhLeaf leaf = leaves[waiting[i]];
-                if (stops_at(leaf)) return true;
-            }
-        }
-        return false;
-    }
 };
 
 struct alignas(16) BoxNode {

@@ -79,6 +79,8 @@ struct Tolerance {
 };
 
 struct WindingField {
+    static constexpr u32 usual_effort = 16'384;
+
     /// For a first look.
     VX_HOST_DEVICE static Tolerance rough() { return Tolerance::of(3); }
 
@@ -109,8 +111,8 @@ struct WindingField {
     /// A node is far where its error is within the tolerance, so a sliver soon is. The sums are in
     /// integers, so that they do not depend on who adds what.
     [[nodiscard]] VX_HOST_DEVICE Estimate at(Point point, Tolerance tolerance,
-                                             [[maybe_unused]] Walk walk,
-                                             [[maybe_unused]] u32 effort = 4096) const {
+                                             [[maybe_unused]] Sharers sharers,
+                                             [[maybe_unused]] u32 effort = usual_effort) const {
         constexpr float per_winding = 0x1p30F, per_steradian = 0x1p23F, most_steradians = 32;
         const float per_flaw = tolerance.per_flaw;
         i64 near = 0;
@@ -144,18 +146,18 @@ struct WindingField {
             return false;
         };
 #ifdef __CUDA_ARCH__
-        if (walk == Walk::apart) {
-            if (bvh.walk_in_batches<24>(opens, add, effort)) return {0, 0, false};
-        } else if (walk == Walk::shared) {
-            share_walk(bvh, opens, add);
-            near = sum_over_warp(near);
-            series = sum_over_warp(series);
-            error = sum_over_warp(error);
-        } else if (!walk_in_step(bvh, opens, add)) {
-            return {0, 0, false};
+        if (sharers.count == 1) {
+            if (!walk_in_step(bvh, opens, add, effort)) return {0, 0, false};
+        } else {
+            if (walk_in_shares(bvh, sharers, opens, add,
+                               sharers.count == 32 ? any_effort : effort * sharers.count))
+                return {0, 0, false};
+            near = sharers.sum(near);
+            series = sharers.sum(series);
+            error = sharers.sum(error);
         }
 #else
-        bvh.walk_in_batches<24>(opens, add);
+        bvh.walk(opens, add);
 #endif
         return {static_cast<float>(near) / per_winding +
                     static_cast<float>(series) * (per_turn / 2 / per_steradian),
@@ -164,9 +166,11 @@ struct WindingField {
 
     /// Whether a triangle may come within `distance` of the point. Where many nearly do, as in the
     /// middle of a ball, it does not look at them all.
-    [[nodiscard]] VX_HOST_DEVICE bool may_come_near(Point point, float distance) const {
-        constexpr u32 effort = 400;
-        return bvh.walk_in_batches<4>(
+    [[nodiscard]] VX_HOST_DEVICE bool may_come_near(Point point, float distance,
+                                                    Sharers sharers) const {
+        constexpr u32 effort = 600;
+        return share_walk(
+            bvh, sharers,
             [&](const WindingNode& node) {
                 const Float3 offset = between(point, node.centre);
                 return dot(offset, offset) <= (node.radius + distance) * (node.radius + distance);

@@ -86,9 +86,11 @@ private:
     VX_HOST_DEVICE static u32 arrive(u32* word,
                                      u32 value) {  // NOLINT(readability-non-const-parameter)
 #ifdef __CUDA_ARCH__
-        __threadfence();
-        const u32 earlier = atomicExch(word, value);
-        __threadfence();
+        u32 earlier = 0;
+        asm volatile("atom.acq_rel.gpu.exch.b32 %0, [%1], %2;"
+                     : "=r"(earlier)
+                     : "l"(word), "r"(value)
+                     : "memory");
         return earlier;
 #else
         return __atomic_exchange_n(word, value, __ATOMIC_ACQ_REL);

@@ -1,6 +1,7 @@
 // The triangles that lie in a ray's way. A near miss counts, so that none slips between two.
 #pragma once
 
+#include "bvh/packet_traversal.hpp"
 #include "bvh/traversal.hpp"
 
 namespace voxelize {
@@ -18,10 +19,11 @@ public:
 
     /// Among very many slivers it gives up, and takes itself for blocked. That keeps launches
     /// short.
-    [[nodiscard]] VX_HOST_DEVICE bool is_blocked(const BoxBvh& bvh,
+    [[nodiscard]] VX_HOST_DEVICE bool is_blocked(const BoxBvh& bvh, Sharers sharers = {},
                                                  u32 effort = most_effort) const {
-        return bvh.walk([&](const BoxNode& node) { return meets(node.box); },
-                        [&](const BvhLeaf& leaf) { return meeting(leaf).is_hit(); }, effort);
+        return share_walk(
+            bvh, sharers, [&](const BoxNode& node) { return meets(node.box); },
+            [&](const BvhLeaf& leaf) { return meeting(leaf).is_hit(); }, effort);
     }
 
     struct Hit {
@@ -34,32 +36,45 @@ public:
         [[nodiscard]] VX_HOST_DEVICE float distance() const { return along / whole; }
     };
 
-    /// Calls `visit(hit)` in no order, until the effort is spent.
+    /// Calls `visit(hit, leaf)` in no order, each in one of the sharers. False if it gave up.
     template <class Visit>
-    VX_HOST_DEVICE void for_each_hit(const BoxBvh& bvh, Visit visit) const {
-        bvh.walk([&](const BoxNode& node) { return meets(node.box); },
-                 [&](const BvhLeaf& leaf) {
-                     const Hit hit = meeting(leaf);
-                     if (hit.is_hit()) visit(hit);
-                     return false;
-                 },
-                 most_effort);
+    VX_HOST_DEVICE bool for_each_hit(const BoxBvh& bvh, Sharers sharers, Visit visit) const {
+        return !share_walk(
+            bvh, sharers, [&](const BoxNode& node) { return meets(node.box); },
+            [&](const BvhLeaf& leaf) {
+                const Hit hit = meeting(leaf);
+                if (hit.is_hit()) visit(hit, leaf);
+                return false;
+            },
+            most_effort);
     }
 
-    /// The ray ends there afterwards.
-    [[nodiscard]] VX_HOST_DEVICE Hit first_hit(const BoxBvh& bvh) {
-        Hit first{};
-        if (bvh.count == 0) return first;
-        search_nearest_first(
-            bvh, most_effort, [&](const Range& box, u32) { return entry_into(box); },
-            [&] { return reach_ * slack_of_boxes; },
-            [&](u32 position) {
-                const Hit hit = meeting(bvh.leaves[position]);
-                if (!hit.is_hit()) return;
-                first = hit;
-                reach_ = hit.distance();
-            });
-        return first;
+    /// It has no distance.
+    [[nodiscard]] VX_HOST_DEVICE Hit first_hit(const BoxBvh& bvh, Sharers sharers) const {
+        // A hit counts as no nearer than its box, so the first is the same in any order of search.
+        constexpr u64 none = u64{0x7F00'0000} << 33;
+        u64 first = none;
+        const auto note = [&](const Hit& hit, const BvhLeaf& leaf) {
+            const float distance =
+                greatest(magnitude(hit.distance()), entry_into(leaf.triangle.bounds()));
+            first = least(first, u64{bits_as<u32>(distance)} << 33 | u64{hit.triangle} << 1 |
+                                     (hit.is_front ? 1 : 0));
+        };
+        // Enough sharers are sooner through all hits than one is at the first.
+        if (sharers.count >= 4 && for_each_hit(bvh, sharers, note)) {
+            first = sharers.combined(first, [](u64 a, u64 b) { return least(a, b); });
+        } else if (bvh.count != 0) {
+            first = none;
+            search_nearest_first(
+                bvh, most_effort, [&](const Range& box, u32) { return entry_into(box); },
+                [&] { return bits_as<float>(static_cast<u32>(first >> 33)); },
+                [&](u32 position) {
+                    const BvhLeaf leaf = bvh.leaves[position];
+                    const Hit hit = meeting(leaf);
+                    if (hit.is_hit()) note(hit, leaf);
+                });
+        }
+        return first == none ? Hit{} : Hit{static_cast<u32>(first >> 1), first % 2 != 0};
     }
 
 private:

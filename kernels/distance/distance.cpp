@@ -193,8 +193,8 @@ void Band::measure_from_lists(const BinnedTile& tile, const u8* inside, float* d
              ListEntries{contacts, starts.data(), counts.data(), entries.data()});
     run_step(backend_, most, MakeFrames{tile.work.mesh, lists, band});
     const BandDistances result{lists, band, distances, active};
-    run_persistent_once(backend_, (bricks + most / stretch_frames) * brick_columns,
-                        MeasureFromFrames{result, has_tiny});
+    run_persistent(backend_, (bricks + most / stretch_frames) * brick_columns,
+                   MeasureFromFrames{result, has_tiny}, {.is_short = true});
     run_step(backend_, bricks * brick_columns, AddStretches{result});
     if (shape_.level.is_plain()) return;
     run_step(backend_, bricks * brick_columns,

@@ -22,7 +22,7 @@ Buffer<T> joined(Backend& where, Backend& copier, const std::vector<Chunk>& chun
         copier.copy(next, (chunk.*array).data(), (chunk.*array).bytes());
         next += (chunk.*array).size();
     }
-    copier.wait();
+    if (&where != &copier) copier.wait();
     return all;
 }
 
@@ -73,25 +73,34 @@ OwnedSpaces join_spaces(Backend& backend, const BrickList& bricks, u64* walls, b
     const u64 nodes = 1 + bricks.count + spaces.offsets.read(bricks.count);
     if (nodes > max_nodes) throw LimitError(too_many);
     spaces.parents = Buffer<u32>::zeroed(backend, nodes);
-    spaces.view = {bricks, walls, spaces.offsets.data(), {spaces.parents.data()}, is_walled};
-    run_step(backend, 6 * bricks.count, JoinSpaces{spaces.view});
+    spaces.components = {backend, nodes - 1 - bricks.count};
+    spaces.owners = {backend, spaces.components.size()};
+    spaces.view = {bricks,
+                   walls,
+                   spaces.offsets.data(),
+                   spaces.components.data(),
+                   spaces.owners.data(),
+                   {spaces.parents.data()},
+                   is_walled};
+    run_step(backend, bricks.count, ListComponents{spaces.view});
+    run_step(backend, 6 * (nodes - 1), JoinSpaces{spaces.view});
     return spaces;
 }
 
-Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, Point dims,
-            const std::function<void(const Spaces&, u64 nodes)>& review) {
-    Chunk result{.range = all_bricks(dims),
-                 .keys = joined(where, copier, surface, &Chunk::keys),
-                 .set = joined(where, copier, surface, &Chunk::set)};
-    if (review) result.inside = joined(where, copier, surface, &Chunk::set);
-    const BrickList bricks = result.bricks(dims);
-    const OwnedSpaces owned = join_spaces(where, bricks, result.set.data(), false);
-    const Spaces& spaces = owned.view;
-    result.runs = Buffer<u16>(where, bricks.count);
-    if (review) review(spaces, owned.parents.size());
-    run_step(where, bricks.count, FillSpaces{spaces, result.runs.data()});
-    result.voxels = count_voxels(where, result, dims, true);
-    return result;
+Chunk joined(Backend& where, Backend& copier, const WiderSurface& surface) {
+    return {.range = all_bricks(surface.dims),
+            .keys = joined(where, copier, surface.chunks, &Chunk::keys),
+            .set = joined(where, copier, surface.chunks, &Chunk::set)};
+}
+
+Chunk flood(Backend& backend, Chunk surface, Point dims) {
+    const BrickList bricks = surface.bricks(dims);
+    const OwnedSpaces spaces = join_spaces(backend, bricks, surface.set.data(), false);
+    surface.runs = Buffer<u16>(backend, bricks.count);
+    run_step(backend, bricks.count,
+             FillSpaces{spaces.view, surface.set.data(), surface.runs.data()});
+    surface.voxels = count_voxels(backend, surface, dims, true);
+    return surface;
 }
 
 Chunk part_in_tile(const BinnedTile& tile, const Chunk& filled, Point shift) {

@@ -10,6 +10,8 @@ namespace voxelize {
 struct OwnedSpaces {
     Buffer<u64> offsets{};
     Buffer<u32> parents{};
+    Buffer<BrickBits> components{};
+    Buffer<u32> owners{};
     Spaces view{};
 };
 
@@ -27,11 +29,12 @@ struct WiderSurface {
 WiderSurface wider_surface(Backend& backend, const SnappedMesh& mesh, const Range& bounds,
                            Point dims, i32 margin);
 
-/// Joins the chunks of a surface into one, in the memory of `where`, and fills what it encloses.
-/// `copier` can reach both. Throws `OutOfMemory` if it does not fit there. With `review`, the
-/// surface stays known as `inside`, and that may join spaces to the outside before they are filled.
-Chunk flood(Backend& where, Backend& copier, const std::vector<Chunk>& surface, Point dims,
-            const std::function<void(const Spaces&, u64 nodes)>& review = {});
+/// The chunks of a surface as one, in the memory of `where`. `copier` can reach both. Throws
+/// `OutOfMemory` if it does not fit there.
+Chunk joined(Backend& where, Backend& copier, const WiderSurface& surface);
+
+/// Fills what a whole surface encloses.
+Chunk flood(Backend& backend, Chunk surface, Point dims);
 
 /// The tile's part of `filled`, which is in host memory and has each brick `shift` further on.
 Chunk part_in_tile(const BinnedTile& tile, const Chunk& filled, Point shift);

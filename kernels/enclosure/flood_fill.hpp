@@ -14,19 +14,22 @@ struct Spaces {
     BrickList bricks;
     u64* set;
     const u64* component_offsets;
+    BrickBits* components;
+    u32* owners;  ///< The slot of each component.
     UnionFind sets;
     bool is_walled = false;  ///< Whether nothing joins the outside.
 
     static constexpr u32 outside = 0;
 
-    [[nodiscard]] VX_HOST_DEVICE u32 component(u64 slot, u32 number) const {
-        return static_cast<u32>(1 + bricks.count + component_offsets[slot] + number);
+    [[nodiscard]] VX_HOST_DEVICE u32 node_of(u64 component) const {
+        return static_cast<u32>(1 + bricks.count + component);
     }
 
+    /// Calls `visit(node, voxels)`.
     template <class Visit>
     VX_HOST_DEVICE void for_each_component_of(u64 slot, Visit visit) const {
-        for_each_component(set + slot * brick_words,
-                           component_offsets[slot + 1] - component_offsets[slot], visit);
+        for (u64 own = component_offsets[slot], end = component_offsets[slot + 1]; own < end; ++own)
+            visit(node_of(own), components[own]);
     }
 
     /// Gaps below a column's first brick and above its last reach the grid's border.
@@ -61,66 +64,69 @@ struct CountComponents {
     }
 };
 
-/// Over the bricks, once for each of their six faces.
+/// Over bricks.
+struct ListComponents {
+    Spaces spaces;
+
+    VX_HOST_DEVICE void operator()(u64 slot) const {
+        const u64 first = spaces.component_offsets[slot];
+        for_each_component(spaces.set + slot * brick_words,
+                           spaces.component_offsets[slot + 1] - first,
+                           [&](u32 number, const BrickBits& own) {
+                               spaces.components[first + number] = own;
+                               spaces.owners[first + number] = static_cast<u32>(slot);
+                           });
+    }
+};
+
+/// Over the six faces of each node but the outside.
 struct JoinSpaces {
     Spaces spaces;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 face = index / spaces.bricks.count;
-        const u64 slot = index - face * spaces.bricks.count;
-        const auto axis = static_cast<i32>(face / 2);
-        const bool up = face % 2 != 0;
-        const Point next =
-            spaces.bricks.brick(slot) + from_last_axis(Point{0, 0, up ? 1 : -1}, axis);
+        const auto axis = static_cast<i32>(index % 6 / 2);
+        const bool up = index % 2 != 0;
+        const Point step = from_last_axis(Point{0, 0, up ? 1 : -1}, axis);
         const u64 no_brick = spaces.bricks.count;
-
-        // Of two gaps side by side, one starts beside the other.
-        if (axis != 2 && spaces.bricks.gap(slot) > 0) {
-            const Spaces::Place beside = spaces.find(next + Point{0, 0, 1});
+        if (const u64 slot = index / 6; slot < no_brick) {
+            // Of two gaps side by side, one starts beside the other.
+            if (axis == 2 || spaces.bricks.gap(slot) == 0) return;
+            const Spaces::Place beside =
+                spaces.find(spaces.bricks.brick(slot) + step + Point{0, 0, 1});
             if (beside.slot == no_brick) spaces.sets.join(spaces.gap(slot), beside.node);
-        }
-
-        const Spaces::Place place = spaces.find(next);
-        if (place.slot != no_brick ? !up : spaces.is_walled && place.node == Spaces::outside)
             return;
-        // A face has the most doors when it is a chessboard.
-        u64 doors[brick_columns / 2];
-        u32 nodes[brick_columns / 2];
-        u32 count = 0;
-        const auto add_door = [&](u64 door, u32 node) {
-            doors[count] = door;
-            nodes[count++] = node;
-        };
+        }
+        const u64 component = index / 6 - no_brick;
+        const u32 own = spaces.node_of(component);
+        const u64 door = BrickBits(spaces.components[component]).side(axis, up);
+        if (door == 0) return;
+        const Spaces::Place place =
+            spaces.find(spaces.bricks.brick(spaces.owners[component]) + step);
         if (place.slot == no_brick) {
-            add_door(~u64{0}, place.node);
-        } else {
-            spaces.for_each_component_of(place.slot, [&](u32 number, const BrickBits& component) {
-                const u64 door = component.side(axis, false);
-                if (door != 0) add_door(door, spaces.component(place.slot, number));
+            if (!spaces.is_walled || place.node != Spaces::outside)
+                spaces.sets.join(own, place.node);
+        } else if (up) {
+            spaces.for_each_component_of(place.slot, [&](u32 node, const BrickBits& beyond) {
+                if ((door & beyond.side(axis, false)) != 0) spaces.sets.join(own, node);
             });
         }
-        spaces.for_each_component_of(slot, [&](u32 number, const BrickBits& component) {
-            const u64 door = component.side(axis, up);
-            for (u32 i = 0; i < count; ++i) {
-                if ((door & doors[i]) != 0)
-                    spaces.sets.join(spaces.component(slot, number), nodes[i]);
-            }
-        });
     }
 };
 
 /// Over bricks.
 struct FillSpaces {
     Spaces spaces;
+    u64* filled;  ///< The walls too. It may be the spaces' own `set`.
     u16* runs;
 
     VX_HOST_DEVICE void operator()(u64 slot) const {
-        u64* set = spaces.set + slot * brick_words;
-        spaces.for_each_component_of(slot, [&](u32 number, const BrickBits& component) {
-            if (spaces.sets.root_of(spaces.component(slot, number)) == Spaces::outside) return;
+        BrickBits own = reinterpret_cast<const BrickBits*>(spaces.set)[slot];
+        spaces.for_each_component_of(slot, [&](u32 node, const BrickBits& component) {
+            if (spaces.sets.root_of(node) == Spaces::outside) return;
             VX_UNROLL
-            for (u32 x = 0; x < brick_words; ++x) set[x] |= component.words[x];
+            for (u32 x = 0; x < brick_words; ++x) own.words[x] |= component.words[x];
         });
+        reinterpret_cast<BrickBits*>(filled)[slot] = own;
         const bool is_enclosed = spaces.sets.root_of(spaces.gap(slot)) != Spaces::outside;
         runs[slot] = static_cast<u16>(is_enclosed ? spaces.bricks.gap(slot) : 0);
     }

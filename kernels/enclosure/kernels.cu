@@ -7,6 +7,7 @@
 namespace voxelize {
 
 VX_KERNEL(CountComponents);
+VX_KERNEL(ListComponents);
 VX_KERNEL(JoinSpaces);
 VX_KERNEL(FillSpaces);
 VX_KERNEL(CopyFilled);

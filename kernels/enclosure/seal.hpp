@@ -19,7 +19,8 @@ public:
 
 private:
     Point shift_{}, dims_{};
-    Chunk flooded_;
+    Chunk walls_;  ///< With the runs of what is filled.
+    Buffer<u64> filled_;
     OwnedBoxBvh bvh_;
 };
 

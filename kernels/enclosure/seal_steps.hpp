@@ -4,6 +4,7 @@
 #include "bricks/marks.hpp"
 #include "bvh/ray.hpp"
 #include "enclosure/flood_fill.hpp"
+#include "geometry/brick_shift.hpp"
 #include "geometry/hash.hpp"
 #include "runtime/step.hpp"
 
@@ -12,7 +13,9 @@ namespace voxelize {
 /// Rays from each brick of a sealed space vote on whether it is a cavity, whose rays all meet the
 /// fronts of faces.
 struct Voter {
-    static constexpr u32 rays = 3;
+    /// Each casts one. A few may all meet fronts by chance, so those of a space that has won by
+    /// less than this then cast so many each.
+    static constexpr u32 sure_votes = 48;
     /// So a few rays may leak through cracks.
     static constexpr u32 fronts_per_other = 10;
 
@@ -20,46 +23,49 @@ struct Voter {
     u32 root;
 };
 
-/// Over bricks. Every ray counts for a cavity until it has been cast.
+/// Over components. Every ray counts for a cavity until it has been cast.
 struct ListVoters {
     Spaces spaces;
     Point shift;  ///< In bricks, from the BVH's grid to the spaces'.
     ListView<Voter> voters;
-    u32* votes;  ///< By root. As signed numbers, they are positive for a cavity.
+    u32 rays;
+    u32* votes;          ///< By root. As signed numbers, they are positive for a cavity.
+    const u32* earlier;  ///< Those of the first ballot, in the second.
 
-    VX_HOST_DEVICE void operator()(u64 slot) const {
-        spaces.for_each_component_of(slot, [&](u32 number, const BrickBits& component) {
-            const u32 root = spaces.sets.root_of(spaces.component(slot, number));
-            if (root == Spaces::outside) return;
-            u32 bit = 0;
-            VX_UNROLL
-            for (u32 x = 0; x < brick_words; ++x) {
-                if (component.words[x] != 0) bit = 64 * x + lowest_bit(component.words[x]);
-            }
-            voters.append(
-                {voxel_centre(voxel_in_brick(spaces.bricks.brick(slot) - shift, bit)), root});
-            atomic_add(&votes[root], Voter::rays);
-        });
+    VX_HOST_DEVICE void operator()(u64 index) const {
+        const u32 root = spaces.sets.root_of(spaces.node_of(index));
+        if (root == Spaces::outside) return;
+        // As an unsigned number, a lost ballot is a large one.
+        if (earlier != nullptr && (earlier[root] == 0 || earlier[root] >= Voter::sure_votes))
+            return atomic_max(&votes[root], earlier[root]);
+        const BrickBits& component = spaces.components[index];
+        u32 bit = 0;
+        VX_UNROLL
+        for (u32 x = 0; x < brick_words; ++x) {
+            if (component.words[x] != 0) bit = 64 * x + lowest_bit(component.words[x]);
+        }
+        const Point brick = spaces.bricks.brick(spaces.owners[index]) - shift;
+        voters.append({voxel_centre(voxel_in_brick(brick, bit)), root});
+        atomic_add(&votes[root], rays);
     }
 };
 
 /// Over the voters' rays. Votes only fall, so a space that has lost needs no more.
 struct VoteOnSpaces {
     ListView<Voter> voters;
+    u32 rays;
     BoxBvh bvh;
     const std::int8_t* weights;
     u32* votes;
 
-    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return Voter::rays * *voters.length; }
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return rays * *voters.length; }
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
+    VX_HOST_DEVICE void operator()(u64 index, Sharers sharers = {}) const {
         const auto [centre, root] = voters.items[index % *voters.length];
-        if (static_cast<i32>(atomic_load(&votes[root])) <= 0) return;
-        Random random(hash_of(centre - bvh.leaves[0].triangle.a));
-        Float3 direction{};
-        for (u64 ray = 0; ray <= index / *voters.length; ++ray) direction = random.direction();
-        const Ray::Hit hit = Ray(centre, direction).first_hit(bvh);
-        if (!hit.is_hit() || weights[hit.triangle] != (hit.is_front ? 1 : -1))
+        if (sharers.any(static_cast<i32>(atomic_load(&votes[root])) <= 0)) return;
+        Random random(hash_of(centre - bvh.leaves[0].triangle.a) + rays + index / *voters.length);
+        const Ray::Hit hit = Ray(centre, random.direction()).first_hit(bvh, sharers);
+        if (sharers.leads() && (!hit.is_hit() || weights[hit.triangle] != (hit.is_front ? 1 : -1)))
             atomic_add(&votes[root], 0U - (Voter::fronts_per_other + 1));
     }
 };
@@ -96,9 +102,9 @@ struct Flooded {
         return height == 0 ? Place{slot, false} : Place{bricks.count, height <= runs[slot]};
     }
 
-    [[nodiscard]] VX_HOST_DEVICE u64 sealed(Place place, i32 x) const {
+    [[nodiscard]] VX_HOST_DEVICE u64 sealed(Place place, u32 x) const {
         if (place.slot == bricks.count) return place.is_full ? ~u64{0} : 0;
-        const u64 word = place.slot * brick_words + static_cast<u64>(x);
+        const u64 word = place.slot * brick_words + x;
         return filled[word] & ~walls[word];
     }
 };
@@ -131,52 +137,47 @@ struct SealedNearby {
         return places + slot * FindNeighbours::per_brick;
     }
 
-    /// Two bits for each side, since a tilted surface is up to two voxels thick on the inner side
-    /// of its triangles.
-    [[nodiscard]] VX_HOST_DEVICE u32 beside(u64 slot, Point voxel) const {
-        u32 found = 0;
-        for (u32 look = 0; look < 12; ++look) {
-            const u32 side = look / 2;
-            const Point other =
-                voxel + FindNeighbours::step_to(side) * static_cast<i32>(1 + look % 2);
-            const u64 word =
-                flooded.sealed(around(slot)[(other >> 3) == (voxel >> 3) ? 6 : side], other.x & 7);
-            found |= static_cast<u32>(word >> bit_in_brick(other) % 64 & 1) << look;
-        }
-        return found;
+    /// Two for each side, since a tilted surface is up to two voxels thick on the inner side of its
+    /// triangles.
+    static constexpr u32 looks = 12;
+
+    /// The voxels of word `x` from which that look ends at a sealed one.
+    [[nodiscard]] VX_HOST_DEVICE u64 seen(u64 slot, u32 x, u32 look) const {
+        const auto axis = static_cast<i32>(look / 4);
+        const i32 step = (look & 2) == 0 ? -1 : 1;
+        const auto own = [&](u32 at) { return flooded.sealed(around(slot)[6], at); };
+        const auto next = [&](u32 at) { return flooded.sealed(around(slot)[look / 2], at); };
+        const auto own_moved = [&](u32 at) { return word_beside(own, next, at, axis, step); };
+        const auto next_moved = [&](u32 at) { return word_beside(next, next, at, axis, step); };
+        return look % 2 == 0 ? own_moved(x) : word_beside(own_moved, next_moved, x, axis, step);
     }
 };
 
-/// Over the columns of bricks. It leaves the voxels of the surface that are near sealed ones.
+/// Over words. It leaves the voxels of the surface that are near sealed ones.
 struct AddSealed {
     BrickList bricks;
     SealedNearby sealed;
-    u8* inside;
+    u64* inside;
     u16* runs;
-    u8* added;  ///< May be null.
-    u8* left;
+    u64* added;  ///< May be null.
+    u64* left;
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const u64 slot = index / brick_columns;
+    VX_HOST_DEVICE void operator()(u64 word) const {
+        const u64 slot = word / brick_words;
+        const auto x = static_cast<u32>(word % brick_words);
         const Flooded& flooded = sealed.flooded;
         const Flooded::Place own = sealed.around(slot)[6];
-        const Point bottom = bricks.column_bottom(index);
-        const i32 x = bottom.x & 7;
-        const i32 y = bottom.y & 7;
-        const u32 wanted = ~u32{inside[index]} & column_within(bottom, bricks.dims);
-        const u32 bits = static_cast<u32>(flooded.sealed(own, x) >> 8 * y) & wanted;
-        inside[index] = static_cast<u8>(inside[index] | bits);
-        if (added != nullptr) added[index] = static_cast<u8>(bits);
-        if (index % brick_columns == 0 && sealed.around(slot)[5].is_full)
+        const u64 wanted = ~inside[word] & word_within(bricks.brick(slot) * 8, x, bricks.dims);
+        const u64 bits = flooded.sealed(own, x) & wanted;
+        inside[word] |= bits;
+        if (added != nullptr) added[word] = bits;
+        if (x == 0 && sealed.around(slot)[5].is_full)
             runs[slot] = static_cast<u16>(bricks.gap(slot));
         if (own.slot == flooded.bricks.count) return;
-        const u64 walls = flooded.walls[own.slot * brick_words + static_cast<u64>(x)];
-        u32 near = 0;
-        for (u32 rest = static_cast<u32>(walls >> 8 * y) & wanted; rest != 0; rest &= rest - 1) {
-            const i32 z = lowest_bit(rest);
-            near |= sealed.beside(slot, bottom + Point{0, 0, z}) != 0 ? 1U << z : 0;
-        }
-        left[index] = static_cast<u8>(near);
+        u64 near = 0;
+        VX_UNROLL
+        for (u32 look = 0; look < SealedNearby::looks; ++look) near |= sealed.seen(slot, x, look);
+        left[word] = near & wanted & flooded.walls[own.slot * brick_words + x];
     }
 };
 
@@ -197,14 +198,19 @@ struct LookAtSealed {
     VX_HOST_DEVICE void operator()(u64 index) const {
         const u64 place = left[index];
         const Point voxel = voxel_at(bricks, place);
-        u32 found = sealed.beside(place / brick_voxels, voxel);
+        u32 found = 0;
+        VX_UNROLL
+        for (u32 look = 0; look < SealedNearby::looks; ++look)
+            found |= static_cast<u32>(
+                         sealed.seen(place / brick_voxels, voxel.x & 7, look) >> place % 64 & 1)
+                     << look;
         // What hides the nearer of two hides the further.
         found &= ~((found & 0x555) << 1);
         for (; found != 0; found &= found - 1) {
             const auto look = static_cast<u32>(lowest_bit(found));
             const Ray ray(voxel_centre(voxel), FindNeighbours::step_to(look / 2).as<float>(),
                           static_cast<float>((1 + look % 2) * voxel_units));
-            if (ray.is_blocked(bvh, effort)) continue;
+            if (ray.is_blocked(bvh, {}, effort)) continue;
             mark_place(inside, place);
             if (added != nullptr) mark_place(added, place);
             return;

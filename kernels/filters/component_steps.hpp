@@ -50,8 +50,8 @@ struct SizeComponents {
             const u32 root = spaces.sets.root_of(node);
             if (root != Spaces::outside) atomic_add(&sizes[root], voxels);
         };
-        spaces.for_each_component_of(slot, [&](u32 number, const BrickBits& component) {
-            add(spaces.component(slot, number), bits_as<BrickWords>(component).count());
+        spaces.for_each_component_of(slot, [&](u32 node, const BrickBits& component) {
+            add(node, bits_as<BrickWords>(component).count());
         });
         if (side.has_gap(bricks, slot))
             add(spaces.gap(slot),
@@ -98,8 +98,8 @@ struct DrawComponents {
     VX_HOST_DEVICE void operator()(u64 slot) const {
         const auto number_of = [&](u32 node) { return numbers[spaces.sets.root_of(node)]; };
         u64* const own = set + slot * brick_words;
-        spaces.for_each_component_of(slot, [&](u32 index, const BrickBits& component) {
-            const u32 number = number_of(spaces.component(slot, index));
+        spaces.for_each_component_of(slot, [&](u32 node, const BrickBits& component) {
+            const u32 number = number_of(node);
             for (u32 x = 0; x < brick_words && number != 0; ++x) {
                 if (labels == nullptr) own[x] |= component.words[x];
                 for (u64 left = labels != nullptr ? component.words[x] : 0; left != 0;

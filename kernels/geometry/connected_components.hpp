@@ -5,7 +5,7 @@
 
 namespace voxelize {
 
-struct BrickBits {
+struct alignas(16) BrickBits {
     u64 words[brick_words];
 
     [[nodiscard]] VX_HOST_DEVICE bool any() const {

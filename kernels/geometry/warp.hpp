@@ -5,14 +5,6 @@
 
 namespace voxelize {
 
-/// How the threads of a warp go through a BVH. Unless they share a walk, they give it up if it
-/// takes long.
-enum class Walk : u8 {
-    apart,
-    in_step,  ///< Their points are neighbours.
-    shared    ///< All 32 have the same point.
-};
-
 #ifdef __CUDA_ARCH__
 
 inline constexpr u32 whole_warp = ~0U;
@@ -49,33 +41,39 @@ struct Team {
     }
 };
 
-/// The threads that share a walk, of which there may be only one.
+/// Neighbouring threads that share one item, each with the same inputs. There are 1, 2, 4 and so on
+/// up to a warp, as many as the GPU has to spare. The CPU has one.
 struct Sharers {
     u32 own = 0, count = 1;
 
-    VX_HOST_DEVICE explicit Sharers([[maybe_unused]] Walk walk) {
-#ifdef __CUDA_ARCH__
-        if (walk != Walk::shared) return;
-        count = 32;
-        own = thread_in_block() % count;
-#endif
-    }
+    [[nodiscard]] VX_HOST_DEVICE bool leads() const { return own == 0; }
 
-    template <class T>
-    [[nodiscard]] VX_HOST_DEVICE T sum(T part) const {
 #ifdef __CUDA_ARCH__
-        if (count != 1) return sum_over_warp(part);
+    [[nodiscard]] __device__ u32 lanes() const {
+        return whole_warp >> (32 - count) << (thread_in_block() % 32 - own);
+    }
+#endif
+
+    /// All of them must ask, and all get the answer.
+    template <class T, class Combine>
+    [[nodiscard]] VX_HOST_DEVICE T combined(T part, [[maybe_unused]] Combine combine) const {
+#ifdef __CUDA_ARCH__
+        for (u32 step = count / 2; step > 0; step /= 2)
+            part = combine(part, __shfl_xor_sync(lanes(), part, step));
 #endif
         return part;
     }
 
-    [[nodiscard]] VX_HOST_DEVICE u64 united(u64 bits) const {
-#ifdef __CUDA_ARCH__
-        for (u32 step = count / 2; step > 0; step /= 2)
-            bits |= __shfl_xor_sync(whole_warp, bits, step);
-#endif
-        return bits;
+    template <class T>
+    [[nodiscard]] VX_HOST_DEVICE T sum(T part) const {
+        return combined(part, [](T a, T b) { return a + b; });
     }
+
+    [[nodiscard]] VX_HOST_DEVICE u64 united(u64 bits) const {
+        return combined(bits, [](u64 a, u64 b) { return a | b; });
+    }
+
+    [[nodiscard]] VX_HOST_DEVICE bool any(bool holds) const { return sum(holds ? 1U : 0U) != 0; }
 };
 
 }  // namespace voxelize

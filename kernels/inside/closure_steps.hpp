@@ -33,19 +33,29 @@ inline constexpr u32 samples_per_cell = 8;
 /// Over the eight children of each cell of the level above.
 struct SortCells {
     CellLevel cells;
-    const Point* parents;
+    Range top;
+    const Point* parents;  ///< Null if they are all of `top`.
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const Point cell = parents[index / 8] * 2 +
-                           Vector<u64>{index >> 2 & 1, index >> 1 & 1, index & 1}.as<i32>();
+    VX_HOST_DEVICE void operator()(u64 index, Sharers sharers = {}) const {
+        const auto number = static_cast<i32>(index / 8);
+        const Point size = top.size();
+        const Point parent = parents != nullptr
+                                 ? parents[index / 8]
+                                 : top.low + Point{number / size.z / size.y,
+                                                   number / size.z % size.y, number % size.z};
+        const Point cell =
+            parent * 2 + Vector<u64>{index >> 2 & 1, index >> 1 & 1, index & 1}.as<i32>();
         const BrickMap& map = cells.map;
         if (!Range{map.tile.low >> cells.level, map.tile.high >> cells.level}.contains(cell))
             return;
         if (cells.level == 0 && map.is_marked(map.place_of(cell))) return;
-        if (cells.level > 0 &&
+        const bool is_near =
+            cells.level > 0 &&
             cells.field.may_come_near(cells.centre_of(cell),
-                                      1.9F * static_cast<float>(cells.half_side())))
-            return cells.kept.append(cell);
+                                      1.9F * static_cast<float>(cells.half_side()), sharers);
+        if (!sharers.leads()) return;
+        // All the threads that append together must do so to one list.
+        if (is_near) return cells.kept.append(cell);
         cells.clear.append(cell);
     }
 };
@@ -57,15 +67,15 @@ struct SampleCells {
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return *cells.clear.length * samples_per_cell; }
 
-    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
+    VX_HOST_DEVICE bool operator()(u64 index, Sharers sharers = {}) const {
         const auto sample = static_cast<i32>(index % samples_per_cell);
         const Point way = sample < 3   ? from_last_axis(Point{-1, -1, 1}, sample)
                           : sample < 6 ? from_last_axis(Point{0, 0, 1}, sample - 3)
                                        : Point{1, 1, 1} * (sample == 6 ? 1 : -1);
         const Point centre = cells.centre_of(cells.clear.items[index / samples_per_cell]);
         const WindingField::Estimate found = cells.field.at(
-            centre + way * (cells.half_side() - half_voxel), WindingField::rough(), walk);
-        if (found.is_done) cells.samples[index] = {found.value, found.error};
+            centre + way * (cells.half_side() - half_voxel), WindingField::rough(), sharers);
+        if (found.is_done && sharers.leads()) cells.samples[index] = {found.value, found.error};
         return found.is_done;
     }
 };

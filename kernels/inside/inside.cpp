@@ -10,12 +10,17 @@ namespace {
 void close_pinholes(const BinnedTile& tile, const Weights& weights, Chunk& solid) {
     Backend& backend = tile.backend;
     const Buffer<u64> pinholes(backend, solid.set.size());
+    const Buffer<u64> faced(backend, solid.set.size());
     const Buffer<u32> first_faces(backend, tile.bricks.count * brick_voxels);
     run_step(backend, pinholes.size(),
-             FindPinholes{tile.bricks, solid.set.data(), pinholes.data(), first_faces.data()});
-    for (u64* const set : {static_cast<u64*>(nullptr), solid.set.data()})
-        run_step(backend, tile.work.count,
-                 ClosePinholes{tile.work, weights, pinholes.data(), first_faces.data(), set});
+             FindPinholes{tile.bricks, solid.set.data(), pinholes.data(), faced.data(),
+                          first_faces.data()});
+    const Contacts& work = tile.spread_work;
+    run_step(backend, work.count,
+             ClosePinholes{work, weights, pinholes.data(), first_faces.data(), faced.data(), true});
+    run_step(
+        backend, work.count,
+        ClosePinholes{work, weights, faced.data(), first_faces.data(), solid.set.data(), false});
 }
 
 }  // namespace
@@ -40,8 +45,9 @@ Chunk solid(const BinnedTile& tile, const Layers& layers, Buffer<u64>* overlaps)
     Chunk result{.range = bricks.tile,
                  .set = {backend, bricks.count * brick_words},
                  .runs = {backend, bricks.count}};
-    const bool is_one_closed_layer = layers.all.size() == 1 && layers.all[0].is_closed();
-    if (!is_one_closed_layer) {
+    // The first layer overwrites the result, if it is closed.
+    bool adds = layers.all.empty() || !layers.all[0].is_closed();
+    if (adds) {
         result.set.clear();
         result.runs.clear();
     }
@@ -59,7 +65,7 @@ Chunk solid(const BinnedTile& tile, const Layers& layers, Buffer<u64>* overlaps)
                      SumCrossings<FindsOverlaps>{bricks,
                                                  by_parity,
                                                  {layer.field.is_signed ? INT32_MIN : 0, 0},
-                                                 !is_one_closed_layer,
+                                                 std::exchange(adds, true),
                                                  steps.data(),
                                                  columns_of(result.set),
                                                  result.runs.data(),

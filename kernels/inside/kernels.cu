@@ -12,7 +12,7 @@ VX_KERNEL(AddCrossings);
 VX_KERNEL(SumCrossings<false>);
 VX_KERNEL(SumCrossings<true>);
 
-VX_KERNEL(SortCells);
+VX_PUBLISHING_KERNEL(PersistentThreads<SortCells>);
 VX_PUBLISHING_KERNEL(PersistentThreads<SampleCells>);
 VX_KERNEL(PickCells);
 VX_KERNEL(SumWholeParts);

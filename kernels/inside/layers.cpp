@@ -40,6 +40,8 @@ void Layers::add_open(Backend& backend, const Facing& facing, double area) {
         all.push_back({{facing.closed_weights.data(), nullptr, 0}, {.is_signed = true}});
     Layer layer{
         .field = {.is_signed = rule.turns_faces(), .is_strict = rule.kind == Inside::winding}};
+    layer.is_fine =
+        layer.field.is_strict || boundary_length(backend, boundary_edges) <= longest_fine_boundary;
     // Caps are worth having only if they are less to sum than the mesh.
     if (auto caps = boundary_edges.size() < facing.counted
                         ? fill_holes(backend, boundary_edges, 2 * area)
@@ -56,8 +58,6 @@ void Layers::add_open(Backend& backend, const Facing& facing, double area) {
             build_bvh<WindingNode>(backend, {mesh, facing.weights.data()}, facing.counted);
         layer.field_weights = terms.weights;
     }
-    layer.is_fine =
-        layer.field.is_strict || boundary_length(backend, boundary_edges) <= longest_fine_boundary;
     layer.field.bvh = winding_bvh_.view();
     if (layer.field.is_strict && !layer.is_closed()) {
         const SnappedMesh edges{

@@ -17,6 +17,13 @@ template <i32 Side>
 constexpr u64 sample_bytes = (BrickSamples<Side>::count + 1) * sizeof(float) +
                              4 * sizeof(BrickWords);
 
+/// So many sums can neither give up nor take long if the field is small, wherever their points lie.
+Workload sums_of(const WindingField& field, u64 most) {
+    const u64 leaves = field.bvh.count;
+    return {.is_short = !field.is_strict && 2 * leaves <= WindingField::usual_effort &&
+                        most * leaves <= u64{1} << 32};
+}
+
 template <i32 Side>
 void settle(const BinnedTile& tile, const WindingField& field, Marks doubtful,
             const Buffer<float>& samples) {
@@ -26,7 +33,8 @@ void settle(const BinnedTile& tile, const WindingField& field, Marks doubtful,
         Marks next = tolerance != tolerances.back() ? Marks(tile.backend, samples.size()) : Marks();
         run_persistent(tile.backend, 0,
                        SumDoubtful<Side>{tile.bricks, field, Tolerance::of(tolerance),
-                                         doubtful.in_order(), samples.data(), next.data()});
+                                         doubtful.in_order(), samples.data(), next.data()},
+                       sums_of(field, samples.size()));
         doubtful = std::move(next);
     }
 }
@@ -35,12 +43,9 @@ void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Po
     // By the grid and not the tile, so that every tile judges the same cells.
     i32 level = 1;
     while (Range{{0, 0, 0}, all_bricks(dims).high >> level}.volume() > 512) ++level;
-    std::vector<Point> top;
-    for_each_point({map.tile.low >> level, map.tile.high >> level},
-                   [&](Point cell) { top.push_back(cell); });
-
-    Buffer<Point> parents = Buffer<Point>::copy_of(backend, top);
-    for (u64 count = 8 * top.size(); level-- > 0 && count > 0;) {
+    const Range top{map.tile.low >> level, map.tile.high >> level};
+    Buffer<Point> parents;
+    for (u64 count = 8 * top.volume(); level-- > 0 && count > 0;) {
         Buffer<Point> kept(backend, level > 0 ? count : 0);
         const Buffer<Point> clear(backend, count);
         const Buffer<CellSample> samples(backend, count * samples_per_cell);
@@ -51,8 +56,8 @@ void mark_closures(Backend& backend, const BrickMap& map, const Layer& layer, Po
                               {kept.data(), kept.size(), lengths.data()},
                               {clear.data(), count, lengths.data() + 1},
                               samples.data()};
-        run_step(backend, count, SortCells{cells, parents.data()});
-        run_persistent(backend, 0, SampleCells{cells});
+        run_persistent(backend, count, SortCells{cells, top, parents.data()});
+        run_persistent(backend, 0, SampleCells{cells}, sums_of(layer.field, samples.size()));
         run_step(backend, 0, PickCells{cells, layer.boundary_edges});
         count = level > 0 ? 8 * lengths.read() : 0;
         parents = std::move(kept);
@@ -67,13 +72,14 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
     const auto lines = Buffer<u64>::zeroed(backend, bricks.count * lines_per_brick);
     const Buffer<float> samples(backend, bricks.count * BrickSamples<Side>::count);
     const Buffer<float> bends(backend, field.is_strict ? bricks.count : 0);
-    run_step(backend, 3 * tile.work.count,
-             AddLineJumps{tile.work, layer.field_weights, lines.data()});
+    run_step(backend, 3 * tile.spread_work.count,
+             AddLineJumps{tile.spread_work, layer.field_weights, lines.data()});
     run_step(backend, bends.size(), BoundBends{bricks, layer.boundary_edges, bends.data()});
     Marks corners(backend, samples.size());
     run_persistent(
         backend, 9 * bricks.count,
-        SumCorners<Side>{bricks, field, wholes, samples.data(), solid.runs.data(), corners.data()});
+        SumCorners<Side>{bricks, field, wholes, samples.data(), solid.runs.data(), corners.data()},
+        sums_of(field, 9 * bricks.count));
     settle<Side>(tile, field, std::move(corners), samples);
 
     const auto carry = [&]<u32 Lines>() {
@@ -92,7 +98,8 @@ void add_from_samples(const BinnedTile& tile, const Layer& layer, const u32* who
                                 columns_of(solid.set), reinterpret_cast<u8*>(cracked.data())});
     if (Side == 8) return;
     run_persistent(backend, 0,
-                   SumCracked{bricks, field, wholes, solid.set.data(), cracked.in_order()});
+                   SumCracked{bricks, field, wholes, solid.set.data(), cracked.in_order()},
+                   sums_of(field, bricks.count * brick_voxels));
 }
 
 }  // namespace
@@ -111,8 +118,8 @@ void add_open_layer(const BinnedTile& tile, const Layer& layer, Chunk& solid) {
     Buffer<u32> wholes;
     if (layer.field.is_partial) {
         wholes = Buffer<u32>::zeroed(backend, tile.bricks.count * brick_voxels);
-        run_step(backend, tile.work.count,
-                 AddCrossings{tile.work, layer.weights, false, wholes.data()});
+        run_step(backend, tile.spread_work.count,
+                 AddCrossings{tile.spread_work, layer.weights, false, wholes.data()});
         run_step(backend, tile.bricks.count * brick_columns,
                  SumWholeParts{tile.bricks, wholes.data()});
     }

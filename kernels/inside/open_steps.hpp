@@ -67,15 +67,15 @@ struct SumCorners {
     u16* runs;
     u32* doubtful;
 
-    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
+    VX_HOST_DEVICE bool operator()(u64 index, Sharers sharers = {}) const {
         const bool is_gap = index >= 8 * bricks.count;
         const u64 slot = is_gap ? index - 8 * bricks.count : index / 8;
         if (is_gap && bricks.gap(slot) == 0) return true;
         const Point corner = Vector<u64>{index >> 2 & 1, index >> 1 & 1, index & 1}.as<i32>();
         const Point within = is_gap ? Point{4, 4, 12} : corner * 7;
         const auto [value, error, is_done] =
-            field.at(voxel_centre(bricks.brick(slot) * 8 + within), WindingField::rough(), walk);
-        if (!is_done) return false;
+            field.at(voxel_centre(bricks.brick(slot) * 8 + within), WindingField::rough(), sharers);
+        if (!is_done || !sharers.leads()) return is_done;
         if (!is_gap) {
             const u64 place = slot * Samples::count + Samples::place_of(corner * (Side - 1));
             samples[place] = value;
@@ -217,12 +217,12 @@ struct SumDoubtful {
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return doubtful.size(); }
 
-    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
+    VX_HOST_DEVICE bool operator()(u64 index, Sharers sharers = {}) const {
         const auto place = static_cast<u32>(doubtful[index]);
         const Point within = Samples::voxel_of(Samples::sample_at(place % Samples::count));
         const auto [value, error, is_done] = field.at(
-            voxel_centre(bricks.brick(place / Samples::count) * 8 + within), tolerance, walk);
-        if (!is_done) return false;
+            voxel_centre(bricks.brick(place / Samples::count) * 8 + within), tolerance, sharers);
+        if (!is_done || !sharers.leads()) return is_done;
         samples[place] = value;
         if (still_doubtful != nullptr && error >= field.margin(value))
             mark_place(still_doubtful, place);
@@ -295,12 +295,13 @@ struct SumCracked {
 
     [[nodiscard]] VX_HOST_DEVICE u64 size() const { return cracked.size(); }
 
-    VX_HOST_DEVICE bool operator()(u64 index, Walk walk = Walk::apart) const {
+    VX_HOST_DEVICE bool operator()(u64 index, Sharers sharers = {}) const {
         const u64 place = cracked[index];
         const Point voxel = voxel_at(bricks, place);
         const auto [value, error, is_done] =
-            field.at(voxel_centre(voxel), WindingField::rough(), walk);
-        if (is_done && field.depth(value + whole_at(wholes, place / 8, voxel.z & 7)) >= 0)
+            field.at(voxel_centre(voxel), WindingField::rough(), sharers);
+        if (is_done && sharers.leads() &&
+            field.depth(value + whole_at(wholes, place / 8, voxel.z & 7)) >= 0)
             mark_place(inside, place);
         return is_done;
     }

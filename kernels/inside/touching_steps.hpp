@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bricks/contacts.hpp"
+#include "bricks/marks.hpp"
 #include "geometry/brick_shift.hpp"
 #include "geometry/nearest_point.hpp"
 
@@ -12,6 +13,7 @@ struct FindPinholes {
     BrickList bricks;
     const u64* set;
     u64* pinholes;
+    u64* faced;        ///< Cleared.
     u32* first_faces;  ///< By voxel. Only those of pinholes are cleared.
 
     VX_HOST_DEVICE void operator()(u64 word) const {
@@ -24,6 +26,7 @@ struct FindPinholes {
             found |= word_beside(own, beyond, x, axis, -1) & word_beside(own, beyond, x, axis, 1);
         found &= ~set[word] & word_within(bricks.brick(word / brick_words) * 8, x, bricks.dims);
         pinholes[word] = found;
+        faced[word] = 0;
         for (; found != 0; found &= found - 1) first_faces[64 * word + lowest_bit(found)] = 0;
     }
 };
@@ -35,7 +38,8 @@ struct ClosePinholes {
     Weights weights;
     const u64* pinholes;
     u32* first_faces;
-    u64* set;  ///< Null in the first pass.
+    u64* found;  ///< The first pass gives the second its pinholes, and that adds to the solid.
+    bool is_first;
 
     VX_HOST_DEVICE void operator()(u64 index) const {
         const auto near = [](const Triangle& triangle) {
@@ -50,15 +54,23 @@ struct ClosePinholes {
         work.for_each(
             index, with_centres, [&](u32 number, const Triangle& triangle, Point brick, u32 slot) {
                 const Range own = near(triangle) & voxels_of(brick);
+                u64 any = 0;
+                VX_UNROLL
+                for (u32 x = 0; x < brick_words; ++x) any |= pinholes[u64{slot} * brick_words + x];
+                if (any == 0) return;
+                const Real3 normal = outward(number, triangle);
+                const double most_height = touching_units * length(normal);
                 VX_NO_UNROLL
                 for (i32 x = own.low.x; x <= own.high.x; ++x) {
-                    const u64 word = u64{slot} * brick_words + (x & 7);
-                    u64 left = pinholes[word];
+                    u64 left = pinholes[u64{slot} * brick_words + (x & 7)];
                     if (left != 0) left &= word_in_range(brick * 8, x & 7, own);
                     for (; left != 0; left &= left - 1) {
                         const auto bit = static_cast<u32>(64 * (x & 7) + lowest_bit(left));
-                        try_face(number, triangle, voxel_centre(voxel_in_brick(brick, bit)),
-                                 u64{slot} * brick_voxels + bit);
+                        const Point centre = voxel_centre(voxel_in_brick(brick, bit));
+                        const double height =
+                            dot(normal, difference<i64>(centre, triangle.a).as<double>());
+                        if (height >= 0 && height < most_height)
+                            try_face(number, triangle, centre, u64{slot} * brick_voxels + bit);
                     }
                 }
             });
@@ -71,18 +83,17 @@ private:
 
     VX_HOST_DEVICE_RARE void try_face(u32 number, Triangle triangle, Point centre,
                                       u64 place) const {
-        if (set != nullptr && first_faces[place] == 0) return;
-        constexpr double most_squared = touching_units * touching_units;
-        const Real3 normal = outward(number, triangle);
-        const double height = dot(normal, difference<i64>(centre, triangle.a).as<double>());
-        if (height < 0 || height * height >= most_squared * dot(normal, normal) ||
-            TriangleProbe(triangle).nearest_to(centre).squared_distance >= most_squared)
+        if (TriangleProbe(triangle).nearest_to(centre).squared_distance >=
+            touching_units * touching_units)
             return;
-        if (set == nullptr) return atomic_max(&first_faces[place], number + 1);
-        const u32 first = first_faces[place] - 1;
-        const Real3 other = outward(first, work.mesh.triangle(first));
-        if (dot(normal, other) < -0.99 * length(normal) * length(other))
-            atomic_or(&set[place / 64], u64{1} << place % 64);
+        if (is_first) {
+            atomic_max(&first_faces[place], number);
+        } else {
+            const Real3 own = outward(number, triangle);
+            const Real3 other = outward(first_faces[place], work.mesh.triangle(first_faces[place]));
+            if (dot(own, other) >= -0.99 * length(own) * length(other)) return;
+        }
+        mark_place(found, place);
     }
 };
 

@@ -154,24 +154,26 @@ struct NeighbourhoodTerms {
     const u64* starts;
     const Neighbourhood* in_view;  ///< Null until those are known.
 
-    VX_HOST_DEVICE Keyed<Sums> operator()(u64 index) const {
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return starts[survey.mesh.own_count()]; }
+
+    VX_HOST_DEVICE Keyed<Sums> operator()(u64 index, Sharers sharers = {}) const {
         const FaceRay ray(survey, starts, ray_rounds, index);
         if (!ray.exists()) return {ray.patch, {}};
-        if (survey.patches[ray.patch].is_closed()) return {ray.patch, shells_around(ray)};
+        if (survey.patches[ray.patch].is_closed()) return {ray.patch, shells_around(ray, sharers)};
         const SkyVerdict own = SkyVerdict::of(survey, ray.patch);
         Neighbourhood found{1, {}, {}, 0, 0};
         VX_NO_UNROLL
         for (i32 side = 1; side >= -1; side -= 2) {
             if (!own.is_settled || side != own.direction)
-                (side > 0 ? found.front : found.back) = first_hit_of(ray.patch, ray.from(side));
+                (side > 0 ? found.front : found.back) =
+                    seen_at(ray.patch, ray.from(side).first_hit(bvh, sharers));
         }
         return {ray.patch, found};
     }
 
 private:
     /// Another open patch's front is its brighter side, so one that is out of view has none.
-    [[nodiscard]] VX_HOST_DEVICE Neighbourhood::Side first_hit_of(u32 own, Ray ray) const {
-        const Ray::Hit hit = ray.first_hit(bvh);
+    [[nodiscard]] VX_HOST_DEVICE Neighbourhood::Side seen_at(u32 own, const Ray::Hit& hit) const {
         if (!hit.is_hit()) return {1, 0, 0, 0, 0, 0};
         const Face face = survey.faces[hit.triangle];
         const PatchSums& other = survey.patches[face.patch];
@@ -196,7 +198,8 @@ private:
     }
 
     /// The ray starts just outside its own shell, and goes in.
-    [[nodiscard]] VX_HOST_DEVICE Neighbourhood shells_around(const FaceRay& ray) const {
+    [[nodiscard]] VX_HOST_DEVICE Neighbourhood shells_around(const FaceRay& ray,
+                                                             Sharers sharers) const {
         const PatchSums& own = survey.patches[ray.patch];
         const i32 outward = own.outward();
         const Float3 step = ray.step.as<float>();
@@ -204,22 +207,24 @@ private:
         const auto are_alike = [](i64 a, i64 b) { return magnitude(a - b) <= magnitude(a) >> 12; };
         i32 winding = 0;
         bool is_copy = false;
-        Ray(ray.point + ray.step * outward, ray.direction * static_cast<float>(-outward))
-            .for_each_hit(bvh, [&](const Ray::Hit& hit) {
-                const Face face = survey.faces[hit.triangle];
-                const PatchSums& other = survey.patches[face.patch];
-                if (face.patch == ray.patch || !other.is_closed()) return;
-                const i32 direction = SkyVerdict::of(survey, face.patch).direction;
-                if (hit.distance() <= touching) {
-                    is_copy |= face.patch < ray.patch && are_alike(own.area, other.area) &&
-                               are_alike(own.volume * survey.as_given(ray.patch),
-                                         other.volume * survey.as_given(face.patch));
-                } else if (direction == -survey.as_given(face.patch) && !other.is_two_sided() &&
-                           survey.files.of(face.patch) == survey.files.of(ray.patch)) {
-                    winding += face.sign * direction * (hit.is_front ? -1 : 1);
-                }
-            });
-        return {1, {}, {}, winding > 0 ? 1U : 0U, is_copy ? 1U : 0U};
+        const bool is_done =
+            Ray(ray.point + ray.step * outward, ray.direction * static_cast<float>(-outward))
+                .for_each_hit(bvh, sharers, [&](const Ray::Hit& hit, const BvhLeaf&) {
+                    const Face face = survey.faces[hit.triangle];
+                    const PatchSums& other = survey.patches[face.patch];
+                    if (face.patch == ray.patch || !other.is_closed()) return;
+                    const i32 direction = SkyVerdict::of(survey, face.patch).direction;
+                    if (hit.distance() <= touching) {
+                        is_copy |= face.patch < ray.patch && are_alike(own.area, other.area) &&
+                                   are_alike(own.volume * survey.as_given(ray.patch),
+                                             other.volume * survey.as_given(face.patch));
+                    } else if (direction == -survey.as_given(face.patch) && !other.is_two_sided() &&
+                               survey.files.of(face.patch) == survey.files.of(ray.patch)) {
+                        winding += face.sign * direction * (hit.is_front ? -1 : 1);
+                    }
+                });
+        if (!is_done) return {};
+        return {1, {}, {}, sharers.sum(winding) > 0 ? 1U : 0U, sharers.any(is_copy) ? 1U : 0U};
     }
 };
 

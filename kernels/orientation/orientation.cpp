@@ -38,21 +38,25 @@ void look(Backend& backend, const FaceSurvey& survey, const FacePatches& patches
     const u64 faces = survey.mesh.own_count();
     const float per_area = 1 / static_cast<float>(patches.area + 1);
     const auto counts = Buffer<u32>::zeroed(backend, faces + 1);
+    const float likely_rays =
+        rays_by_area + NeighbourhoodPolicy::open_rays * static_cast<float>(patches.count);
+    const Workload rays{.is_short = is_one_turn(backend, static_cast<u64>(likely_rays))};
     OwnedBvh<BoxNode> bvh;
     for (u32 round = 0; round < ray_rounds; ++round) {
         run_step(backend, faces,
                  CountRays{survey, round, round == 0 ? rays_by_area * per_area : 0, counts.data()});
         const auto starts = scanned<u64>(backend, counts);
-        const u64 rays = starts.read(faces);
-        if (rays == 0) break;
-        if (round == 0)
+        if (round == 0) {
+            if (starts.read(faces) == 0) return;
             bvh = build_bvh<BoxNode>(backend, {survey.mesh, patches.is_kept.data()},
                                      patches.kept_count);
+        }
         run_persistent(
-            backend, rays,
-            SumByKey<VisibilityTerms>{{survey, bvh.view(), starts.data(), round}, visibilities});
+            backend, 0,
+            SumByKey<VisibilityTerms>{{survey, bvh.view(), starts.data(), round}, visibilities},
+            rays);
     }
-    if (neighbourhoods == nullptr || bvh.leaves.size() == 0) return;
+    if (neighbourhoods == nullptr) return;
     const auto census = Buffer<PatchCensus>::zeroed(backend, 1);
     run_step(backend, faces, SumByKey<CensusTerms>{{survey}, census.data()});
     for (const bool in_view : {true, false}) {
@@ -62,8 +66,7 @@ void look(Backend& backend, const FaceSurvey& survey, const FacePatches& patches
         const auto starts = scanned<u64>(backend, counts);
         const NeighbourhoodTerms terms{survey, bvh.view(), starts.data(),
                                        in_view ? nullptr : neighbourhoods};
-        run_persistent(backend, starts.read(faces),
-                       SumByKey<NeighbourhoodTerms>{terms, neighbourhoods});
+        run_persistent(backend, 0, SumByKey<NeighbourhoodTerms>{terms, neighbourhoods}, rays);
     }
 }
 
@@ -93,10 +96,13 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
     const SnappedMesh mesh{source, vertices.data(), nullptr, 0};
     const FacePatches patches = find_patches(backend, mesh, request.up);
 
-    const auto starts = Buffer<u64>::view_of(backend, request.files.starts);
+    // One file needs no list.
+    const auto starts = request.files.starts.size() > 1
+                            ? Buffer<u64>::view_of(backend, request.files.starts)
+                            : Buffer<u64>::zeroed(backend, 1);
     const auto file_sums = Buffer<FileSums>::zeroed(backend, starts.size());
     const Files files{starts.data(), starts.size(), file_sums.data()};
-    run_step(backend, faces,
+    run_step(backend, files.count > 1 ? faces : 0,
              SumByKey<FileTerms>{{mesh, patches.faces.data(), files}, file_sums.data()});
 
     const auto visibilities = Buffer<Visibility>::zeroed(backend, faces);

@@ -69,6 +69,9 @@ struct VisibilityPolicy {
     /// does. If it sees less, the patch is a body with holes that is inside out.
     static constexpr u64 basin_sides = 10;
 
+    /// Enough to measure any of these shares, however large the patch.
+    static constexpr float most_rays_by_area = 2048;
+
     /// The rays that a patch in doubt gets in each round, and in all. A closed patch needs more,
     /// since a smaller share decides it.
     static constexpr float first_rays = 3, second_rays = 6;
@@ -163,8 +166,9 @@ struct FaceSurvey {
                                              float per_patch) const {
         const u32 patch = faces[face].patch;
         const Triangle triangle = mesh.triangle(face);
-        const float share = static_cast<float>(area_of(triangle)) *
-                            (per_area + per_patch / static_cast<float>(patches[patch].area));
+        const auto area = static_cast<float>(patches[patch].area);
+        const float rays = least(per_area * area, VisibilityPolicy::most_rays_by_area) + per_patch;
+        const float share = static_cast<float>(area_of(triangle)) * (rays / area);
         Random random(SymmetricFace(triangle, middle).seed + round);
         return static_cast<u32>(share + random.shares().x);
     }
@@ -254,11 +258,16 @@ struct VisibilityTerms {
     const u64* starts;
     u32 round;
 
-    VX_HOST_DEVICE Keyed<Sums> operator()(u64 index) const {
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const { return starts[survey.mesh.own_count()]; }
+
+    VX_HOST_DEVICE Keyed<Sums> operator()(u64 index, Sharers sharers = {}) const {
         const FaceRay ray(survey, starts, round, index);
         if (!ray.exists()) return {ray.patch, {}};
-        return {ray.patch,
-                {1, ray.from(1).is_blocked(bvh) ? 0U : 1U, ray.from(-1).is_blocked(bvh) ? 0U : 1U}};
+        Visibility found{1, 0, 0};
+        VX_NO_UNROLL
+        for (i32 side = 1; side >= -1; side -= 2)
+            (side > 0 ? found.front : found.back) = ray.from(side).is_blocked(bvh, sharers) ? 0 : 1;
+        return {ray.patch, found};
     }
 };
 

@@ -189,8 +189,7 @@ private:
         Tolerance tolerance = WindingField::rough();
         VX_NO_UNROLL
         for (u32 round = 0;; ++round) {
-            const WindingField::Estimate found =
-                field.at(point, tolerance, Walk::apart, any_effort);
+            const WindingField::Estimate found = field.at(point, tolerance, Sharers{}, any_effort);
             if (round == 2 || found.error < field.margin(found.value)) return found.value;
             tolerance = Tolerance::of(tolerance.flaw / 32);
         }

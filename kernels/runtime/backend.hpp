@@ -73,6 +73,9 @@ public:
     virtual void free(void* memory) noexcept = 0;
     virtual void clear(void* memory, u64 bytes) = 0;
 
+    /// Memory that is zero already, to be freed as any other. Null if none is at hand.
+    virtual void* allocate_zeros(u64 /*bytes*/) { return nullptr; }
+
     /// Either side may be host memory. It may be reused at once as a source, but must be waited
     /// for as a target.
     virtual void copy(void* to, const void* from, u64 bytes) = 0;

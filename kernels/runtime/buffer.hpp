@@ -16,15 +16,15 @@ public:
 
     /// Not initialised. Throws `OutOfMemory`.
     Buffer(Backend& backend, u64 size) : Buffer(backend, size, nullptr) {
-        if (size == 0) return;
-        data_ = static_cast<T*>(backend.allocate(bytes()));
-        if (data_ == nullptr) throw OutOfMemory{backend.budget.used + (is_counted_ ? 0 : bytes())};
-        is_owner_ = true;
+        if (size != 0) own(backend.allocate(bytes()));
     }
 
     static Buffer zeroed(Backend& backend, u64 size) {
-        Buffer buffer(backend, size);
-        buffer.clear();
+        Buffer buffer(backend, size, nullptr);
+        if (size == 0) return buffer;
+        void* const zeros = backend.allocate_zeros(buffer.bytes());
+        buffer.own(zeros != nullptr ? zeros : backend.allocate(buffer.bytes()));
+        if (zeros == nullptr) buffer.clear();
         return buffer;
     }
 
@@ -111,6 +111,13 @@ private:
         budget.used += bytes();
         budget.peak = greatest(budget.peak, budget.used);
         is_counted_ = true;
+    }
+
+    void own(void* memory) {
+        if (memory == nullptr)
+            throw OutOfMemory{backend_->budget.used + (is_counted_ ? 0 : bytes())};
+        data_ = static_cast<T*>(memory);
+        is_owner_ = true;
     }
 
     void swap(Buffer& other) noexcept {

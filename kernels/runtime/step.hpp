@@ -13,10 +13,12 @@
 //
 // A step that is quicker over a run of indices gives the CPU `void batch(begin, end) const`.
 //
-// A step that lets `run_persistent` choose how a warp walks a BVH returns false, having changed
-// nothing, if the walk gave up. It must do no harm to run an index several times, even at once.
+// `run_persistent` lets several threads share each index of a step that takes them, if it has
+// threads to spare. One that returns false has given up and changed nothing, and a whole warp then
+// tries. For such a step it must do no harm to run an index again.
 //
-//   bool operator()(u64 index, Walk walk = Walk::apart) const;
+//   void operator()(u64 index, Sharers sharers = {}) const;
+//   bool operator()(u64 index, Sharers sharers = {}) const;
 #pragma once
 
 #include "geometry/warp.hpp"
@@ -39,8 +41,13 @@ concept TakesBatches = requires(const Step& step) {
 };
 
 template <class Step>
-concept Walks = requires(const Step& step) {
-    step(0, Walk::apart);
+concept TakesSharers = requires(const Step& step) {
+    step(0, Sharers{});
+};
+
+template <class Step>
+concept MayGiveUp = requires(const Step& step) {
+    bool{step(0, Sharers{})};
 };
 
 /// The threads of such a step's warp work together, on 32 indices in a row.

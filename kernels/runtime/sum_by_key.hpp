@@ -1,7 +1,7 @@
 // Adds up terms for each of many keys, of which neighbouring indices mostly share one.
 #pragma once
 
-#include "geometry/warp.hpp"
+#include "runtime/step.hpp"
 
 namespace voxelize {
 
@@ -19,14 +19,23 @@ struct SumByKey {
     Terms terms;
     Sums* totals;  ///< Zeroed.
 
-    VX_HOST_DEVICE void operator()(u64 index) const {
-        const Keyed<Sums> own = terms(index);
-        auto words = bits_as<Words>(own.sums);
+    [[nodiscard]] VX_HOST_DEVICE u64 size() const requires SizesItself<Terms> {
+        return terms.size();
+    }
+
+    VX_HOST_DEVICE void operator()(u64 index, [[maybe_unused]] Sharers sharers = {}) const {
+        Keyed<Sums> own;
+        if constexpr (TakesSharers<Terms>) {
+            own = terms(index, sharers);
+        } else {
+            own = terms(index);
+        }
+        auto words = sharers.leads() ? bits_as<Words>(own.sums) : Words{};
 #ifdef __CUDA_ARCH__
         // Without this, a mesh of one part would queue all of its threads at one address.
         if (__activemask() == whole_warp && __match_any_sync(whole_warp, own.key) == whole_warp) {
             for (u64& word : words.items) word = sum_over_warp(word);
-            if (index % 32 != 0) return;
+            if (thread_in_block() % 32 != 0) return;
         }
 #endif
         commit(own.key, words);

@@ -154,11 +154,12 @@ struct JoinPatches {
 /// Over faces.
 struct DescribeFaces {
     struct Tally {
-        u64 kept, area;
+        u64 kept, area, patches;
 
         VX_HOST_DEVICE void merge(const Tally& other) {
             kept += other.kept;
             area += other.area;
+            patches += other.patches;
         }
     };
 
@@ -179,12 +180,14 @@ struct DescribeFaces {
         faces[face] = {side / 2, bodies.root_of(face),
                        static_cast<std::int8_t>(side % 2 == 0 ? 1 : -1), copy};
         is_kept[face] = faces[face].is_kept() ? 1 : 0;
-        if (faces[face].is_kept()) tally.merge({1, static_cast<u64>(area_of(triangle))});
+        if (faces[face].is_kept())
+            tally.merge({1, static_cast<u64>(area_of(triangle)), side / 2 == face ? 1U : 0U});
     }
 
     VX_HOST_DEVICE void commit(const Tally& tally) const {
         atomic_add(&total->kept, tally.kept);
         atomic_add(&total->area, tally.area);
+        atomic_add(&total->patches, tally.patches);
     }
 };
 

@@ -46,6 +46,7 @@ FacePatches find_patches(Backend& backend, const SnappedMesh& mesh, i32 up) {
         run_for_total(backend, count,
                       DescribeFaces{mesh, regions, copies.data(), sides, bodies,
                                     patches.faces.data(), patches.is_kept.data(), nullptr});
+    patches.count = found.patches;
     patches.kept_count = found.kept;
     patches.area = found.area;
     run_step(backend, count,

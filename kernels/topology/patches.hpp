@@ -12,7 +12,8 @@ struct FacePatches {
     Buffer<std::int8_t> is_kept{};
     Buffer<PatchSums> sums{};
 
-    u64 kept_count = 0;
+    u64 count = 0;
+    u64 kept_count = 0;  ///< Of faces.
     u64 area = 0;
 };
 

@@ -98,7 +98,7 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     const InsideRule rule = interior.layers.rule;
     const bool is_exact = !rule.is_signed() && !interior.is_open && !interior.seal;
     const FaceRules rules{rule.weights(interior.facing), interior.facing.is_distinct.data(),
-                          rule.is_parity(), rule.turns_faces() && !is_exact, is_exact};
+                          rule.is_parity(), is_exact};
     const bool has_floor = !rules.is_exact || !grid.contains(voxels);
     const bool is_plain = rules.is_exact && !rules.by_parity && rules.weights.own == nullptr;
     SolidSurvey survey = survey_solid(backend, plan, voxels, meter,

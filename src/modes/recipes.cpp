@@ -63,11 +63,11 @@ void make_fraction(Run& run) {
 /// A surface that is too large for the back end's memory is flooded as part of the host's result.
 Chunk flood_where_it_fits(Run& run, const WiderSurface& walls, Backend*& where) {
     try {
-        return flood(run.backend, run.backend, walls.chunks, walls.dims);
+        return flood(run.backend, joined(run.backend, run.backend, walls), walls.dims);
     } catch (const OutOfMemory&) {
         where = &run.result.host();
         where->meter = run.backend.meter;
-        return flood(*where, run.backend, walls.chunks, walls.dims);
+        return flood(*where, joined(*where, run.backend, walls), walls.dims);
     }
 }
 

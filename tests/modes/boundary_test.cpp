@@ -107,7 +107,7 @@ BACKEND_TEST("a box in two parts has the distances of one") {
 
 BACKEND_TEST("buried faces go though their lines meet too many others to count") {
     // So far off that their own faces are not looked at.
-    const Mesh plates = stacked(box({0, 0, 1000}, {16, 16, 1001}), 6001);
+    const Mesh plates = stacked(box({0, 0, -1001}, {16, 16, -1000}), 6001);
     const Mesh parts = joined(box({2, 2, 2}, {14, 14, 10}), box({2, 2, 6}, {14, 14, 14}));
     Options options = sdf_options({16, 16, 16});
     options.inside = Inside::winding;
@@ -131,8 +131,8 @@ BACKEND_TEST("faces are cut alike whether those on their lines are listed or in 
     });
     // Each plate puts up to four faces in a list, which has room for 512.
     for (const int plates : {100, 600}) {
-        const Mesh above = stacked(box({0, 0, 1000}, {16, 16, 1001}), plates);
-        CHECK(largest_difference(voxelizer.run(joined(parts, above), options), alone) == 0);
+        const Mesh below = stacked(box({0, 0, -1001}, {16, 16, -1000}), plates);
+        CHECK(largest_difference(voxelizer.run(joined(parts, below), options), alone) == 0);
     }
 }
 

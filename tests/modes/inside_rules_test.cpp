@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <voxelize/read.hpp>
 
 #include "mesh/move.hpp"
 #include "support/backends.hpp"
 #include "support/dirty_meshes.hpp"
+#include "support/paths.hpp"
 #include "support/random_meshes.hpp"
 
 using namespace voxelize;
@@ -223,5 +225,41 @@ BACKEND_TEST(
             });
             CHECK(100 * differing <= grid.voxel_count());
         }
+    }
+}
+
+BACKEND_TEST_IF(exists(shared_path("meshes/dirty")), "nor does a turn change that of real assets") {
+    for (const char* name :
+         {"house.glb", "panda-link6.obj", "ribs.stl", "tree.glb", "xarm-base.stl"}) {
+        for (const int size : {64, 128}) {
+            INFO(std::string(name) << " at " << size);
+            Mesh mesh = fitted(read_mesh(shared_path("meshes/dirty") / name), 0.94);
+            const Options options{.resolution = size,
+                                  .bounds = Bounds{{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}},
+                                  .mode = Mode::solid};
+            const Grid grid = voxelizer.run(mesh, options);
+            transform_mesh(mesh, {{Vec3{0, 0, -1}, Vec3{1, 0, 0}, Vec3{0, -1, 0}}});
+            const std::vector<std::uint8_t> before = occupancy(grid);
+            const std::vector<std::uint8_t> after = occupancy(voxelizer.run(mesh, options));
+            std::uint64_t differing = 0;
+            for_each_voxel(grid.dims(), [&](const Index3& at) {
+                const Index3 moved{at[1], size - 1 - at[2], size - 1 - at[0]};
+                if (before[offset_of(at, grid.dims())] != after[offset_of(moved, grid.dims())])
+                    ++differing;
+            });
+            CHECK(100 * differing <= grid.voxel_count());
+        }
+    }
+}
+
+GPU_TEST("a GPU has the CPU's bits, however many of its threads share each ray, cell and sum") {
+    for (unsigned seed = 0; seed < seeds(5); ++seed) {
+        const int size = 24 << seed;
+        INFO("at " << size);
+        const Mesh torn = some_of(ball({0, 0, 0}, 30, 6 << seed / 2), 0.9, seed);
+        const Mesh mesh = joined(torn, cards(4 << 2 * seed, 40));
+        const Options options{.resolution = size, .mode = Mode::sdf};
+        CHECK(identical(voxelizer_on("cuda").run(mesh, options),
+                        voxelizer_on("cpu").run(mesh, options)));
     }
 }

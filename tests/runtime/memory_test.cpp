@@ -1,4 +1,5 @@
 // What the allocators give out, seen and limited by the linker's --wrap.
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <set>
@@ -125,6 +126,23 @@ BACKEND_TEST("the allocator gives out what peak_memory says, and no more than ma
     const Peaks tiled =
         peaks_of(voxelizer.device(), mesh, Mode::solid, static_cast<std::uint64_t>(limit));
     CHECK(tiled.measured <= 1.1 * limit);
+}
+
+BACKEND_TEST("arrays of zeros are so however often their memory was used, and leave others alone") {
+    Backend& backend = *BackendAccess::of(voxelizer);
+    backend.enter([&] {
+        const std::vector<u32> ones(100'000, 1);
+        Buffer<u32> held;
+        for (int turn = 0; turn < 90; ++turn) {
+            auto array = Buffer<u32>::zeroed(backend, ones.size() - turn);
+            REQUIRE(std::ranges::max(array.read_first(array.size())) == 0);
+            backend.copy(array.data(), ones.data(), array.bytes());
+            if (turn == 30) held = std::move(array);
+            if (turn != 60) continue;
+            CHECK(std::ranges::min(held.read_first(held.size())) == 1);
+            held = {};
+        }
+    });
 }
 
 #ifdef VOXELIZE_HAS_CUDA

@@ -11,7 +11,8 @@ using namespace voxelize;
 BACKEND_TEST("pairs are sorted by key, and those with equal keys keep their order") {
     Backend& backend = *BackendAccess::of(voxelizer);
     std::mt19937_64 random(1);
-    for (const u32 count : {2, 7, 8, 9, 513, 4096, 40'001, 1 << 18, (1 << 18) + 1}) {
+    for (const u32 count :
+         {2, 7, 8, 9, 513, 2047, 2048, 2049, 4096, 40'001, 1 << 18, (1 << 18) + 1}) {
         std::vector<u64> keys(count);
         for (u64& key : keys) key = ~(random() % (count / 3 + 1) * 0x9E37'79B9'7F4A'7C15);
         std::vector<u32> found(count);

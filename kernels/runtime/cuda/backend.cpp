@@ -16,6 +16,7 @@
 #include "runtime/cuda/memory_pools.hpp"
 #include "runtime/cuda/owned.hpp"
 #include "runtime/cuda/scan.hpp"
+#include "runtime/cuda/zeroed_slab.hpp"
 #include "runtime/host_pool.hpp"
 
 namespace voxelize {
@@ -43,10 +44,13 @@ public:
         zeros_ = static_cast<u32*>(from_pool(2 * max_counter_bytes));
         if (zeros_ == nullptr) check(cudaErrorMemoryAllocation, "starting");
         clear(zeros_, 2 * max_counter_bytes);
+        if (options.max_memory == 0)
+            slab_.memory = static_cast<std::byte*>(from_pool(cuda::ZeroedSlab::capacity));
     }
 
     ~CudaBackend() override {
         release(zeros_);
+        if (slab_.memory != nullptr) release(slab_.memory);
         cache_.free_all([this](void* memory) { release(memory); });
     }
 
@@ -68,8 +72,12 @@ public:
         return cache_.take(bytes, [this](u64 size) { return from_pool(size); });
     }
 
+    void* allocate_zeros(u64 bytes) override {
+        return slab_.take(bytes, [this](void* memory, u64 size) { clear(memory, size); });
+    }
+
     void free(void* memory) noexcept override {
-        if (!cache_.give_back(memory)) release(memory);
+        if (!slab_.give_back(memory) && !cache_.give_back(memory)) release(memory);
     }
 
     void clear(void* memory, u64 bytes) override {
@@ -286,6 +294,7 @@ private:
     Owned<void*, cudaFreeHost> pinned_, staging_, pooled_;
     std::optional<HostPool> host_pool_;
     cuda::BlockCache cache_;
+    cuda::ZeroedSlab slab_;
     u32* zeros_ = nullptr;  ///< The totals, then the finished blocks. Kernels leave both zero.
     u32 stamp_ = 0;
     bool has_copied_much_ = false;

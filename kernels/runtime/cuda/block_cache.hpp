@@ -52,7 +52,7 @@ public:
 private:
     static constexpr u64 smallest = 1 << 12;
     static constexpr u64 biggest = 1 << 24;
-    static constexpr u64 max_blocks = 64;
+    static constexpr u64 max_blocks = 128;
 
     struct Block {
         void* memory;

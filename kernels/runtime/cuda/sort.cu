@@ -1,3 +1,4 @@
+#include <cub/block/block_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 
 #include "runtime/cuda/launch.cuh"
@@ -5,6 +6,34 @@
 
 namespace voxelize::cuda {
 namespace {
+
+/// Over fours of pairs, for whole blocks: each block sorts its own.
+struct SortRuns {
+    static constexpr u32 each = 4, width = each * block_threads;
+
+    PairArrays pairs;
+    u32 count;
+
+    __device__ void operator()(u64 index) const {
+        using Sort = cub::BlockMergeSort<u64, block_side, each, u32, block_side, block_side>;
+        __shared__ typename Sort::TempStorage storage;
+        u64 keys[each];
+        u32 values[each];
+        for (u32 i = 0; i < each; ++i) {
+            const u64 at = each * index + i;
+            keys[i] = at < count ? pairs.keys[at] : ~u64{0};
+            values[i] = at < count ? pairs.values[at] : 0;
+        }
+        // The block may have sorted a run before this one.
+        __syncthreads();
+        Sort(storage).StableSort(keys, values, [](u64 a, u64 b) { return a < b; });
+        for (u32 i = 0; i < each; ++i) {
+            if (each * index + i >= count) continue;
+            pairs.keys[each * index + i] = keys[i];
+            pairs.values[each * index + i] = values[i];
+        }
+    }
+};
 
 /// Over pairs. It merges sorted runs of `width`, `ways` at a time, by finding each pair's place.
 struct MergeRuns {
@@ -41,7 +70,8 @@ struct MergeRuns {
 
 bool sort_few(const Queue& queue, PairArrays pairs, PairArrays spare, u32 count) {
     bool is_in_spare = false;
-    for (u32 width = 1; width < count; width *= MergeRuns::ways) {
+    launch(queue, divided_up(count, SortRuns::width) * block_threads, SortRuns{pairs, count});
+    for (u32 width = SortRuns::width; width < count; width *= MergeRuns::ways) {
         launch(queue, count, MergeRuns{pairs, spare, count, width});
         std::swap(pairs, spare);
         is_in_spare = !is_in_spare;
