@@ -50,7 +50,7 @@ struct ListFacesInBeams {
     }
 };
 
-/// Lines along an axis, within a unit of a box that has no lower end along it.
+/// Lines along an axis, within a unit of a box that is open at one end.
 struct LineBundle {
     Range box;
     i32 axis;

@@ -25,10 +25,10 @@ SuspectCounts find_suspects(Backend& backend, u64 patches, const FindSuspects& s
 }
 
 /// The result takes the place of the masks of crossed edges.
-CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool is_exact,
+CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool is_directed,
                          const Buffer<BrickHandle>& handles) {
     const Accessor solid = survey.solid();
-    const EdgeMasks edges = survey.edge_masks();
+    const EdgeMasks& edges = survey.edge_masks;
     const u64 words = survey.set.size();
     // A patch that has a cell in a doubted brick reaches no farther.
     constexpr i32 reach = 5;
@@ -36,10 +36,11 @@ CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool is_ex
         solid, {survey.doubted.low - reach, survey.doubted.high + reach}, handles.data()};
     run_step(backend, handles.size(), FindLowerBricks{lower});
     u64* const inner = edges.crossed.z;
-    run_step(backend, words, FindInnerCrossings{lower, edges, inner});
+    u64* const opposed = is_directed ? edges.crossed_back.z : nullptr;
+    run_step(backend, words, FindInnerCrossings{lower, edges, inner, opposed});
     const CellMasks cells{edges.crossed.x, edges.crossed.y};
     run_step(backend, words,
-             ClassifyCells{lower, inner, edges.repeated, survey.doubts.data(), is_exact, cells});
+             ClassifyCells{lower, inner, opposed, edges, survey.doubts.data(), cells});
     return cells;
 }
 
@@ -52,7 +53,7 @@ void Boundary::trim(SolidSurvey& survey, const FaceRules& rules) {
     std::vector<Buffer<Triangle>> added;
     if (!rules.is_exact)
         added.push_back(list_items(backend_, 6 * survey.keys.size(),
-                                   Closures{survey.solid(), survey.edge_masks()}));
+                                   Closures{survey.solid(), survey.edge_masks}));
     has_closures_ = !added.empty() && added[0].size() != 0;
     added.push_back(cut_buried_faces(survey, rules));
     survey.edges = {};
@@ -72,11 +73,10 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     const auto findings = Buffer<u32>::zeroed(backend_, triangles);
     const auto counts = Buffer<SuspectCounts>::zeroed(backend_, 1);
     const auto lower = outside_budget<BrickHandle>(backend_, 8 * survey.keys.size());
-    CellMap cells{
-        survey.solid(), {}, survey.doubts.data(), rules.is_exact ? nullptr : lower.data()};
+    CellMap cells{survey.solid(), {}, survey.doubts.data(), lower.data(), survey.edge_masks};
     const Numbering numbering = number_items(
         backend_, triangles, CountPatches{mesh_, rules.is_distinct, range, doubted, nullptr},
-        [&] { cells.masks = classify_cells(backend_, survey, rules.is_exact, lower); });
+        [&] { cells.masks = classify_cells(backend_, survey, rules.is_directed, lower); });
     const MeshPatches patches{mesh_, range, numbering.offsets.data()};
     const u64 count = numbering.total;
     if (count >= no_suspect) throw OutOfMemory{count * sizeof(u64)};

@@ -26,7 +26,8 @@ struct CellMap {
     Accessor solid;
     CellMasks masks;
     const u32* doubts;         ///< As the survey's.
-    const BrickHandle* lower;  ///< As in `LowerBricks`. Null if lines give the solid exactly.
+    const BrickHandle* lower;  ///< As in `LowerBricks`.
+    EdgeMasks edges;
 
     [[nodiscard]] VX_HOST_DEVICE bool is_in_doubt(const Range& cells, Sharers sharers) const {
         if (doubts == nullptr) return true;
@@ -47,12 +48,12 @@ struct CellMap {
         return static_cast<CellKind>((has(masks.deep) ? 2 : 0) + (has(masks.doubtful) ? 1 : 0));
     }
 
-    /// Where lines need not give the solid, the corners settle all doubt: a face is buried if it
+    /// Where no lines are asked, the corners settle all doubt: a face is buried if it
     /// passes between inside ones alone. That keeps a boundary wherever the sign changes.
     [[nodiscard]] VX_HOST_DEVICE CellKind kind_for(const FacePlane& plane, BrickHandle brick,
                                                    Point cell) const {
         const CellKind own = kind(brick, cell);
-        if (own != CellKind::doubtful || lower == nullptr) return own;
+        if (own != CellKind::doubtful || edges.asks_lines(brick)) return own;
         const u32 at_sides =
             ((cell.x & 7) == 0 ? 4 : 0) | ((cell.y & 7) == 0 ? 2 : 0) | ((cell.z & 7) == 0 ? 1 : 0);
         const double height =
@@ -75,15 +76,6 @@ struct CellMap {
         const u32 ends = starts.x * 17 | starts.y * 5 | starts.z * 3;
         return ends != 0 && (ends & ~inside) == 0 ? CellKind::buried : CellKind::exposed;
     }
-};
-
-/// How faces count towards the inside.
-struct FaceRules {
-    Weights weights;
-    const std::int8_t* is_distinct;  ///< As `Facing`'s. It may be null.
-    bool by_parity;
-    /// Whether the crossings of a line give the solid exactly, as they do with no holes.
-    bool is_exact;
 };
 
 /// Points just within the corners of a part of a patch, in its frame.
@@ -128,18 +120,18 @@ struct Burial {
         u32 found = deep;
         for (; asked != 0; asked &= asked - 1) {
             const i32 i = lowest_bit(asked);
-            const i32 below = sharers.sum(windings[i].below);
+            const i32 before = sharers.sum(windings[i].before);
             const i32 level = sharers.sum(windings[i].level);
-            const bool is_buried = is_inside(below) && is_inside(below + level);
+            const bool is_buried = is_inside(before) && is_inside(before + level);
             found = is_buried ? found | 1U << i : found & ~(1U << i);
         }
         return found;
     }
 
 private:
-    /// The steps of the winding number along a line: below a sample, and at it.
+    /// The steps of the winding number along a line: before a sample, and at it.
     struct Windings {
-        i32 below = 0, level = 0;
+        i32 before = 0, level = 0;
     };
 
     /// A face less than a unit from centres may be on either side of them.
@@ -173,14 +165,14 @@ private:
         }
         const Real3 own_normal = with_last_axis(patch.triangle.normal().as<double>(), patch.axis);
         return faces.for_each(
-            suspect, {patch.with_all_below(lines), patch.axis}, sharers,
+            suspect, {patch.with_all_in_front(lines), patch.axis}, sharers,
             [&](u32 number, const Triangle& other) {
                 const i32 weight = rules.by_parity ? 1 : rules.weights.of(number, ~0U);
                 const Real3 normal = with_last_axis(other.normal().as<double>(), patch.axis);
                 if (weight == 0 || normal.z == 0) return;
                 const Vector<Real3> corners{patch.local(other.a), patch.local(other.b),
                                             patch.local(other.c)};
-                const i32 step = normal.z > 0 ? -weight : weight;
+                const i32 step = (normal.z > 0) == (own_normal.z > 0) ? weight : -weight;
                 for (u32 left = asked; left != 0; left &= left - 1) {
                     const Real3 point = samples.points[lowest_bit(left)];
                     const Real3 a = corners.x - point;
@@ -193,8 +185,8 @@ private:
                     const double height = dot(normal, a) / normal.z;
                     if (magnitude(height) <= touching_units && are_parallel(normal, own_normal)) {
                         line.level += step;
-                    } else if (height < 0) {
-                        line.below += step;
+                    } else if (own_normal.z > 0 ? height >= 0 : height < 0) {
+                        line.before += step;
                     }
                 }
             });

@@ -13,10 +13,29 @@ namespace voxelize {
 /// A brick has signs of a buried face, or one beside it has.
 inline constexpr u32 own_doubt = 1, nearby_doubt = 2;
 
+/// How faces count towards the inside.
+struct FaceRules {
+    Weights weights;
+    const std::int8_t* is_distinct;  ///< As `Facing`'s. It may be null.
+    bool by_parity;
+    /// Whether the crossings of a line give the solid exactly, as they do with no holes.
+    bool is_exact;
+    /// Whether the solid is also behind every face, so that a gap has faces that look both ways.
+    bool is_directed;
+};
+
 /// Masks over the bricks of the solid.
 struct EdgeMasks {
-    Vector<u64*> crossed;  ///< Whether a face crosses the edge along each axis.
-    u64* repeated;         ///< Whether several cross one of the three.
+    /// Whether a face crosses the edge along each axis. Directed rules put the faces that look
+    /// back in the second masks, which are otherwise the first.
+    Vector<u64*> crossed, crossed_back;
+    u64* repeated;   ///< Whether several cross one of the three.
+    u64* crossings;  ///< A count for each brick. Null unless the rules are exact.
+
+    /// In a crowd, lines would cost the square of the number of faces.
+    [[nodiscard]] VX_HOST_DEVICE bool asks_lines(u64 slot) const {
+        return crossings != nullptr && crossings[slot] <= 16 * brick_voxels;
+    }
 };
 
 /// Narrows a triangle's bricks to those that lines through it lead to.
@@ -35,7 +54,7 @@ struct WithLines {
 /// Over contacts, whose bricks count from the solid's first.
 struct MarkCrossings {
     Contacts work;
-    const std::int8_t* is_distinct;  ///< 0 for the faces that are passed over. It may be null.
+    FaceRules rules;
     Accessor solid;
     bool are_slots_its_own;  ///< Whether the tile's bricks are the solid's.
     Range doubted;
@@ -53,16 +72,17 @@ struct MarkCrossings {
                 const Range spanned{first - voxel_units, first + 7 * voxel_units};
                 if (number >= work.mesh.own_count() || (triangle.bounds() & spanned).empty())
                     return;
-                if (is_distinct != nullptr && is_distinct[number] == 0) return;
+                if (rules.is_distinct != nullptr && rules.is_distinct[number] == 0) return;
                 const BrickHandle slot =
                     are_slots_its_own ? own : solid.find(brick + (solid.voxels.low >> 3));
                 if (!is_listed(slot) || (doubts != nullptr && doubts[slot] == 0)) return;
+                const bool is_turned = rules.is_directed && rules.weights.of(number, ~0U) < 0;
                 const u32 extent = triangle.extent();
                 if (extent > MediumWidths::max_extent)
-                    return mark_huge(edges, triangle, first, slot);
+                    return mark_huge(edges, triangle, is_turned, first, slot);
                 if (holds_for_warp(extent <= 4 * brick_units))
-                    return mark<SmallWidths>(edges, triangle, first, slot);
-                mark<MediumWidths>(edges, triangle, first, slot);
+                    return mark<SmallWidths>(edges, triangle, is_turned, first, slot);
+                mark<MediumWidths>(edges, triangle, is_turned, first, slot);
             });
     }
 
@@ -73,9 +93,10 @@ private:
     }
 
     template <class Widths>
-    VX_HOST_DEVICE static void mark(const EdgeMasks& edges, const Triangle& t, Point first,
-                                    u64 slot) {
+    VX_HOST_DEVICE static void mark(const EdgeMasks& edges, const Triangle& t, bool is_turned,
+                                    Point first, u64 slot) {
         using Volume = typename Widths::Volume;
+        u32 count = 0;
         VX_NO_UNROLL
         for (i32 axis = 0; axis < 3; ++axis) {
             const Lines<Widths> lines(
@@ -91,13 +112,16 @@ private:
                 const u32 bit =
                     bit_in_brick(axis == 1 ? Point{u, w, v} : from_last_axis(Point{u, v, w}, axis));
                 words[bit / 64] |= u64{1} << bit % 64;
+                ++count;
             });
+            u64* const crossed =
+                lines.faces_up() != is_turned ? edges.crossed[axis] : edges.crossed_back[axis];
             // All the atomics start before the first is waited for.
             u64 before[brick_words] = {};
             VX_UNROLL
             for (u32 x = 0; x < brick_words; ++x) {
                 if (words[x] != 0)
-                    before[x] = atomic_or(&edges.crossed[axis][slot * brick_words + x], words[x]);
+                    before[x] = atomic_or(&crossed[slot * brick_words + x], words[x]);
             }
             VX_UNROLL
             for (u32 x = 0; x < brick_words; ++x) {
@@ -105,11 +129,13 @@ private:
                     atomic_or(&edges.repeated[slot * brick_words + x], before[x] & words[x]);
             }
         }
+        if (edges.crossings != nullptr && count != 0)
+            atomic_add(&edges.crossings[slot], u64{count});
     }
 
-    VX_HOST_DEVICE_RARE static void mark_huge(EdgeMasks edges, Triangle triangle, Point first,
-                                              u64 slot) {
-        mark<HugeWidths>(edges, triangle, first, slot);
+    VX_HOST_DEVICE_RARE static void mark_huge(EdgeMasks edges, Triangle triangle, bool is_turned,
+                                              Point first, u64 slot) {
+        mark<HugeWidths>(edges, triangle, is_turned, first, slot);
     }
 };
 
@@ -139,24 +165,33 @@ struct FindLowerBricks {
     }
 };
 
-/// Over words: the voxels with an edge that a face crosses though both its ends are inside.
+/// Over words: the voxels with an edge that a face crosses though both its ends are inside, and
+/// those with one that is crossed both ways.
 struct FindInnerCrossings {
     LowerBricks lower;
     EdgeMasks edges;
     u64* inner;
+    u64* opposed;  ///< Null unless the rules are directed.
 
     VX_HOST_DEVICE void operator()(u64 word) const {
         if (!lower.are_found(word / brick_words)) return;
         const Accessor& solid = lower.solid;
         const BrickHandle* around = lower.of_word(word);
         u64 found = 0;
+        u64 both = 0;
         VX_UNROLL
         for (i32 axis = 0; axis < 3; ++axis) {
-            found |= edges.crossed[axis][word] & word_beside(solid.words(around[0]),
-                                                             solid.words(around[4 >> axis]),
-                                                             word % brick_words, axis, -1);
+            const u64 forth = edges.crossed[axis][word];
+            const u64 back = edges.crossed_back[axis][word];
+            both |= forth & back;
+            found |=
+                (forth | back) & word_beside(solid.words(around[0]), solid.words(around[4 >> axis]),
+                                             word % brick_words, axis, -1);
         }
         inner[word] = found & solid.set[word];
+        if (opposed == nullptr) return;
+        opposed[word] = both;
+        edges.repeated[word] |= both;
     }
 };
 
@@ -178,25 +213,28 @@ struct CellMasks {
 struct ClassifyCells {
     LowerBricks lower;
     const u64* inner;
-    const u64* repeated;
+    const u64* opposed;  ///< If null, any edge with repeats may pass through a gap.
+    EdgeMasks edges;
     const u32* doubts;  ///< May be null.
-    bool is_exact;
     CellMasks cells;
 
     VX_HOST_DEVICE void operator()(u64 word) const {
         if (!lower.are_found(word / brick_words)) return;
+        const bool is_exact = edges.asks_lines(word / brick_words);
         u64 inside[8];
         u64 deep = ~u64{0};
         u64 touched = 0;
         u64 has_inner = 0;
         u64 has_repeats = 0;
+        u64 has_gaps = 0;
         VX_UNROLL
         for (u32 corner = 0; corner < 8; ++corner) {
             inside[corner] = at_corner(corner, word, lower.solid.set, ~u64{0});
             deep &= inside[corner];
             touched |= inside[corner];
             has_inner |= at_corner(corner, word, inner, 0);
-            has_repeats |= at_corner(corner, word, repeated, 0);
+            has_repeats |= at_corner(corner, word, edges.repeated, 0);
+            if (opposed != nullptr) has_gaps |= at_corner(corner, word, opposed, 0);
         }
         // `CellMap::kind_for` buries no face unless a corner is inside with the three next to it.
         u64 is_thick = 0;
@@ -204,7 +242,8 @@ struct ClassifyCells {
         for (u32 corner = 0; corner < 8; ++corner)
             is_thick |=
                 inside[corner] & inside[corner ^ 1] & inside[corner ^ 2] & inside[corner ^ 4];
-        const u64 slits = is_exact ? deep & (has_repeats | ~has_inner) : 0;
+        if (opposed == nullptr) has_gaps = has_repeats;
+        const u64 slits = is_exact ? deep & (has_gaps | ~has_inner) : 0;
         const bool is_doubted = doubts != nullptr && (doubts[word / brick_words] & own_doubt) != 0;
         const u64 has_others = is_doubted ? ~u64{0} : has_inner | has_repeats;
         cells.deep[word] = deep;

@@ -39,14 +39,17 @@ struct Patch {
     [[nodiscard]] VX_HOST_DEVICE Range beam() const {
         const Range own = triangle.bounds() & Range{cells.low * voxel_units - cell_shift,
                                                     (cells.high + 1) * voxel_units - cell_shift};
-        return with_all_below({own.low - 1, own.high + 1});
+        return with_all_in_front({own.low - 1, own.high + 1});
     }
 
-    /// A box, with what touches it from above along the axis, and all that is below it.
-    [[nodiscard]] VX_HOST_DEVICE Range with_all_below(const Range& box) const {
+    /// A box, with what touches it from behind along the axis, and all that is in front of it.
+    /// Lines from that side cross the fewest faces.
+    [[nodiscard]] VX_HOST_DEVICE Range with_all_in_front(const Range& box) const {
         const Point across = Point{1, 1, 1} - along(axis);
-        return {box.low * across - along(axis) * (max_coordinate + brick_units),
-                box.high + along(axis) * (touching_units + 2)};
+        const Point far = along(axis) * (max_coordinate + brick_units);
+        const Point near = along(axis) * (touching_units + 2);
+        return triangle.normal()[axis] > 0 ? Range{box.low - near, box.high * across + far}
+                                           : Range{box.low * across - far, box.high + near};
     }
 
     [[nodiscard]] VX_HOST_DEVICE Polygon outline() const {

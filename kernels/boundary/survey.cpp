@@ -57,21 +57,27 @@ SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, c
             concatenated(backend, std::move(doubts)),
             {},
             {},
+            {},
             std::move(only_tile)};
 }
 
-void survey_edges(Backend& backend, TilePlan plan, const std::int8_t* is_distinct,
-                  SolidSurvey& survey) {
+void survey_edges(Backend& backend, TilePlan plan, const FaceRules& rules, SolidSurvey& survey) {
     const std::unique_ptr<BinnedTile> only_tile = std::move(survey.only_tile);
     if (survey.doubted.empty()) return;
+    const u64 masks = rules.is_directed ? 7 : 4;
     {
         const OutsideBudget outside(backend);
-        survey.edges = Buffer<u64>::zeroed(backend, 4 * survey.set.size());
+        survey.edges = Buffer<u64>::zeroed(backend, masks * survey.set.size() + survey.keys.size());
     }
+    const auto mask = [&](u64 number) { return survey.edges.data() + number * survey.set.size(); };
+    survey.edge_masks = {{mask(1), mask(2), mask(3)},
+                         {mask(masks - 3), mask(masks - 2), mask(masks - 1)},
+                         mask(0),
+                         rules.is_exact ? mask(masks) : nullptr};
     const auto mark = [&](BinnedTile& tile, double) {
         run_step(backend, tile.spread_work.count,
-                 MarkCrossings{tile.spread_work, is_distinct, survey.solid(), only_tile != nullptr,
-                               survey.doubted, survey.doubts.data(), survey.edge_masks()});
+                 MarkCrossings{tile.spread_work, rules, survey.solid(), only_tile != nullptr,
+                               survey.doubted, survey.doubts.data(), survey.edge_masks});
     };
     if (only_tile) return mark(*only_tile, 1);
     plan.needs = {crossing_reach};

@@ -21,14 +21,11 @@ struct SolidSurvey {
     Buffer<u32> doubts{};  ///< Zero for each brick that has no buried face. Empty if any may.
     Range doubted{};       ///< The bricks that may, counted as the keys are.
     Buffer<u64> edges{};
+    EdgeMasks edge_masks{};                   ///< In `edges`.
     std::unique_ptr<BinnedTile> only_tile{};  ///< Of a small grid, until it has given the edges.
 
     [[nodiscard]] Accessor solid() const {
         return {keys.data(), set.data(), runs.data(), keys.size(), voxels};
-    }
-    [[nodiscard]] EdgeMasks edge_masks() const {
-        const auto mask = [&](u64 number) { return edges.data() + number * set.size(); };
-        return {{mask(0), mask(1), mask(2)}, mask(3)};
     }
 };
 
@@ -40,7 +37,6 @@ SolidSurvey survey_solid(Backend& backend, TilePlan plan, const Range& voxels, c
                          const SurveyStage& solid);
 
 /// Adds the edges of the doubted bricks, if there are any, on the same grid.
-void survey_edges(Backend& backend, TilePlan plan, const std::int8_t* is_distinct,
-                  SolidSurvey& survey);
+void survey_edges(Backend& backend, TilePlan plan, const FaceRules& rules, SolidSurvey& survey);
 
 }  // namespace voxelize

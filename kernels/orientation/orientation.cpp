@@ -130,6 +130,7 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
     facing.counted = decided.counted;
     facing.parts = decided.parts;
     facing.has_sheets = decided.sheets_kept + decided.sheets_dropped != 0;
+    if (decided.counted == faces && decided.turned == 0) facing.weights = {};
     if (decided.closed == 0 || decided.closed == decided.counted || request.rule == Inside::below)
         facing.closed_weights = {};
 

@@ -79,6 +79,12 @@ struct WiderGrid {
     std::optional<MovedMesh> moved;  ///< Unless it starts where the run's grid does.
 };
 
+/// Of a box in units, in voxel faces.
+double area_of(const Range& box) {
+    const Real3 sides = difference<i64>(box.high, box.low).as<double>() / voxel_units;
+    return 2 * (sides.x * sides.y + sides.y * sides.z + sides.z * sides.x);
+}
+
 /// Finds the solid as far as distances depend on it, and trims the boundary to it.
 WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     // The survey comes before any tile, and takes as long.
@@ -97,8 +103,8 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     const Meter meter = std::exchange(run.meter, run.meter.slice(0.2, 1)).slice(0, 0.2);
     const InsideRule rule = interior.layers.rule;
     const bool is_exact = !rule.is_signed() && !interior.is_open && !interior.seal;
-    const FaceRules rules{rule.weights(interior.facing), interior.facing.is_distinct.data(),
-                          rule.is_parity(), is_exact};
+    FaceRules rules{rule.weights(interior.facing), interior.facing.is_distinct.data(),
+                    rule.is_parity(), is_exact, is_exact && rule.turns_faces()};
     const bool has_floor = !rules.is_exact || !grid.contains(voxels);
     const bool is_plain = rules.is_exact && !rules.by_parity && rules.weights.own == nullptr;
     SolidSurvey survey = survey_solid(backend, plan, voxels, meter,
@@ -117,7 +123,18 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     survey.doubted = is_plain
                          ? complete_doubts(backend, boundary.mesh(), survey.solid(), survey.doubts)
                          : all_bricks(plan.dims);
-    survey_edges(backend, plan, rules.is_distinct, survey);
+    // Closed parts that lie so thick are often copies, or touch. Each face then needs one look.
+    Facing copies;
+    if (rules.is_directed && !survey.doubted.empty() && interior.facing.parts > 1 &&
+        interior.area > 2 * area_of(bounds)) {
+        if (!interior.is_faced) {
+            copies = face_mesh(backend, run.mesh, rule.kind, rule.up);
+            rules.is_distinct = copies.is_distinct.data();
+        }
+        survey.doubts = {};
+        survey.doubted = all_bricks(plan.dims);
+    }
+    survey_edges(backend, plan, rules, survey);
     if (!survey.doubted.empty()) boundary.trim(survey, rules);
     return {std::move(survey), has_floor, interior.seal.has_value()};
 }

@@ -65,6 +65,17 @@ private:
     std::vector<Bounds> inside_, outside_;
 };
 
+/// Of a full band, against the union of the boxes.
+double largest_error(const Grid& grid, const std::vector<Bounds>& boxes) {
+    const BoxUnion exact(boxes);
+    double largest = 0;
+    for_each_voxel(grid.dims(), [&](const Index3& at) {
+        const double wanted = exact.signed_distance(reference::centre(at));
+        largest = std::max(largest, std::abs(grid.at(at).value - wanted));
+    });
+    return largest;
+}
+
 float largest_step(const Grid& grid) {
     const std::vector<float> all = values(grid);
     float largest = 0;
@@ -112,11 +123,7 @@ BACKEND_TEST("buried faces go though their lines meet too many others to count")
     Options options = sdf_options({16, 16, 16});
     options.inside = Inside::winding;
     const Grid grid = voxelizer.run(joined(parts, plates), options);
-    const BoxUnion whole(std::vector{Bounds{{2, 2, 2}, {14, 14, 14}}});
-    for_each_voxel({16, 16, 16}, [&](const Index3& at) {
-        const double expected = whole.signed_distance({at[0] + 0.5, at[1] + 0.5, at[2] + 0.5});
-        REQUIRE(std::abs(grid.at(at).value - expected) <= 1.5);
-    });
+    CHECK(largest_error(grid, {{{2, 2, 2}, {14, 14, 14}}}) <= 1.5);
 }
 
 BACKEND_TEST("faces are cut alike whether those on their lines are listed or in a tree") {
@@ -124,11 +131,8 @@ BACKEND_TEST("faces are cut alike whether those on their lines are listed or in 
     Options options = sdf_options({16, 16, 16});
     options.inside = Inside::winding;
     const Grid alone = voxelizer.run(parts, options);
-    const BoxUnion whole({{{2, 2, 2}, {14, 14, 10.3}}, {{3.2, 1.4, 6}, {14.6, 12, 10.8}}});
-    for_each_voxel({16, 16, 16}, [&](const Index3& at) {
-        const double expected = whole.signed_distance({at[0] + 0.5, at[1] + 0.5, at[2] + 0.5});
-        REQUIRE(std::abs(alone.at(at).value - expected) <= 0.36);
-    });
+    CHECK(largest_error(alone, {{{2, 2, 2}, {14, 14, 10.3}}, {{3.2, 1.4, 6}, {14.6, 12, 10.8}}}) <=
+          0.36);
     // Each plate puts up to four faces in a list, which has room for 512.
     for (const int plates : {100, 600}) {
         const Mesh below = stacked(box({0, 0, -1001}, {16, 16, -1000}), plates);
@@ -144,6 +148,42 @@ BACKEND_TEST("a face just under the surface is buried, and the walls of a slit a
     const Mesh apart = joined(box({2, 2, 2}, {7.75, 14, 14}), box({8, 2, 2}, {14, 14, 14}));
     CHECK(voxelizer.run(apart, options).at({7, 8, 8}).value == -0.25F);
     CHECK(voxelizer.run(joined(apart, box(1, 15)), options).at({7, 8, 8}).value == -6.5F);
+}
+
+BACKEND_TEST("a slit stays between copies of parts, and beside one that is inside out") {
+    const Bounds left{{2, 2, 2}, {7.75, 14, 14}};
+    const Bounds right{{8, 2, 2}, {14, 14, 14}};
+    const Mesh first = box(left.min, left.max);
+    const Mesh second = box(right.min, right.max);
+    Mesh copies = joined(first, second);
+    for (int i = 1; i < 30; ++i) copies = joined(copies, joined(first, second));
+    for (const Mesh& mesh :
+         {joined(joined(first, second), joined(first, second)), copies,
+          joined(first, turned_inward(second)), joined(turned_inward(first), second)}) {
+        INFO(mesh.triangle_count());
+        CHECK(largest_error(voxelizer.run(mesh, sdf_options({16, 16, 16})), {left, right}) < 0.01);
+    }
+}
+
+BACKEND_TEST("nested shells have the distances of the outermost") {
+    // The second are too crowded for lines.
+    for (const auto& [shells, tolerance] : {std::pair{40, 0.01}, {400, 1.75}}) {
+        Mesh mesh = box(1.7, 14.3);
+        for (int i = 1; i < shells; ++i)
+            mesh = joined(mesh, box(1.7 + 4.0 * i / shells, 14.3 - 4.0 * i / shells));
+        INFO(shells);
+        CHECK(largest_error(voxelizer.run(mesh, sdf_options({16, 16, 16})),
+                            {{{1.7, 1.7, 1.7}, {14.3, 14.3, 14.3}}}) < tolerance);
+    }
+}
+
+BACKEND_TEST("a part in the wall of a cavity is buried") {
+    const Mesh hollow = joined(box(1, 15), turned_inward(box(6, 10)));
+    const Options options = sdf_options({16, 16, 16});
+    const Grid grid = voxelizer.run(joined(hollow, box({2.2, 3, 3}, {4.8, 13, 13})), options);
+    CHECK(grid.at({3, 8, 8}).value == -2.5F);
+    CHECK(grid.at({7, 8, 8}).value == 1.5F);
+    CHECK(largest_difference(grid, voxelizer.run(hollow, options)) < 0.01);
 }
 
 BACKEND_TEST("a buried part counts for nothing though it holds no centre") {
