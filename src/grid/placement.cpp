@@ -128,6 +128,13 @@ bool is_cubic(const Vec3& sides) {
     return std::ranges::max(sides) <= std::ranges::min(sides) * (1 + 1e-9);
 }
 
+double length_in_voxels(std::string_view name, Length length, double unit) {
+    const double voxels = length.in_voxels ? length.value : length.value / unit;
+    if (std::abs(voxels) <= max_voxels_per_axis) return voxels;
+    throw LimitError(fmt::format(
+        "`{}` is {:.3g} voxels, and the limit is 65,536; check the input's units", name, voxels));
+}
+
 double longest_side(const Vec3& sides) {
     return is_cubic(sides) ? sides[0] : std::ranges::max(sides);
 }

@@ -38,6 +38,9 @@ Mode settled_mode(const Options& options);
 bool is_cubic(const Vec3& sides);
 double longest_side(const Vec3& sides);
 
+/// The option `name`, on voxels whose longest side is `unit`. Throws `LimitError` past any grid.
+double length_in_voxels(std::string_view name, Length length, double unit);
+
 /// Layers that only make a cube would spoil padding that is given for each side.
 inline bool is_tight(const Options& options) {
     const Padding pad = options.pad.value_or(0);

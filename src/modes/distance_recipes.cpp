@@ -20,11 +20,7 @@ BandShape shape_of(const Run& run) {
     const Vec3& sides = run.result.header.placement.voxel_size;
     const double unit = longest_side(sides);
     const auto in_voxels = [&](const char* name, Length length) {
-        const double voxels = length.in_voxels ? length.value : length.value / unit;
-        if (magnitude(voxels) <= max_voxels_per_axis) return static_cast<float>(voxels);
-        throw LimitError(
-            fmt::format("`{}` is {:.3g} voxels, and the limit is 65,536; check the mesh's units",
-                        name, voxels));
+        return static_cast<float>(length_in_voxels(name, length, unit));
     };
     const bool is_filled = options.mode == Mode::filled;
     return {.width = is_distance(options.mode) ? options.band : 0,

@@ -35,10 +35,7 @@ public:
     [[nodiscard]] double in_voxels(std::string_view name, Length length) const {
         require_inside(grid, name);
         require_right_angles(placement_, name);
-        const double voxels = length.in_voxels ? length.value : length.value / grid.unit();
-        if (magnitude(voxels) <= max_voxels_per_axis) return voxels;
-        throw LimitError(fmt::format(
-            "`{}` is {:.3g} voxels, and the limit is 65,536; check its units", name, voxels));
+        return length_in_voxels(name, length, grid.unit());
     }
 
     /// So that what it holds can spread so far.
