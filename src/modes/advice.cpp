@@ -36,9 +36,7 @@ const char* why_empty(const Outcome& outcome, Mode mode, bool is_outside, bool i
 
 /// Faces that are buried or crowded add area, so it counts for no more than the mesh's box has.
 bool is_thin(const Outcome& outcome, u64 voxels) {
-    const Range& box = outcome.mesh_bounds;
-    const Real3 sides = (box.high.as<double>() - box.low.as<double>()) / voxel_units;
-    const double area = least(outcome.area, 2 * dot(sides, with_last_axis(sides, 0)));
+    const double area = least(outcome.area, box_area(outcome.mesh_bounds));
     return area > 64 && static_cast<double>(voxels) < area / 4;
 }
 

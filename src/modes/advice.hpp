@@ -15,6 +15,12 @@ struct Outcome {
     bool is_cut_by_alpha;
 };
 
+/// Of a box in units, in voxel faces.
+inline double box_area(const Range& box) {
+    const Real3 sides = (box.high.as<double>() - box.low.as<double>()) / voxel_units;
+    return 2 * dot(sides, with_last_axis(sides, 0));
+}
+
 void add_advice(const Outcome& outcome, GridHeader& result);
 
 }  // namespace voxelize

@@ -75,12 +75,6 @@ struct WiderGrid {
     std::optional<MovedMesh> moved;  ///< Unless it starts where the run's grid does.
 };
 
-/// Of a box in units, in voxel faces.
-double area_of(const Range& box) {
-    const Real3 sides = difference<i64>(box.high, box.low).as<double>() / voxel_units;
-    return 2 * (sides.x * sides.y + sides.y * sides.z + sides.z * sides.x);
-}
-
 /// Finds the solid as far as distances depend on it, and trims the boundary to it.
 WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     // The survey comes before any tile, and takes as long.
@@ -122,7 +116,7 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
     // Closed parts that lie so thick are often copies, or touch. Each face then needs one look.
     Facing copies;
     if (rules.is_directed && !survey.doubted.empty() && interior.facing.parts > 1 &&
-        interior.area > 2 * area_of(bounds)) {
+        interior.area > 2 * box_area(bounds)) {
         if (!interior.is_faced) {
             copies = face_mesh(backend, run.mesh, rule.kind, rule.up);
             rules.is_distinct = copies.is_distinct.data();
