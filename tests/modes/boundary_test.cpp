@@ -71,7 +71,9 @@ double largest_error(const Grid& grid, const std::vector<Bounds>& boxes) {
     double largest = 0;
     for_each_voxel(grid.dims(), [&](const Index3& at) {
         const double wanted = exact.signed_distance(reference::centre(at));
-        largest = std::max(largest, std::abs(grid.at(at).value - wanted));
+        const double error = std::abs(grid.at(at).value - wanted);
+        REQUIRE(!std::isnan(error));
+        largest = std::max(largest, error);
     });
     return largest;
 }
