@@ -40,7 +40,8 @@ CellMasks classify_cells(Backend& backend, const SolidSurvey& survey, bool is_di
     run_step(backend, words, FindInnerCrossings{lower, edges, inner, opposed});
     const CellMasks cells{edges.crossed.x, edges.crossed.y};
     run_step(backend, words,
-             ClassifyCells{lower, inner, opposed, edges, survey.doubts.data(), cells});
+             ClassifyCells{lower, inner, opposed, edges.repeated, edges.counts,
+                           survey.doubts.data(), cells});
     return cells;
 }
 
@@ -73,7 +74,7 @@ Buffer<Triangle> Boundary::cut_buried_faces(const SolidSurvey& survey, const Fac
     const auto findings = Buffer<u32>::zeroed(backend_, triangles);
     const auto counts = Buffer<SuspectCounts>::zeroed(backend_, 1);
     const auto lower = outside_budget<BrickHandle>(backend_, 8 * survey.keys.size());
-    CellMap cells{survey.solid(), {}, survey.doubts.data(), lower.data(), survey.edge_masks};
+    CellMap cells{survey.solid(), {}, survey.doubts.data(), lower.data(), survey.edge_masks.counts};
     const Numbering numbering = number_items(
         backend_, triangles, CountPatches{mesh_, rules.is_distinct, range, doubted, nullptr},
         [&] { cells.masks = classify_cells(backend_, survey, rules.is_directed, lower); });

@@ -27,7 +27,7 @@ struct CellMap {
     CellMasks masks;
     const u32* doubts;         ///< As the survey's.
     const BrickHandle* lower;  ///< As in `LowerBricks`.
-    EdgeMasks edges;
+    CrossingCounts crossings;
 
     [[nodiscard]] VX_HOST_DEVICE bool is_in_doubt(const Range& cells, Sharers sharers) const {
         if (doubts == nullptr) return true;
@@ -53,7 +53,7 @@ struct CellMap {
     [[nodiscard]] VX_HOST_DEVICE CellKind kind_for(const FacePlane& plane, BrickHandle brick,
                                                    Point cell) const {
         const CellKind own = kind(brick, cell);
-        if (own != CellKind::doubtful || edges.asks_lines(brick)) return own;
+        if (own != CellKind::doubtful || crossings.asks_lines(brick)) return own;
         const u32 at_sides =
             ((cell.x & 7) == 0 ? 4 : 0) | ((cell.y & 7) == 0 ? 2 : 0) | ((cell.z & 7) == 0 ? 1 : 0);
         const double height =

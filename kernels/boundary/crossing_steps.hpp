@@ -24,18 +24,23 @@ struct FaceRules {
     bool is_directed;
 };
 
+/// How many times faces cross the edges of each brick of the solid.
+struct CrossingCounts {
+    u64* by_brick;  ///< Null unless the rules are exact.
+
+    /// In a crowd, lines would cost the square of the number of faces.
+    [[nodiscard]] VX_HOST_DEVICE bool asks_lines(u64 slot) const {
+        return by_brick != nullptr && by_brick[slot] <= 16 * brick_voxels;
+    }
+};
+
 /// Masks over the bricks of the solid.
 struct EdgeMasks {
     /// Whether a face crosses the edge along each axis. Directed rules put the faces that look
     /// back in the second masks, which are otherwise the first.
     Vector<u64*> crossed, crossed_back;
-    u64* repeated;   ///< Whether several cross one of the three.
-    u64* crossings;  ///< A count for each brick. Null unless the rules are exact.
-
-    /// In a crowd, lines would cost the square of the number of faces.
-    [[nodiscard]] VX_HOST_DEVICE bool asks_lines(u64 slot) const {
-        return crossings != nullptr && crossings[slot] <= 16 * brick_voxels;
-    }
+    u64* repeated;  ///< Whether several cross one of the three.
+    CrossingCounts counts;
 };
 
 /// Narrows a triangle's bricks to those that lines through it lead to.
@@ -129,8 +134,8 @@ private:
                     atomic_or(&edges.repeated[slot * brick_words + x], before[x] & words[x]);
             }
         }
-        if (edges.crossings != nullptr && count != 0)
-            atomic_add(&edges.crossings[slot], u64{count});
+        if (edges.counts.by_brick != nullptr && count != 0)
+            atomic_add(&edges.counts.by_brick[slot], u64{count});
     }
 
     VX_HOST_DEVICE_RARE static void mark_huge(EdgeMasks edges, Triangle triangle, bool is_turned,
@@ -214,13 +219,14 @@ struct ClassifyCells {
     LowerBricks lower;
     const u64* inner;
     const u64* opposed;  ///< If null, any edge with repeats may pass through a gap.
-    EdgeMasks edges;
+    const u64* repeated;
+    CrossingCounts crossings;
     const u32* doubts;  ///< May be null.
     CellMasks cells;
 
     VX_HOST_DEVICE void operator()(u64 word) const {
         if (!lower.are_found(word / brick_words)) return;
-        const bool is_exact = edges.asks_lines(word / brick_words);
+        const bool is_exact = crossings.asks_lines(word / brick_words);
         u64 inside[8];
         u64 deep = ~u64{0};
         u64 touched = 0;
@@ -233,7 +239,7 @@ struct ClassifyCells {
             deep &= inside[corner];
             touched |= inside[corner];
             has_inner |= at_corner(corner, word, inner, 0);
-            has_repeats |= at_corner(corner, word, edges.repeated, 0);
+            has_repeats |= at_corner(corner, word, repeated, 0);
             if (opposed != nullptr) has_gaps |= at_corner(corner, word, opposed, 0);
         }
         // `CellMap::kind_for` buries no face unless a corner is inside with the three next to it.

@@ -73,7 +73,7 @@ void survey_edges(Backend& backend, TilePlan plan, const FaceRules& rules, Solid
     survey.edge_masks = {{mask(1), mask(2), mask(3)},
                          {mask(masks - 3), mask(masks - 2), mask(masks - 1)},
                          mask(0),
-                         rules.is_exact ? mask(masks) : nullptr};
+                         {rules.is_exact ? mask(masks) : nullptr}};
     const auto mark = [&](BinnedTile& tile, double) {
         run_step(backend, tile.spread_work.count,
                  MarkCrossings{tile.spread_work, rules, survey.solid(), only_tile != nullptr,

@@ -13,12 +13,6 @@ __device__ __forceinline__ u32 thread_in_block() {
     return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
-template <class T>
-__device__ __forceinline__ T sum_over_warp(T own) {
-    for (i32 step = 16; step > 0; step /= 2) own += __shfl_xor_sync(whole_warp, own, step);
-    return own;
-}
-
 #endif
 
 /// Neighbouring threads that work on one item, each with the same inputs. The CPU has one.

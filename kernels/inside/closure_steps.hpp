@@ -5,6 +5,7 @@
 
 #include "bricks/brick_map.hpp"
 #include "bvh/fast_winding_number.hpp"
+#include "grid/accessor.hpp"
 #include "runtime/step.hpp"
 
 namespace voxelize {
@@ -43,8 +44,7 @@ struct SortCells {
                                  ? parents[index / 8]
                                  : top.low + Point{number / size.z / size.y,
                                                    number / size.z % size.y, number % size.z};
-        const Point cell =
-            parent * 2 + Vector<u64>{index >> 2 & 1, index >> 1 & 1, index & 1}.as<i32>();
+        const Point cell = parent * 2 + corner_of(index % 8);
         const BrickMap& map = cells.map;
         if (!Range{map.tile.low >> cells.level, map.tile.high >> cells.level}.contains(cell))
             return;

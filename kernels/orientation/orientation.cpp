@@ -90,12 +90,10 @@ void warn_of_faults(const Decisions& decided, Inside rule, const std::string& pr
          "{} triangles enclose nothing, as sheets with both sides in view");
 }
 
-Facing decide(Backend& backend, const SourceMesh& source, const Request& request) {
-    const u64 faces = source.triangle_count;
-    const Buffer<SnappedVertex> vertices = snap_vertices(backend, source, request.lattice());
-    const SnappedMesh mesh{source, vertices.data(), nullptr, 0};
-    const FacePatches patches = find_patches(backend, mesh, request.up);
-
+/// Gives all but `is_distinct`.
+Facing decide(Backend& backend, const SnappedMesh& mesh, const FacePatches& patches,
+              const Request& request) {
+    const u64 faces = mesh.own_count();
     // One file needs no list.
     const auto starts = request.files.starts.size() > 1
                             ? Buffer<u64>::view_of(backend, request.files.starts)
@@ -119,14 +117,13 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
     run_step(backend, faces, SumByKey<BodyTerms>{{judge}, bodies.data()});
     Facing facing{.weights = {backend, faces},
                   .closed_weights = {backend, faces},
-                  .cavity_walls = {backend, faces},
-                  .is_distinct = {backend, faces}};
+                  .cavity_walls = {backend, faces}};
     const std::vector<std::string>& names = request.files.names;
     const auto by_file = Buffer<Decisions>::zeroed(backend, names.size());
     const Decisions decided = run_for_total(
         backend, faces,
         WeighFaces{judge, bodies.data(), facing.weights.data(), facing.closed_weights.data(),
-                   facing.cavity_walls.data(), facing.is_distinct.data(), by_file.data(), nullptr});
+                   facing.cavity_walls.data(), by_file.data(), nullptr});
     facing.counted = decided.counted;
     facing.parts = decided.parts;
     facing.has_sheets = decided.sheets_kept + decided.sheets_dropped != 0;
@@ -140,24 +137,41 @@ Facing decide(Backend& backend, const SourceMesh& source, const Request& request
     return facing;
 }
 
+/// With no `rule`, it only finds copies.
+Facing examine(Backend& backend, const PreparedMesh& mesh, std::optional<Inside> rule, i32 up) {
+    const Request request{mesh.measure(), mesh.files(), rule.value_or(Inside::automatic), up};
+    const auto work = [&](Backend& worker, const SourceMesh& source) {
+        const Buffer<SnappedVertex> vertices = snap_vertices(worker, source, request.lattice());
+        const SnappedMesh snapped{source, vertices.data(), nullptr, 0};
+        FacePatches patches = find_patches(worker, snapped, up);
+        Facing facing = rule ? decide(worker, snapped, patches, request) : Facing{};
+        facing.is_distinct = std::move(patches.is_distinct);
+        return facing;
+    };
+    try {
+        return work(backend, mesh.source());
+    } catch (const OutOfMemory&) {
+        const std::shared_ptr<Backend> host = make_cpu_backend({});
+        host->meter = backend.meter;
+        Facing facing = work(*host, mesh.on_host());
+        for (Buffer<std::int8_t>* weights :
+             {&facing.weights, &facing.closed_weights, &facing.cavity_walls, &facing.is_distinct})
+            *weights = Buffer<std::int8_t>::copy_of(backend, {weights->data(), weights->size()});
+        return facing;
+    }
+}
+
 }  // namespace
 
 Facing face_mesh(Backend& backend, const PreparedMesh& mesh, Inside rule, i32 up) {
     const KnownFacing& known = mesh.known_facing;
     if (known.facing != nullptr && known.rule == rule && known.up == up)
         return known.facing->view();
-    const Request request{mesh.measure(), mesh.files(), rule, up};
-    try {
-        return decide(backend, mesh.source(), request);
-    } catch (const OutOfMemory&) {
-        const std::shared_ptr<Backend> host = make_cpu_backend({});
-        host->meter = backend.meter;
-        Facing facing = decide(*host, mesh.on_host(), request);
-        for (Buffer<std::int8_t>* weights :
-             {&facing.weights, &facing.closed_weights, &facing.cavity_walls, &facing.is_distinct})
-            *weights = Buffer<std::int8_t>::copy_of(backend, {weights->data(), weights->size()});
-        return facing;
-    }
+    return examine(backend, mesh, rule, up);
+}
+
+Buffer<std::int8_t> find_distinct_faces(Backend& backend, const PreparedMesh& mesh) {
+    return examine(backend, mesh, std::nullopt, 2).is_distinct;
 }
 
 }  // namespace voxelize

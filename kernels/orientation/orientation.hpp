@@ -19,7 +19,7 @@ struct Facing {
     /// view.
     Buffer<std::int8_t> cavity_walls{};
 
-    /// 0 for each later copy of a face, and -1 for a double-sided one. Empty if there may be none.
+    /// As `FacePatches`'. Empty if there may be no copies.
     Buffer<std::int8_t> is_distinct{};
 
     /// Whether some patch has both sides in view. It may seal space in, whatever its weight.
@@ -44,5 +44,8 @@ struct Facing {
 /// For the rules `automatic`, `hidden` and `below`, with `up` an axis. The host does it if the back
 /// end has no room.
 Facing face_mesh(Backend& backend, const PreparedMesh& mesh, Inside rule, i32 up);
+
+/// The `is_distinct` of that alone, which takes no rays.
+Buffer<std::int8_t> find_distinct_faces(Backend& backend, const PreparedMesh& mesh);
 
 }  // namespace voxelize

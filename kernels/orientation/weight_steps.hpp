@@ -120,7 +120,6 @@ struct WeighFaces {
     std::int8_t* weights;
     std::int8_t* closed_weights;  ///< The same for closed parts alone.
     std::int8_t* cavity_walls;
-    std::int8_t* is_distinct;
     Decisions* by_file;  ///< Gets the faults of each file, unless it is null.
     Tally* total;
 
@@ -142,7 +141,6 @@ struct WeighFaces {
         if (judge.rule == Inside::below && !body_closes && face.is_kept())
             weight = judge.upward(patch) * face.sign;
         weights[index] = static_cast<std::int8_t>(weight);
-        is_distinct[index] = face.copy == Copy::dropped ? 0 : face.copy == Copy::two_sided ? -1 : 1;
         cavity_walls[index] = static_cast<std::int8_t>(is_closed || !verdict.is_seen ? weight : 0);
         closed_weights[index] = static_cast<std::int8_t>(is_closed ? weight : 0);
 

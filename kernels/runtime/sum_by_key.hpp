@@ -34,8 +34,9 @@ struct SumByKey {
 #ifdef __CUDA_ARCH__
         // Without this, a mesh of one part would queue all of its threads at one address.
         if (__activemask() == whole_warp && __match_any_sync(whole_warp, own.key) == whole_warp) {
-            for (u64& word : words.items) word = sum_over_warp(word);
-            if (thread_in_block() % 32 != 0) return;
+            const Sharers warp{thread_in_block() % 32, 32};
+            for (u64& word : words.items) word = warp.sum(word);
+            if (!warp.leads()) return;
         }
 #endif
         commit(own.key, words);

@@ -169,6 +169,7 @@ struct DescribeFaces {
     UnionFind sides, bodies;
     Face* faces;
     std::int8_t* is_kept;
+    std::int8_t* is_distinct;
     Tally* total;
 
     VX_HOST_DEVICE void operator()(u64 index, Tally& tally) const {
@@ -180,6 +181,7 @@ struct DescribeFaces {
         faces[face] = {side / 2, bodies.root_of(face),
                        static_cast<std::int8_t>(side % 2 == 0 ? 1 : -1), copy};
         is_kept[face] = faces[face].is_kept() ? 1 : 0;
+        is_distinct[face] = copy == Copy::dropped ? 0 : copy == Copy::two_sided ? -1 : 1;
         if (faces[face].is_kept())
             tally.merge({1, static_cast<u64>(area_of(triangle)), side / 2 == face ? 1U : 0U});
     }

@@ -40,12 +40,14 @@ FacePatches find_patches(Backend& backend, const SnappedMesh& mesh, i32 up) {
     run_step(backend, 3 * count, JoinPatches{uses.view(), regions, copies.data(), sides, bodies});
     uses = {};
 
-    FacePatches patches{
-        {backend, count}, {backend, count}, Buffer<PatchSums>::zeroed(backend, count)};
-    const DescribeFaces::Tally found =
-        run_for_total(backend, count,
-                      DescribeFaces{mesh, regions, copies.data(), sides, bodies,
-                                    patches.faces.data(), patches.is_kept.data(), nullptr});
+    FacePatches patches{{backend, count},
+                        {backend, count},
+                        {backend, count},
+                        Buffer<PatchSums>::zeroed(backend, count)};
+    const DescribeFaces::Tally found = run_for_total(
+        backend, count,
+        DescribeFaces{mesh, regions, copies.data(), sides, bodies, patches.faces.data(),
+                      patches.is_kept.data(), patches.is_distinct.data(), nullptr});
     patches.count = found.patches;
     patches.kept_count = found.kept;
     patches.area = found.area;

@@ -10,6 +10,7 @@ struct FacePatches {
     // One element for each face.
     Buffer<Face> faces{};
     Buffer<std::int8_t> is_kept{};
+    Buffer<std::int8_t> is_distinct{};  ///< 0 for a later copy, and -1 for a double-sided face.
     Buffer<PatchSums> sums{};
 
     u64 count = 0;

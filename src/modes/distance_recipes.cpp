@@ -114,12 +114,12 @@ WholeSolid trim_to_solid(Run& run, Boundary& boundary, const BandShape& shape) {
                          ? complete_doubts(backend, boundary.mesh(), survey.solid(), survey.doubts)
                          : all_bricks(plan.dims);
     // Closed parts that lie so thick are often copies, or touch. Each face then needs one look.
-    Facing copies;
+    Buffer<std::int8_t> is_distinct;
     if (rules.is_directed && !survey.doubted.empty() && interior.facing.parts > 1 &&
         interior.area > 2 * box_area(bounds)) {
         if (!interior.is_faced) {
-            copies = face_mesh(backend, run.mesh, rule.kind, rule.up);
-            rules.is_distinct = copies.is_distinct.data();
+            is_distinct = find_distinct_faces(backend, run.mesh);
+            rules.is_distinct = is_distinct.data();
         }
         survey.doubts = {};
         survey.doubted = all_bricks(plan.dims);
