@@ -147,6 +147,12 @@ def test_a_package_is_found_above_the_file_or_on_the_path(monkeypatch):
         assert len(voxelize.read_mesh(far).faces) == 12
 
 
+def test_a_package_named_after_three_slashes():
+    saved("arm/meshes/a.stl", STL)
+    file = robot(link("a", MESH.replace("//", "///")), name="arm/urdf/a.urdf")
+    assert len(voxelize.read_mesh(file).faces) == 12
+
+
 def test_its_meshes_are_never_overwritten(program):
     file = robot(link("a", MESH), name="arm/a.urdf")
     target = saved("arm/meshes/a.stl", STL)
@@ -159,6 +165,8 @@ def test_its_meshes_are_never_overwritten(program):
     [
         ([joint("j", "fixed", "a", "b"), joint("k", "fixed", "b", "a")], "cycle"),
         ([joint("j", "revolute", "b", "a", '<mimic joint="j"/>')], "mimics itself"),
+        ([joint("j", "revolute", "b", "a", '<mimic joint="k"/>')], "'k' to mimic is missing"),
+        ([link("b", '<mesh filename="package:///"/>')], "is missing"),
         ([joint("j", "fixed", "b", "a", '<origin xyz="1 2"/>')], "needs 3 numbers"),
         (["<xacro:include/>"], "run xacro"),
         ([link("b", '<mesh filename="a.urdf"/>')], "another URDF"),

@@ -53,8 +53,10 @@ std::optional<fs::path> find_mesh(const Source& source, std::string_view name) {
     constexpr std::string_view package = "package://";
     if (name.starts_with("file://")) name.remove_prefix(7);
     if (!name.starts_with(package)) return find_side_file(source, name);
-    if (name == package || !source.folder) return std::nullopt;
-    for (const fs::path& place : places_in_package(source, name.substr(package.size()))) {
+    // Some files have a third slash.
+    const fs::path within = fs::path(name.substr(package.size())).relative_path();
+    if (within.empty() || !source.folder) return std::nullopt;
+    for (const fs::path& place : places_in_package(source, within)) {
         std::error_code error;
         if (source.given != nullptr ? source.given->find(place) != nullptr
                                     : fs::is_regular_file(place, error))
@@ -190,8 +192,10 @@ private:
             return found != asked.end() ? found->second : 0;
         }
         const auto leader = joints_.find(name_of(mimic, "joint"));
-        if (leader == joints_.end() || depth > deepest_nesting)
-            file_.fail(mimic, "a joint mimics itself, or one that is missing");
+        if (leader == joints_.end())
+            file_.fail(mimic, fmt::format("the joint {} to mimic is missing",
+                                          quote(name_of(mimic, "joint"))));
+        if (depth > deepest_nesting) file_.fail(mimic, "a joint mimics itself");
         return position_of(leader->second, depth + 1) * number(mimic, "multiplier", 1) +
                number(mimic, "offset", 0);
     }
