@@ -1,47 +1,123 @@
 """Small STEP and IGES files whose shapes are known by arithmetic."""
 
+from itertools import pairwise
+
 import numpy as np
+
+FLAGS = {True: ".T.", False: ".F."}
 
 
 class Entities:
-    def __init__(self):
+    def __init__(self, noise):
         self.lines = []
+        self.noise = noise
 
     def __call__(self, text):
         self.lines.append(f"#{len(self.lines) + 1}={text};")
         return f"#{len(self.lines)}"
 
-    def point(self, x, y, z):
-        return self(f"CARTESIAN_POINT('',({x:f},{y:f},{z:f}))")
+    def triple(self, kind, numbers):
+        numbers = np.add(numbers, self.noise())
+        return self(f"{kind}('',({','.join(f'{number:.14E}' for number in numbers)}))")
 
-    def frame(self, x=0, y=0, z=0):
-        up, across = self("DIRECTION('',(0.,0.,1.))"), self("DIRECTION('',(1.,0.,0.))")
-        return self(f"AXIS2_PLACEMENT_3D('',{self.point(x, y, z)},{up},{across})")
+    def frame(self, origin=(0, 0, 0), up=(0, 0, 1), across=(1, 0, 0)):
+        axes = f"{self.triple('DIRECTION', up)},{self.triple('DIRECTION', across)}"
+        return self(f"AXIS2_PLACEMENT_3D('',{self.triple('CARTESIAN_POINT', origin)},{axes})")
+
+    def vertex(self, point):
+        return self(f"VERTEX_POINT('',{self.triple('CARTESIAN_POINT', point)})")
+
+    def arc(self, start, end, frame, radius):
+        circle = self(f"CIRCLE('',{frame},{radius:.14E})")
+        return self(f"EDGE_CURVE('',{start},{end},{circle},.T.)")
+
+    def line(self, start, end, point, way):
+        vector = self(f"VECTOR('',{self.triple('DIRECTION', way / np.linalg.norm(way))},1.)")
+        line = self(f"LINE('',{self.triple('CARTESIAN_POINT', point)},{vector})")
+        return self(f"EDGE_CURVE('',{start},{end},{line},.T.)")
+
+    def face(self, surface, sense, *loops):
+        """A loop is a list of edges, each with its sense."""
+        bounds = []
+        for loop in loops:
+            edges = [self(f"ORIENTED_EDGE('',*,*,{edge},{FLAGS[way]})") for edge, way in loop]
+            ring = self(f"EDGE_LOOP('',({','.join(edges)}))")
+            bounds.append(self(f"FACE_BOUND('',{ring},.T.)"))
+        return self(f"ADVANCED_FACE('',({','.join(bounds)}),{self(surface)},{FLAGS[sense]})")
+
+    def solid(self, faces):
+        shell = self(f"CLOSED_SHELL('',({','.join(faces)}))")
+        return self(f"MANIFOLD_SOLID_BREP('',{shell})")
 
 
 def cylinder(add, radius, height):
-    def bound(circle, sense):
-        edge = add(f"ORIENTED_EDGE('',*,*,{circle},{sense})")
-        loop = add(f"EDGE_LOOP('',({edge}))")
-        return add(f"FACE_BOUND('',{loop},.T.)")
-
-    circles, faces = [], []
-    for z, sense in (0, ".F."), (height, ".T."):
-        start = add(f"VERTEX_POINT('',{add.point(radius, 0, z)})")
-        curve = add(f"CIRCLE('',{add.frame(z=z)},{radius:f})")
-        circles.append(add(f"EDGE_CURVE('',{start},{start},{curve},.T.)"))
-        plane = add(f"PLANE('',{add.frame(z=z)})")
-        faces.append(add(f"ADVANCED_FACE('',({bound(circles[-1], sense)}),{plane},{sense})"))
-    side = add(f"CYLINDRICAL_SURFACE('',{add.frame()},{radius:f})")
-    rims = f"{bound(circles[0], '.T.')},{bound(circles[1], '.F.')}"
-    faces.append(add(f"ADVANCED_FACE('',({rims}),{side},.T.)"))
-    shell = add(f"CLOSED_SHELL('',({','.join(faces)}))")
-    return add(f"MANIFOLD_SOLID_BREP('',{shell})")
+    rims, faces = [], []
+    for z in 0, height:
+        start, frame = add.vertex((radius, 0, z)), add.frame((0, 0, z))
+        rims.append(add.arc(start, start, frame, radius))
+        faces.append(add.face(f"PLANE('',{frame})", z > 0, [(rims[-1], z > 0)]))
+    side = f"CYLINDRICAL_SURFACE('',{add.frame()},{radius:f})"
+    return add.solid([*faces, add.face(side, True, [(rims[0], True)], [(rims[1], False)])])
 
 
-def step_of(radius, height, prefix=".MILLI."):
-    """An assembly of two red instances of the cylinder "pin", the second 30 along x."""
-    add = Entities()
+def ring(add, profile, across):
+    """An anticlockwise polygon of (radius, z), turned about z. Its curves and surfaces start at
+    `across`, and its seams are at x."""
+    points = np.insert(np.array(profile, float), 1, 0, axis=1)
+    starts = [add.vertex(point) for point in points]
+    frames = [add.frame((0, 0, z), across=across) for _, z in profile]
+    rims = [add.arc(starts[i], starts[i], frames[i], profile[i][0]) for i in range(len(profile))]
+    faces = []
+    for i in range(-1, len(profile) - 1):
+        out, _, rise = way = points[i + 1] - points[i]
+        first, second = (rims[i], True), (rims[i + 1], False)
+        if rise == 0:
+            faces.append(add.face(f"PLANE('',{frames[i]})", out < 0, [first], [second]))
+            continue
+        seam = add.line(starts[i], starts[i + 1], points[i], way)
+        frame = add.frame((0, 0, points[i, 2]), (0, 0, np.sign(out * rise) or 1), across)
+        side = f"CYLINDRICAL_SURFACE('',{frame},{points[i, 0]:.14E})"
+        cone = f"CONICAL_SURFACE('',{frame},{points[i, 0]:.14E},{np.arctan(abs(out / rise)):.14E})"
+        loop = [first, (seam, True), second, (seam, False)]
+        faces.append(add.face(cone if out else side, rise > 0, loop))
+    return add.solid(faces)
+
+
+def backward(edges):
+    return [(edge, not sense) for edge, sense in reversed(edges)]
+
+
+def wedge(add, outer, inner, first, last):
+    """What lies of a hollow ball between two longitudes, in degrees."""
+    up = np.array([0, 0, 1])
+    poles = {z: add.vertex(z * up) for z in (-outer, -inner, inner, outer)}
+    low, high = (
+        (add.line(poles[start], poles[end], start * up, up), False)
+        for start, end in ((-outer, -inner), (inner, outer))
+    )
+    meridians, faces = [], []
+    for angle, sense in (np.radians(first), True), (np.radians(last), False):
+        out = np.array([np.cos(angle), np.sin(angle), 0])
+        frame = add.frame(up=np.cross(out, up), across=out)
+        for radius in outer, inner:
+            between = [add.vertex(radius * (0.8 * out + z * up)) for z in (-0.6, 0.6)]
+            ends = pairwise([poles[-radius], *between, poles[radius]])
+            meridians.append([(add.arc(*pair, frame, radius), True) for pair in ends])
+        loop = [*meridians[-2], high, *backward(meridians[-1]), low]
+        faces.append(add.face(f"PLANE('',{frame})", sense, loop if sense else backward(loop)))
+    for i, (radius, sense) in enumerate([(outer, True), (inner, False)]):
+        loop = meridians[i + 2] + backward(meridians[i])
+        sphere = f"SPHERICAL_SURFACE('',{add.frame()},{radius:.14E})"
+        faces.append(add.face(sphere, sense, loop if sense else backward(loop)))
+    return add.solid(faces)
+
+
+def step_of(*sizes, shape=cylinder, prefix=".MILLI.", noise=lambda: 0):
+    """An assembly of two red instances of the shape, named "pin", the second 30 along x.
+
+    What `noise` returns is added to each point and direction.
+    """
+    add = Entities(noise)
     units = [
         add(f"(LENGTH_UNIT()NAMED_UNIT(*)SI_UNIT({prefix},.METRE.))"),
         add("(NAMED_UNIT(*)PLANE_ANGLE_UNIT()SI_UNIT($,.RADIAN.))"),
@@ -63,7 +139,7 @@ def step_of(radius, height, prefix=".MILLI."):
         add(f"SHAPE_DEFINITION_REPRESENTATION({shape},{representation})")
         return defined
 
-    solid, origin, places = cylinder(add, radius, height), add.frame(), [add.frame(), add.frame(30)]
+    solid, origin, places = shape(add, *sizes), add.frame(), [add.frame(), add.frame((30, 0, 0))]
     own = add(f"ADVANCED_BREP_SHAPE_REPRESENTATION('',({origin},{solid}),{space})")
     whole = add(f"SHAPE_REPRESENTATION('',({','.join(places)}),{space})")
     pin, pair = product("pin", own), product("pair", whole)

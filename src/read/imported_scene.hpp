@@ -46,11 +46,9 @@ struct ImportedScene {
     std::vector<ImportedObject> objects;
     std::vector<std::string> images;
     std::vector<std::string> named_files;  ///< Of every kind of texture.
-    std::uint64_t lost_faces = 0;
 
     void transfer(auto& each) {
-        each(error, millimetres_per_unit, up, meshes, materials, objects, images, named_files,
-             lost_faces);
+        each(error, millimetres_per_unit, up, meshes, materials, objects, images, named_files);
     }
 };
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import trimesh
 from read_support import box_of, colors_of, saved, volume_of
-from sample_cad import iges_of, step_of
+from sample_cad import iges_of, ring, step_of, wedge
 
 import voxelize
 
@@ -20,7 +20,7 @@ def needs_the_reader(build_folder):
 
 
 def test_an_assembly_has_its_instances_names_colours_and_unit():
-    file = saved("a.step", step_of(1, 2, ".CENTI."))
+    file = saved("a.step", step_of(1, 2, prefix=".CENTI."))
     mesh = voxelize.read_mesh(file)
     assert (mesh.millimetres_per_unit, mesh.up) == (1, "z")
     assert np.allclose(box_of(mesh), [[-10, -10, 0], [310, 10, 20]], atol=0.15)
@@ -38,6 +38,40 @@ def test_faces_keep_the_tolerance_and_the_solid_stays_closed(tolerance):
     side = corners[(np.ptp(corners[..., 2], axis=1) > 0) & (corners[:, 0, 0] < 15)]
     middles = (side + np.roll(side, 1, axis=1))[..., :2] / 2
     assert tolerance / 8 < 10 - np.linalg.norm(middles, axis=2).min() <= tolerance
+
+
+def read_rounded(random, shape, *sizes):
+    """The first instance, from a file with the rounding errors that CAD programs leave."""
+    file = step_of(*sizes, shape=shape, noise=lambda: random.uniform(-5e-15, 5e-15, 3))
+    mesh = voxelize.read_mesh(file, tolerance=0.01)
+    part = trimesh.Trimesh(mesh.vertices, mesh.faces[mesh.vertices[mesh.faces[:, 0], 0] < 15])
+    assert part.is_volume
+    return part
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_countersink_is_whole(seed):
+    """Open CASCADE's mesher fails on most such cones."""
+    random = np.random.default_rng(seed)
+    narrow, wide, height = random.uniform([1, 5, 1], [4, 9, 6])
+    profile = [(narrow, 0), (10, 0), (10, height), (wide, height)]
+    part = read_rounded(random, ring, profile, (-1, 0, 0))
+    hole = np.pi * height / 3 * (narrow**2 + narrow * wide + wide**2)
+    assert part.volume == pytest.approx(np.pi * 100 * height - hole, abs=0.01 * part.area)
+    centres = part.triangles_center[np.hypot(*part.triangles_center.T[:2]) < 9.9]
+    x, y, z = centres[(centres[:, 2] > 1e-6) & (centres[:, 2] < height - 1e-6)].T
+    slope = (wide - narrow) / height
+    assert np.abs(np.hypot(x, y) - narrow - slope * z).max() <= 0.01 * np.hypot(1, slope)
+
+
+@pytest.mark.parametrize("on_seam", [True, False])
+@pytest.mark.parametrize("seed", range(12))
+def test_a_face_from_pole_to_pole_takes_the_right_side_of_its_sphere(seed, on_seam):
+    """Open CASCADE takes the wrong side of many that start on the seam. Sound ones must stay."""
+    random = np.random.default_rng(seed)
+    first, width = 0 if on_seam else random.uniform(0, 360), random.uniform(20, 340)
+    part = read_rounded(random, wedge, 10, 8, first, first + width)
+    assert part.volume == pytest.approx(4 / 3 * np.pi * (10**3 - 8**3) * width / 360, rel=0.01)
 
 
 def test_a_finer_grid_gets_a_finer_mesh():

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "read/assimp/assimp.hpp"
+#include "read/bridges.hpp"
 #include "read/scanner.hpp"
 #include "read/xml.hpp"
 
@@ -27,69 +28,6 @@ struct Corner {
 };
 
 using Loop = std::vector<Corner>;
-
-/// Seen along the normal.
-bool cross_each_other(const Vec3& a, const Vec3& b, const Vec3& c, const Vec3& d,
-                      const Vec3& normal) {
-    const auto side = [&](const Vec3& from, const Vec3& to, const Vec3& point) {
-        return dot(normal, cross(difference(to, from), difference(point, from)));
-    };
-    return side(a, b, c) * side(a, b, d) < 0 && side(c, d, a) * side(c, d, b) < 0;
-}
-
-Vec3 normal_of(const Loop& loop) {
-    Vec3 total{};
-    for (std::size_t i = 2; i < loop.size(); ++i)
-        total = sum(total, cross(difference(loop[i - 1].position, loop[0].position),
-                                 difference(loop[i].position, loop[0].position)));
-    return total;
-}
-
-/// Joins the last of the loops to the first, by the shortest bridge that crosses no edge.
-void bridge_last(Source& source, std::vector<Loop>& loops) {
-    Loop& outline = loops.front();
-    Loop& hole = loops.back();
-    const Vec3 normal = normal_of(outline);
-    if (dot(normal, normal_of(hole)) > 0) std::ranges::reverse(hole);
-    const auto is_clear = [&](const Vec3& from, const Vec3& to) {
-        return std::ranges::all_of(loops, [&](const Loop& loop) {
-            for (std::size_t i = 0; i < loop.size(); ++i) {
-                if (cross_each_other(from, to, loop[i].position,
-                                     loop[(i + 1) % loop.size()].position, normal))
-                    return false;
-            }
-            return true;
-        });
-    };
-    // An earlier bridge's end is there twice, and only one of the two faces the hole.
-    const auto faces = [&](std::size_t i, const Vec3& way) {
-        const Vec3& own = outline[i].position;
-        const Vec3 next = difference(outline[(i + 1) % outline.size()].position, own);
-        const Vec3 before =
-            difference(outline[(i + outline.size() - 1) % outline.size()].position, own);
-        const bool after_next = dot(normal, cross(next, way)) > 0;
-        const bool before_previous = dot(normal, cross(way, before)) > 0;
-        return dot(normal, cross(next, before)) > 0 ? after_next && before_previous
-                                                    : after_next || before_previous;
-    };
-    std::tuple<double, std::size_t, std::size_t> best{HUGE_VAL, 0, 0};
-    for (std::size_t i = 0; i < outline.size(); ++i) {
-        source.report(0);
-        for (std::size_t j = 0; j < hole.size(); ++j) {
-            const Vec3 way = difference(hole[j].position, outline[i].position);
-            if (dot(way, way) < std::get<0>(best) && faces(i, way) &&
-                is_clear(outline[i].position, hole[j].position))
-                best = {dot(way, way), i, j};
-        }
-    }
-    const auto [squared, from, to] = best;
-    std::ranges::rotate(hole, hole.begin() + static_cast<std::ptrdiff_t>(to));
-    hole.push_back(hole.front());
-    hole.push_back(outline[from]);
-    outline.insert(outline.begin() + static_cast<std::ptrdiff_t>(from + 1), hole.begin(),
-                   hole.end());
-    loops.pop_back();
-}
 
 class Rewriter {
 public:
@@ -146,7 +84,7 @@ private:
                 }
             }
             if (loops.empty()) file_.fail(polygon, "a polygon has no outline");
-            while (loops.size() > 1) bridge_last(source_, loops);
+            while (loops.size() > 1) bridge_last(loops, [&] { source_.report(0); });
             std::string list;
             for (const Corner& corner : loops[0]) list += corner.indices;
             polygons.insert_child_before("p", polygon).text() = list.c_str();

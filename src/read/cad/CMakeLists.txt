@@ -13,14 +13,16 @@ if(NOT VOXELIZE_OCCT_INCLUDE)
 endif()
 
 # Version 7.8 merged the libraries of each format.
-set(names TKernel TKMath TKG3d TKBRep TKTopAlgo TKGeomBase TKMesh TKCDF TKLCAF TKXCAF TKXSBase)
+set(names TKernel TKMath TKG2d TKG3d TKBRep TKTopAlgo TKGeomBase TKMesh TKShHealing
+  TKCDF TKLCAF TKXCAF TKXSBase)
 if(VOXELIZE_OCCT_STEP MATCHES TKDESTEP)
   list(APPEND names TKDEIGES)
 else()
-  list(APPEND names TKSTEP TKIGES TKXDEIGES)
+  list(APPEND names TKSTEP TKSTEPBase TKIGES TKXDEIGES)
 endif()
 
-add_executable(voxelize_cad cad_main.cpp)
+add_executable(voxelize_cad
+  cad_main.cpp faces.cpp lunes.cpp refinement.cpp ../ear_clipper.cpp ../corner_tree.cpp)
 voxelize_configure_target(voxelize_cad)
 target_include_directories(voxelize_cad SYSTEM PRIVATE ${VOXELIZE_OCCT_INCLUDE})
 target_link_libraries(voxelize_cad PRIVATE ${VOXELIZE_OCCT_STEP})

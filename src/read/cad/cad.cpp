@@ -42,11 +42,6 @@ Mesh read_cad(Source& source) {
     const std::uint64_t as_large_as = 32 * source.contents.size() + (64 << 20);
     const auto scene = decode_reply<ImportedScene>(
         source, cad_helper, run_helper(source, cad_helper, request, as_large_as));
-    if (scene.lost_faces != 0)
-        source.warn("lost_faces",
-                    fmt::format("Open CASCADE could not cut {} of its faces into triangles, "
-                                "so there it is patched or left open",
-                                scene.lost_faces));
     return mesh_of_scene(source, scene);
 }
 

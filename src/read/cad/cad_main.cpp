@@ -2,11 +2,8 @@
 // millimetres or 0, and the share of the model's size that stands in for 0.
 #include <BRepBndLib.hxx>
 #include <BRepBuilderAPI_Sewing.hxx>
-#include <BRepGProp.hxx>
 #include <BRepMesh_IncrementalMesh.hxx>
-#include <BRep_Tool.hxx>
 #include <Bnd_Box.hxx>
-#include <GProp_GProps.hxx>
 #include <IGESCAFControl_Reader.hxx>
 #include <STEPCAFControl_Reader.hxx>
 #include <Standard_Failure.hxx>
@@ -25,7 +22,8 @@
 #include <sstream>
 
 #include "platform/helper_main.hpp"
-#include "read/cad/patch_holes.hpp"
+#include "read/cad/faces.hpp"
+#include "read/imported_scene.hpp"
 
 namespace voxelize::reading {
 namespace {
@@ -55,7 +53,7 @@ Transform transform_of(const gp_Trsf& own) {
 }
 
 /// An empty message if all is well.
-std::string transfer(const std::string& file, bool is_step, Document& document) {
+std::string transfer(const std::string& file, bool is_step, Document& document, WrongLunes& lunes) {
     if (!is_step) {
         IGESCAFControl_Reader reader;
         return reader.ReadFile(file.c_str()) == IFSelect_RetDone && reader.Transfer(document)
@@ -65,12 +63,14 @@ std::string transfer(const std::string& file, bool is_step, Document& document) 
     STEPCAFControl_Reader reader;
     if (reader.ReadFile(file.c_str()) != IFSelect_RetDone || !reader.Transfer(document))
         return "it is no valid STEP, or has no shape";
+    lunes = find_wrong_lunes(reader.ChangeReader());
     return reader.ExternFiles().IsEmpty() ? "" : "its parts are in other files";
 }
 
 class Tessellator {
 public:
-    Tessellator(double tolerance, ImportedScene& out) : tolerance_(tolerance), out_(out) {}
+    Tessellator(double tolerance, const WrongLunes& lunes, ImportedScene& out)
+        : tolerance_(tolerance), lunes_(lunes), out_(out) {}
 
     /// One for each colour. Instances share them.
     std::vector<std::uint32_t> meshes_of(const XCAFPrs_DocumentNode& node) {
@@ -85,9 +85,6 @@ public:
             known->second.push_back(static_cast<std::uint32_t>(out_.meshes.size()));
             out_.meshes.push_back(std::move(mesh));
         }
-        const TopoDS_Shape shape = XCAFDoc_ShapeTool::GetShape(node.RefLabel);
-        if (!TopExp_Explorer(shape, TopAbs_FACE, TopAbs_SOLID).More())
-            patch_holes(std::span(out_.meshes).last(by_color.size()), 1e-4 * tolerance_);
         return known->second;
     }
 
@@ -123,33 +120,18 @@ private:
                 if (!sewn.IsNull() && sewn.ShapeType() == TopAbs_FACE) face = TopoDS::Face(sewn);
             }
         }
-        constexpr double most_radians = 0.5;
         const BRepMesh_IncrementalMesh cut(shape, tolerance_, false, most_radians);
         return faces;
     }
 
-    void add_face(const TopoDS_Face& face, ImportedMesh& mesh) {
-        TopLoc_Location place;
-        const opencascade::handle<Poly_Triangulation>& triangles =
-            BRep_Tool::Triangulation(face, place);
-        if (triangles.IsNull()) {
-            GProp_GProps area;
-            BRepGProp::SurfaceProperties(face, area);
-            out_.lost_faces += std::abs(area.Mass()) > tolerance_ * tolerance_ ? 1 : 0;
-            return;
-        }
+    void add_face(const TopoDS_Face& face, ImportedMesh& mesh) const {
+        const FaceMesh own = mesh_of_face(face, tolerance_, lunes_);
         const auto first = static_cast<std::uint32_t>(mesh.positions.size() / 3);
-        for (int i = 1; i <= triangles->NbNodes(); ++i) {
-            const gp_Pnt point = triangles->Node(i).Transformed(place);
-            mesh.positions.insert(mesh.positions.end(), {point.X(), point.Y(), point.Z()});
-        }
-        const bool is_turned =
-            (face.Orientation() == TopAbs_REVERSED) != place.Transformation().IsNegative();
-        for (int i = 1; i <= triangles->NbTriangles(); ++i) {
-            for (const int corner : {1, is_turned ? 3 : 2, is_turned ? 2 : 3})
-                mesh.corners.push_back(first + triangles->Triangle(i)(corner) - 1);
-            mesh.face_sizes.push_back(3);
-        }
+        for (const Vec3& point : own.points)
+            mesh.positions.insert(mesh.positions.end(), point.begin(), point.end());
+        for (const auto& [a, b, c] : own.triangles)
+            mesh.corners.insert(mesh.corners.end(), {first + a, first + b, first + c});
+        mesh.face_sizes.resize(mesh.corners.size() / 3, 3);
     }
 
     std::uint32_t material_of(const Color& color) {
@@ -164,6 +146,7 @@ private:
     }
 
     double tolerance_;
+    const WrongLunes& lunes_;
     ImportedScene& out_;
     std::map<std::pair<std::string, std::optional<Color>>, std::vector<std::uint32_t>> meshes_;
     std::map<Color, std::uint32_t> materials_;
@@ -194,12 +177,14 @@ ImportedScene import_cad(std::string_view bytes, const std::string& request) {
     try {
         Document document;
         XCAFApp_Application::GetApplication()->NewDocument("MDTV-XCAF", document);
-        out.error = transfer(as_file(bytes), format == "step", document);
+        WrongLunes lunes;
+        out.error = transfer(as_file(bytes), format == "step", document, lunes);
         if (!out.error.empty()) return out;
         // No grid is finer than the least of these.
         const double size = longest_side(document);
         Tessellator tessellator(
-            std::clamp(tolerance > 0 ? tolerance : share * size, 2e-6 * size, 0.01 * size), out);
+            std::clamp(tolerance > 0 ? tolerance : share * size, 2e-6 * size, 0.01 * size), lunes,
+            out);
         for (XCAFPrs_DocumentExplorer parts(document, XCAFPrs_DocumentExplorerFlags_OnlyLeafNodes);
              parts.More(); parts.Next()) {
             const XCAFPrs_DocumentNode& node = parts.Current();
