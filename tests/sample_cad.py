@@ -112,10 +112,10 @@ def wedge(add, outer, inner, first, last):
     return add.solid(faces)
 
 
-def step_of(*sizes, shape=cylinder, prefix=".MILLI.", noise=lambda: 0):
+def step_of(*sizes, shape=cylinder, prefix=".MILLI.", noise=lambda: 0, file=None):
     """An assembly of two red instances of the shape, named "pin", the second 30 along x.
 
-    What `noise` returns is added to each point and direction.
+    What `noise` returns is added to each point and direction. With `file`, the shape is in that.
     """
     add = Entities(noise)
     units = [
@@ -139,10 +139,18 @@ def step_of(*sizes, shape=cylinder, prefix=".MILLI.", noise=lambda: 0):
         add(f"SHAPE_DEFINITION_REPRESENTATION({shape},{representation})")
         return defined
 
-    solid, origin, places = shape(add, *sizes), add.frame(), [add.frame(), add.frame((30, 0, 0))]
-    own = add(f"ADVANCED_BREP_SHAPE_REPRESENTATION('',({origin},{solid}),{space})")
+    origin, places = add.frame(), [add.frame(), add.frame((30, 0, 0))]
+    solid = add.frame() if file else shape(add, *sizes)
+    own = add(
+        f"{'' if file else 'ADVANCED_BREP_'}SHAPE_REPRESENTATION('',({origin},{solid}),{space})"
+    )
     whole = add(f"SHAPE_REPRESENTATION('',({','.join(places)}),{space})")
     pin, pair = product("pin", own), product("pair", whole)
+    if file:
+        kind = add("DOCUMENT_TYPE('geometry')")
+        document = add(f"DOCUMENT_FILE('{file}','','',{kind},'',$)")
+        add(f"DOCUMENT_REPRESENTATION_TYPE('digital',{document})")
+        add(f"APPLIED_DOCUMENT_REFERENCE({document},'',({pin}))")
     for place in places:
         usage = add(f"NEXT_ASSEMBLY_USAGE_OCCURRENCE('{place}','','',{pair},{pin},$)")
         moved = add(f"ITEM_DEFINED_TRANSFORMATION('','',{origin},{place})")
@@ -174,13 +182,14 @@ def step_of(*sizes, shape=cylinder, prefix=".MILLI.", noise=lambda: 0):
     return "\n".join([*lines, "END-ISO-10303-21;", ""]).encode()
 
 
-def iges_of(sides):
-    """A box in inches, as six loose B-spline faces."""
+def iges_of(sides, gap=0):
+    """A box in inches, as six loose B-spline faces, each moved out by a share of its side."""
     entries, parameters = [], []
     for face in range(6):
-        corners = [np.roll([face % 2, u, v], face // 2) * sides for v in (0, 1) for u in (0, 1)]
+        depth = 1 + gap if face % 2 else -gap
+        corners = [np.roll([depth, u, v], face // 2) * sides for v in (0, 1) for u in (0, 1)]
         rows = ["128,1,1,1,1,0,0,1,0,0,0.,0.,1.,1.,0.,0.,1.,1.,1.,1.,1.,1.,"]
-        rows += ["".join(f"{number:.1f}," for number in corner) for corner in corners]
+        rows += ["".join(f"{number:.6f}," for number in corner) for corner in corners]
         rows.append("0.,1.,0.,1.;")
         first = [128, len(parameters) + 1, 0, 0, 0, 0, 0, 0, "00000000"]
         for fields in first, [128, 0, 0, len(rows), 0]:

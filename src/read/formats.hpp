@@ -77,6 +77,7 @@ void glb_references(Source& source, Paths& found);
 void gltf_references(Source& source, Paths& found);
 void obj_references(Source& source, Paths& found);
 void ply_references(Source& source, Paths& found);
+void step_references(Source& source, Paths& found);
 void urdf_references(Source& source, Paths& found);
 
 Mesh read_3mf(Source& source);

@@ -33,8 +33,9 @@ struct ImportedObject {
     std::string name;
     Transform world;
     std::vector<std::uint32_t> meshes;
+    std::string file{};  ///< Of a STEP part that is in another file.
 
-    void transfer(auto& each) { each(name, world, meshes); }
+    void transfer(auto& each) { each(name, world, meshes, file); }
 };
 
 struct ImportedScene {

@@ -45,4 +45,17 @@ std::optional<std::filesystem::path> find_side_file(const Source& source, std::s
 Bytes load_side_file(const Source& source, const std::filesystem::path& file,
                      std::optional<std::size_t> start = {});
 
+/// Runs `work` on a source for a side file that is a model itself.
+template <class Work>
+auto with_side_model(const Source& source, const std::filesystem::path& file,
+                     const ReadOptions& options, Work work) {
+    const Bytes bytes = load_side_file(source, file);
+    Source side(file, options);
+    side.contents = bytes.view();
+    side.folder = file.parent_path();
+    side.given = source.given;
+    side.listings = source.listings;
+    return work(side);
+}
+
 }  // namespace voxelize::reading

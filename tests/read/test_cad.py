@@ -30,6 +30,55 @@ def test_an_assembly_has_its_instances_names_colours_and_unit():
     assert np.allclose(np.bincount(grid.numpy("label").ravel())[1:], np.pi * 100 * 20, rtol=0.02)
 
 
+def test_parts_in_other_files_have_their_own_units_and_colours():
+    saved("sub/pins.stp", step_of(1, 2))
+    saved("sub/pairs.stp", step_of(file="PINS.STP", prefix=".CENTI."))
+    file = saved("a.step", step_of(file="sub/pairs.stp", prefix=".DECI."))
+    grid = voxelize.voxelize(file, mode="solid", channels="label", voxel_size=1)
+    assert grid.labels == ["pin"] * 8
+    places = np.unique(np.round(voxelize.read_mesh(file).vertices[:, 0], -1))
+    assert places.tolist() == [0, 30, 300, 330, 3000, 3030, 3300, 3330]
+    assert colors_of(file) == [[255, 0, 0]]
+
+
+def test_a_lone_part_has_the_name_that_the_assembly_gives_it():
+    saved("box.igs", iges_of((1, 1, 1)))
+    file = saved("a.step", step_of(file="box.igs"))
+    assert set(voxelize.voxelize(file, channels="label", res=16).labels) == {"pin"}
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        ("b.step", "'b.step' is missing"),
+        ("./a.step", "holds itself"),
+        ("b.obj", "must be STEP or IGES"),
+        ("19.step", "over 1,000,000 parts"),
+    ],
+)
+def test_a_part_that_cannot_be_placed(part, cause):
+    saved("b.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    for level in range(20):
+        saved(f"{level}.step", step_of(1, 1, file=level and f"{level - 1}.step"))
+    with pytest.raises((voxelize.InputError, voxelize.LimitError), match=cause):
+        voxelize.read_mesh(saved("a.step", step_of(file=part)))
+
+
+def test_an_assembly_in_memory_opens_no_file():
+    part = Path(saved("b.step", step_of(1, 1))).resolve()
+    with pytest.raises(voxelize.InputError, match="is missing"):
+        voxelize.read_mesh(step_of(file=part))
+
+
+def test_a_part_is_never_overwritten(program):
+    saved("b.step", step_of(file="c.vdb"))
+    part = Path(saved("c.vdb", step_of(1, 1)))
+    command = [program, saved("a.step", step_of(file="b.step")), "--force", "-o"]
+    assert subprocess.run([*command, "d.vdb"]).returncode == 0
+    assert subprocess.run([*command, part]).returncode != 0
+    assert part.read_bytes() == step_of(1, 1)
+
+
 @pytest.mark.parametrize("tolerance", [0.05, 0.002])
 def test_faces_keep_the_tolerance_and_the_solid_stays_closed(tolerance):
     mesh = voxelize.read_mesh(step_of(10, 5), tolerance=tolerance)
@@ -84,7 +133,14 @@ def test_a_finer_grid_gets_a_finer_mesh():
         assert np.allclose(away, size, atol=0.25 * size)
 
 
-def test_loose_iges_faces_are_sewn_and_in_millimetres():
+def test_loose_iges_faces_are_sewn_into_one_part():
+    file = saved("a.igs", iges_of((1, 2, 3), gap=2e-5))
+    mesh = voxelize.read_mesh(file)
+    assert len(np.unique(mesh.vertices, axis=0)) == 8
+    assert len(voxelize.voxelize(file, channels="label", res=16).labels) == 1
+
+
+def test_iges_is_in_millimetres():
     mesh = voxelize.read_mesh(saved("a.igs", iges_of((1, 2, 3))))
     assert np.allclose(box_of(mesh), [[0, 0, 0], [25.4, 50.8, 76.2]])
     assert abs(volume_of(mesh)) == pytest.approx(6 * 25.4**3)

@@ -28,8 +28,32 @@ using opencascade::handle;
 
 Vec3 to_vec3(const gp_Pnt& point) { return {point.X(), point.Y(), point.Z()}; }
 
+/// Its points by their parameters: those that any face beside it has, and otherwise new ones.
+std::vector<std::pair<double, gp_Pnt>> points_of(const TopoDS_Edge& edge, double tolerance) {
+    std::vector<std::pair<double, gp_Pnt>> points;
+    handle<Poly_PolygonOnTriangulation> line;
+    handle<Poly_Triangulation> triangles;
+    TopLoc_Location place;
+    BRep_Tool::PolygonOnTriangulation(edge, line, triangles, place);
+    if (!line.IsNull() && line->HasParameters()) {
+        for (int i = 1; i <= line->NbNodes(); ++i)
+            points.emplace_back(line->Parameter(i),
+                                triangles->Node(line->Node(i)).Transformed(place));
+    } else {
+        const GCPnts_TangentialDeflection cut(BRepAdaptor_Curve(edge), most_radians, tolerance / 2);
+        for (int i = 1; i <= cut.NbPoints(); ++i)
+            points.emplace_back(cut.Parameter(i), cut.Value(i));
+    }
+    points.at(0).second = BRep_Tool::Pnt(TopExp::FirstVertex(edge));
+    points.back().second = BRep_Tool::Pnt(TopExp::LastVertex(edge));
+    if (BRep_Tool::Degenerated(edge)) {
+        for (auto& [parameter, point] : points) point = points[0].second;
+    }
+    return points;
+}
+
 /// The mesher's triangles, if they end just where the face does.
-std::optional<FaceMesh> whole_mesh_of(const TopoDS_Face& face) {
+std::optional<FaceMesh> whole_mesh_of(const TopoDS_Face& face, double tolerance) {
     TopLoc_Location place;
     const handle<Poly_Triangulation>& triangles = BRep_Tool::Triangulation(face, place);
     if (triangles.IsNull()) return std::nullopt;
@@ -50,34 +74,21 @@ std::optional<FaceMesh> whole_mesh_of(const TopoDS_Face& face) {
             add_side(triangle(corner), triangle(corner % 3 + 1));
         }
     }
+    // Each face keeps its points in a frame of its own, which rounds them.
+    std::vector<Vec3> shared = mesh.points;
     for (TopExp_Explorer each(face, TopAbs_EDGE); each.More(); each.Next()) {
         const TopoDS_Edge& edge = TopoDS::Edge(each.Current());
-        if (edge.Orientation() > TopAbs_REVERSED) continue;
         const auto& line = BRep_Tool::PolygonOnTriangulation(edge, triangles, place);
-        for (int i = 1; !line.IsNull() && i < line->NbNodes(); ++i)
-            add_side(line->Node(i), line->Node(i + 1));
+        if (edge.Orientation() > TopAbs_REVERSED || line.IsNull()) continue;
+        const auto points = points_of(edge, tolerance);
+        if (std::ssize(points) != line->NbNodes()) return std::nullopt;
+        for (int i = 1; i <= line->NbNodes(); ++i) {
+            shared.at(line->Node(i) - 1) = to_vec3(points[i - 1].second);
+            if (i > 1) add_side(line->Node(i - 1), line->Node(i));
+        }
     }
+    mesh.points = std::move(shared);
     return unpaired.empty() ? std::optional(std::move(mesh)) : std::nullopt;
-}
-
-/// Its points by their parameters: those that any face beside it has, and otherwise new ones.
-std::vector<std::pair<double, gp_Pnt>> points_of(const TopoDS_Edge& edge, double tolerance) {
-    std::vector<std::pair<double, gp_Pnt>> points;
-    handle<Poly_PolygonOnTriangulation> line;
-    handle<Poly_Triangulation> triangles;
-    TopLoc_Location place;
-    BRep_Tool::PolygonOnTriangulation(edge, line, triangles, place);
-    if (!line.IsNull() && line->HasParameters()) {
-        for (int i = 1; i <= line->NbNodes(); ++i)
-            points.emplace_back(line->Parameter(i),
-                                triangles->Node(line->Node(i)).Transformed(place));
-        return points;
-    }
-    const GCPnts_TangentialDeflection cut(BRepAdaptor_Curve(edge), most_radians, tolerance / 2);
-    for (int i = 1; i <= cut.NbPoints(); ++i) points.emplace_back(cut.Parameter(i), cut.Value(i));
-    points.at(0).second = BRep_Tool::Pnt(TopExp::FirstVertex(edge));
-    points.back().second = BRep_Tool::Pnt(TopExp::LastVertex(edge));
-    return points;
 }
 
 /// The runs of a wire from each pole to the next, in the surface's own parameters.
@@ -165,7 +176,8 @@ FaceMesh cut_anew(const TopoDS_Face& face, double tolerance, bool is_wrong_lune)
 FaceMesh mesh_of_face(const TopoDS_Face& face, double tolerance, const WrongLunes& wrong) {
     const bool is_wrong_lune = wrong.lunes.contains(face.TShape().get());
     const TopoDS_Face forward = TopoDS::Face(face.Oriented(TopAbs_FORWARD));
-    std::optional<FaceMesh> whole = is_wrong_lune ? std::nullopt : whole_mesh_of(forward);
+    std::optional<FaceMesh> whole =
+        is_wrong_lune ? std::nullopt : whole_mesh_of(forward, tolerance);
     FaceMesh mesh = whole ? std::move(*whole) : cut_anew(forward, tolerance, is_wrong_lune);
     const std::array turns{face.Orientation() == TopAbs_REVERSED,
                            face.Location().Transformation().IsNegative(), is_wrong_lune,

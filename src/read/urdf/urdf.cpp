@@ -69,15 +69,11 @@ std::optional<fs::path> find_mesh(const Source& source, std::string_view name) {
 template <class Work>
 auto with_mesh_file(const Source& source, const fs::path& file, const ReadOptions& options,
                     Work work) {
-    const Bytes bytes = load_side_file(source, file);
-    Source side(file, options);
-    side.contents = bytes.view();
-    side.folder = file.parent_path();
-    side.given = source.given;
-    side.listings = source.listings;
-    if (format_of(side).extension == ".urdf")
-        side.fail("a link's mesh cannot be another URDF; name a mesh file");
-    return work(side);
+    return with_side_model(source, file, options, [&](Source& side) {
+        if (format_of(side).extension == ".urdf")
+            side.fail("a link's mesh cannot be another URDF; name a mesh file");
+        return work(side);
+    });
 }
 
 class UrdfReader {
