@@ -53,15 +53,20 @@ def test_a_lone_part_has_the_name_that_the_assembly_gives_it():
         ("b.step", "'b.step' is missing"),
         ("./a.step", "holds itself"),
         ("b.obj", "must be STEP or IGES"),
-        ("19.step", "over 1,000,000 parts"),
     ],
 )
 def test_a_part_that_cannot_be_placed(part, cause):
     saved("b.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
-    for level in range(20):
-        saved(f"{level}.step", step_of(1, 1, file=level and f"{level - 1}.step"))
-    with pytest.raises((voxelize.InputError, voxelize.LimitError), match=cause):
+    with pytest.raises(voxelize.InputError, match=cause):
         voxelize.read_mesh(saved("a.step", step_of(file=part)))
+
+
+def test_an_assembly_past_the_limit_of_parts():
+    saved("0.step", step_of(1, 1))
+    for level in range(1, 20):
+        saved(f"{level}.step", step_of(file=f"{level - 1}.step"))
+    with pytest.raises(voxelize.LimitError, match="over 1,000,000 parts"):
+        voxelize.read_mesh("19.step")
 
 
 def test_an_assembly_in_memory_opens_no_file():

@@ -48,11 +48,11 @@ auto with_part(const Source& source, const std::filesystem::path& file, Work wor
 /// Makes one scene of a file and those that hold its parts. Each is read once.
 class Assembly {
 public:
-    explicit Assembly(Paths& files) : files_(files) {}
-
-    ImportedScene read(Source& source) && {
+    Mesh read(Source& source) {
         whole_.objects = objects_in(source, 0);
-        return std::move(whole_);
+        Mesh mesh = mesh_of_scene(source, whole_);
+        source.references = files_;
+        return mesh;
     }
 
 private:
@@ -110,7 +110,7 @@ private:
         return known->second;
     }
 
-    Paths& files_;
+    Paths files_;
     ImportedScene whole_;
     std::map<std::filesystem::path, std::optional<Objects>> read_;  ///< Empty while it is open.
     std::map<std::string, std::uint32_t> materials_;
@@ -130,13 +130,7 @@ bool is_iges(const Opening& opening) {
            !is_named_stl(opening);
 }
 
-Mesh read_cad(Source& source) {
-    Paths files;
-    const ImportedScene scene = Assembly(files).read(source);
-    Mesh mesh = mesh_of_scene(source, scene);
-    source.references = std::move(files);
-    return mesh;
-}
+Mesh read_cad(Source& source) { return Assembly().read(source); }
 
 void step_references(Source& source, Paths& found) {
     // Each way to name a file takes an entity with this word in its name.

@@ -233,8 +233,7 @@ ImportedScene import_cad(std::string_view bytes, const std::string& request) {
                                        tessellator.meshes_of(node), file_of(node.RefLabel)});
             }
         }
-        if (!loose.empty())
-            out.objects.push_back({"", transform_of({}), tessellator.meshes_of(loose)});
+        if (!loose.empty()) out.objects.push_back({"", Transform(), tessellator.meshes_of(loose)});
     } catch (const Standard_Failure& failure) {
         std::ostringstream text;
         text << "it failed with " << failure;

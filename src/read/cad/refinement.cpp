@@ -41,10 +41,10 @@ public:
             fixed_.push_back({a, b, c});
             return;
         }
-        for (int side = 0; side < 3; ++side, a = std::exchange(b, std::exchange(c, a))) {
-            apexes_[{a, b}] = c;
-            unchecked_.emplace_back(a, b);
-        }
+        apexes_[{a, b}] = c;
+        apexes_[{b, c}] = a;
+        apexes_[{c, a}] = b;
+        unchecked_.insert(unchecked_.end(), {{a, b}, {b, c}, {c, a}});
     }
 
     /// Halves the edge that is farthest from the surface, until none is far.
